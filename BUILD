@@ -1,0 +1,32 @@
+# Who may use what. docs/architecture.md gives the reasons.
+
+package_group(
+    name = "harness",
+    packages = [
+        "//cli/...",
+        "//fuzz/...",
+        "//tests/...",
+        "//validate/...",
+    ],
+)
+
+package_group(
+    name = "compiler_users",
+    includes = [":harness"],
+    packages = ["//compiler/..."],
+)
+
+package_group(
+    name = "oracle_users",
+    includes = [":harness"],
+    packages = ["//oracle/..."],
+)
+
+package_group(
+    name = "runtime_users",
+    includes = [":oracle_users"],
+    packages = [
+        "//compiler/emulator/...",
+        "//runtime/...",
+    ],
+)

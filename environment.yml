@@ -1,0 +1,16 @@
+channels: [conda-forge]
+dependencies:
+  - bazel=7.7.1
+  - buildifier
+  # From version 22 on, clang-tidy skips system headers, which makes it several times faster.
+  - clang-tools=22.1.0
+  - cli11
+  - fmt
+  - glslang=16.6.0
+  - gtest=1.18.0
+  - libpng
+  - mpfr
+  - nlohmann_json
+  - spirv-headers
+  - spirv-tools=2026.2
+  - xxhash

@@ -1,0 +1,76 @@
+// Shader stages, and the records through which every engine sees their inputs and outputs.
+//
+// A record holds all the inputs, or all the outputs, of one invocation, vertex or patch. It starts with the built-ins,
+// each at a fixed offset. Location L, component C follows at LocationOffset(L, C). An 8- or 16-bit value lies in the
+// low bytes of its component, a 64-bit value takes two components, and a Boolean is a word that is 0 or 1.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace shrike {
+
+enum class Stage : uint8_t { kVertex, kTessControl, kTessEval, kGeometry, kFragment, kCompute };
+
+std::string_view StageName(Stage stage);
+std::optional<Stage> FindStage(std::string_view name);
+
+// Byte offsets in a record. Stored cases and IR hold these numbers, so they never change.
+namespace slot {
+inline constexpr uint32_t kPosition = 0;         // 4 floats. FragCoord in a fragment shader.
+inline constexpr uint32_t kClipDistance = 16;    // 8 floats.
+inline constexpr uint32_t kCullDistance = 48;    // 8 floats.
+inline constexpr uint32_t kTessLevelOuter = 80;  // 4 floats.
+inline constexpr uint32_t kTessLevelInner = 96;  // 2 floats.
+inline constexpr uint32_t kPointCoord = 104;     // 2 floats.
+inline constexpr uint32_t kTessCoord = 112;      // 3 floats.
+inline constexpr uint32_t kPointSize = 124;
+inline constexpr uint32_t kSamplePosition = 128;  // 2 floats.
+inline constexpr uint32_t kFragDepth = 136;
+inline constexpr uint32_t kSampleMask = 140;
+inline constexpr uint32_t kSampleId = 144;
+inline constexpr uint32_t kFrontFacing = 148;
+// Input: the invocation starts as a helper. Shaders read the current state instead, which a demote changes.
+inline constexpr uint32_t kHelperInvocation = 152;
+inline constexpr uint32_t kVertexIndex = 156;
+inline constexpr uint32_t kInstanceIndex = 160;
+inline constexpr uint32_t kBaseVertex = 164;
+inline constexpr uint32_t kBaseInstance = 168;
+inline constexpr uint32_t kDrawIndex = 172;
+inline constexpr uint32_t kPrimitiveId = 176;
+inline constexpr uint32_t kInvocationId = 180;
+inline constexpr uint32_t kPatchVertices = 184;
+inline constexpr uint32_t kLayer = 188;
+inline constexpr uint32_t kViewportIndex = 192;
+inline constexpr uint32_t kViewIndex = 196;
+inline constexpr uint32_t kDeviceIndex = 200;
+inline constexpr uint32_t kFragStencilRef = 204;
+
+// The device's own words, which are zero at launch. Nothing else writes at or above kFirstDeviceWord.
+inline constexpr uint32_t kFirstDeviceWord = 240;
+// Fragment output: set to 1 by a terminate or demote of an invocation that did not start as a helper.
+inline constexpr uint32_t kDiscarded = 240;
+// Geometry output: how many vertices the invocation emitted.
+inline constexpr uint32_t kEmittedCount = 244;
+// Emitted vertex: its stream.
+inline constexpr uint32_t kStream = 248;
+// Emitted vertex: bit S is set if the primitive of stream S was ended after this vertex and before the next one.
+inline constexpr uint32_t kEndsPrimitive = 252;
+}  // namespace slot
+
+inline constexpr uint32_t kBuiltInBytes = 256;
+inline constexpr uint32_t kMaxLocations = 128;
+// A fragment output with Index 1, for dual-source blending, lies this many locations above its own.
+inline constexpr uint32_t kSecondSourceLocation = 8;
+
+constexpr uint32_t LocationOffset(uint32_t location, uint32_t component = 0) {
+  return kBuiltInBytes + 16 * location + 4 * component;
+}
+
+// "Position[2]" or "location 1 component 3".
+std::string DescribeSlot(uint32_t offset);
+
+}  // namespace shrike

@@ -1,0 +1,27 @@
+// Seeded resources and stage inputs for a program that comes without any.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "oracle/inputs/interface.h"
+#include "runtime/base/error.h"
+#include "runtime/device/case.h"
+
+namespace shrike::oracle {
+
+// The retry ladder: when a case compares nothing, the next style is more likely to.
+enum class InputStyle : uint8_t {
+  kMixed,          // Small, edge and random values, in a mix that the seed chooses.
+  kSmall,          // Small positive values, and generous runtime arrays.
+  kOneWorkgroup,   // Tamer still, and one workgroup or one subgroup.
+  kOneInvocation,  // The tamest values, and one invocation, quad, primitive or workgroup.
+};
+
+inline constexpr std::array kInputStyles = {InputStyle::kMixed, InputStyle::kSmall, InputStyle::kOneWorkgroup,
+                                            InputStyle::kOneInvocation};
+
+// The same arguments give the same case. An interface past the limits in limits.h is unsupported.
+Result<Case> MakeCase(const Interface& interface, uint64_t seed, InputStyle style);
+
+}  // namespace shrike::oracle

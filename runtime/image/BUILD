@@ -1,0 +1,12 @@
+load("//third_party:rules.bzl", "shrike_library")
+
+shrike_library(
+    name = "image",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//:runtime_users"],
+    deps = [
+        "//runtime/base",
+        "//runtime/device",
+    ],
+)

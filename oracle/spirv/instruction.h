@@ -1,0 +1,46 @@
+// The words of a SPIR-V module, cut into instructions.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <spirv/unified1/spirv.hpp11>
+#include <string>
+#include <vector>
+
+namespace shrike::oracle {
+
+using Id = uint32_t;
+
+// Limits on what the oracle reads. A module past one is Unsupported.
+inline constexpr uint32_t kMaxIdBound = 1 << 22;
+inline constexpr uint32_t kMaxTypeNesting = 64;
+inline constexpr uint32_t kMaxValueScalars = 1 << 16;     // In a value, or a variable of one invocation.
+inline constexpr uint32_t kMaxConstantScalars = 1 << 21;  // In all constants together.
+inline constexpr uint32_t kMaxObjectBytes = 1 << 30;      // A buffer's type, without its runtime array.
+inline constexpr uint32_t kMaxWorkgroupBytes = 1 << 20;
+inline constexpr uint32_t kMaxWorkgroupInvocations = 1024;
+inline constexpr uint32_t kMaxVariables = 1 << 14;  // Outside functions.
+inline constexpr uint32_t kMaxDescriptorArray = 1 << 16;
+
+struct Instruction {
+  spv::Op op = spv::Op::OpNop;
+  Id type = 0;    // 0 if the instruction has none.
+  Id result = 0;  // Likewise.
+  // The words after the result type and id.
+  std::span<const uint32_t> operands;
+  // The index of the instruction's first word in the module.
+  uint32_t position = 0;
+
+  // These Reject an instruction that is too short.
+  uint32_t operator[](size_t index) const;
+  std::span<const uint32_t> From(size_t index) const;
+  std::string StringAt(size_t index) const;
+
+  // "OpLoad at word 120".
+  std::string Describe() const;
+};
+
+// The instructions point into `words`. Rejects a malformed header or stream.
+std::vector<Instruction> SplitInstructions(std::span<const uint32_t> words);
+
+}  // namespace shrike::oracle

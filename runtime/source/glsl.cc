@@ -1,0 +1,91 @@
+#include "runtime/source/glsl.h"
+
+#include <glslang/Include/glslang_c_interface.h>
+#include <glslang/Public/resource_limits_c.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <memory>
+#include <string>
+#include <utility>
+
+namespace shrike {
+namespace {
+
+// Indexed by Stage.
+constexpr std::array kStages = {GLSLANG_STAGE_VERTEX,   GLSLANG_STAGE_TESSCONTROL, GLSLANG_STAGE_TESSEVALUATION,
+                                GLSLANG_STAGE_GEOMETRY, GLSLANG_STAGE_FRAGMENT,    GLSLANG_STAGE_COMPUTE};
+
+// Indexed by SpirvVersion.
+constexpr std::array kClients = {GLSLANG_TARGET_VULKAN_1_0, GLSLANG_TARGET_VULKAN_1_1, GLSLANG_TARGET_VULKAN_1_1,
+                                 GLSLANG_TARGET_VULKAN_1_1, GLSLANG_TARGET_VULKAN_1_2, GLSLANG_TARGET_VULKAN_1_2,
+                                 GLSLANG_TARGET_VULKAN_1_3};
+
+// The version of a shader that has no #version line, as for glslang's command.
+constexpr int kDefaultGlslVersion = 100;
+constexpr int kMessages = GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT;
+
+// Rejects with the log's first error, which reads "ERROR: 0:LINE: cause" if it has a line.
+[[noreturn]] void RejectWithLog(std::string_view log, size_t first_line) {
+  constexpr std::string_view kError = "ERROR: ";
+  if (const size_t start = log.find(kError); start != std::string_view::npos) log.remove_prefix(start + kError.size());
+  log = log.substr(0, log.find('\n'));
+  log = log.substr(0, log.find_last_not_of(' ') + 1);
+  if (log.starts_with("0:")) {
+    uint32_t line = 0;
+    const auto [end, error] = std::from_chars(log.begin() + 2, log.end(), line);
+    if (error == std::errc()) Reject("line {}{}", first_line - 1 + line, std::string_view(end, log.end()));
+  }
+  Reject("{}", log);
+}
+
+std::vector<uint32_t> Compile(const std::string& text, glslang_stage_t stage, SpirvVersion version, size_t first_line) {
+  static const bool initialized = glslang_initialize_process() != 0;
+  SHRIKE_CHECK(initialized);
+  const glslang_input_t input = {
+      .language = GLSLANG_SOURCE_GLSL,
+      .stage = stage,
+      .client = GLSLANG_CLIENT_VULKAN,
+      .client_version = kClients[std::to_underlying(version)],
+      .target_language = GLSLANG_TARGET_SPV,
+      .target_language_version =
+          static_cast<glslang_target_language_version_t>(GLSLANG_TARGET_SPV_1_0 | std::to_underlying(version) << 8),
+      .code = text.c_str(),
+      .default_version = kDefaultGlslVersion,
+      .default_profile = GLSLANG_NO_PROFILE,
+      .messages = static_cast<glslang_messages_t>(kMessages),
+      .resource = glslang_default_resource(),
+  };
+  const std::unique_ptr<glslang_shader_t, void (*)(glslang_shader_t*)> shader(glslang_shader_create(&input),
+                                                                              glslang_shader_delete);
+  glslang_shader_set_options(shader.get(), GLSLANG_SHADER_AUTO_MAP_BINDINGS | GLSLANG_SHADER_AUTO_MAP_LOCATIONS);
+  // Parsing preprocesses too and, unlike the separate step, never opens a file for an #include.
+  glslang_shader_set_preprocessed_code(shader.get(), text.c_str());
+  if (!glslang_shader_parse(shader.get(), &input)) RejectWithLog(glslang_shader_get_info_log(shader.get()), first_line);
+
+  const std::unique_ptr<glslang_program_t, void (*)(glslang_program_t*)> program(glslang_program_create(),
+                                                                                 glslang_program_delete);
+  glslang_program_add_shader(program.get(), shader.get());
+  if (!glslang_program_link(program.get(), kMessages) || !glslang_program_map_io(program.get())) {
+    RejectWithLog(glslang_program_get_info_log(program.get()), first_line);
+  }
+  glslang_spv_options_t options = {.disable_optimizer = true};
+  glslang_program_SPIRV_generate_with_options(program.get(), stage, &options);
+  const uint32_t* words = glslang_program_SPIRV_get_ptr(program.get());
+  return {words, words + glslang_program_SPIRV_get_size(program.get())};
+}
+
+}  // namespace
+
+Result<std::vector<uint32_t>> CompileGlsl(std::string_view text, Stage stage, SpirvVersion version, size_t first_line) {
+  return Guard([&] {
+    if (text.size() > kMaxGlslBytes) Unsupported("the GLSL has {} bytes; the limit is {}", text.size(), kMaxGlslBytes);
+    if (const size_t zero = text.find('\0'); zero != std::string_view::npos) {
+      Reject("line {}: a zero byte in the text", first_line + std::ranges::count(text.substr(0, zero), '\n'));
+    }
+    return Compile(std::string(text), kStages[std::to_underlying(stage)], version, first_line);
+  });
+}
+
+}  // namespace shrike

@@ -1,0 +1,236 @@
+#include "runtime/source/spirv.h"
+
+#include <spirv-tools/libspirv.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <memory>
+#include <ranges>
+#include <utility>
+
+#include "runtime/source/instructions.h"
+
+namespace shrike {
+namespace {
+
+constexpr size_t kIdBoundWord = 3;
+constexpr std::string_view kBlanks = " \t\r\n";
+
+template <typename T>
+using Owned = std::unique_ptr<T, void (*)(T*)>;
+
+Owned<spv_context_t> MakeContext(spv_target_env environment) {
+  return {spvContextCreate(environment), spvContextDestroy};
+}
+
+// Why a call to SPIRV-Tools failed, and where.
+struct Diagnostic {
+  spv_position_t position = {};
+  std::string message = "malformed module";
+};
+
+// Takes ownership. The library's message may span lines; ours does not.
+Diagnostic TakeDiagnostic(spv_diagnostic raw) {
+  if (raw == nullptr) return {};
+  const Owned<spv_diagnostic_t> owned(raw, spvDiagnosticDestroy);
+  Diagnostic diagnostic = {.position = raw->position, .message = ""};
+  for (const auto range : std::views::split(std::string_view(raw->error), '\n')) {
+    std::string_view line(range.begin(), range.end());
+    line.remove_prefix(std::min(line.find_first_not_of(kBlanks), line.size()));
+    if (!line.empty()) diagnostic.message.append(diagnostic.message.empty() ? "" : " | ").append(line);
+  }
+  return diagnostic;
+}
+
+SpirvVersion DeclaredVersion(std::string_view text) {
+  constexpr std::string_view kComment = "; Version: 1.";
+  const size_t start = text.find(kComment);
+  if (start == std::string_view::npos) return SpirvVersion::k10;
+  const std::string_view minor = text.substr(start + kComment.size(), 1);
+  if (minor < "0" || minor > "6") Unsupported("SPIR-V version 1.{}", minor);
+  return static_cast<SpirvVersion>(minor[0] - '0');
+}
+
+void CheckModuleSize(size_t bytes) {
+  if (bytes > kMaxModuleBytes) Unsupported("the module has {} bytes; the limit is {}", bytes, kMaxModuleBytes);
+}
+
+// The validator's complaint, if any. Its position's index counts instructions from 1, and is 0 for the whole module.
+std::optional<Diagnostic> FindViolation(std::span<const uint32_t> words) {
+  CheckModuleSize(words.size_bytes());
+  if (words.size() < kSpirvHeaderWords) Reject("the module ends inside its header");
+  if (words[0] != spv::MagicNumber) Reject("not a SPIR-V module: the magic number is {:#010x}", words[0]);
+  if (words[kIdBoundWord] > kMaxIdBound) {
+    Unsupported("the id bound is {}; the limit is {}", words[kIdBoundWord], kMaxIdBound);
+  }
+  const Owned<spv_validator_options_t> options(spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
+  spvValidatorOptionsSetScalarBlockLayout(options.get(), true);
+  spvValidatorOptionsSetWorkgroupScalarBlockLayout(options.get(), true);
+  // Naming every id takes as long as validating, and only a message needs the names.
+  for (const bool friendly_names : {false, true}) {
+    spvValidatorOptionsSetFriendlyNames(options.get(), friendly_names);
+    spv_const_binary_t binary = {words.data(), words.size()};
+    spv_diagnostic raw = nullptr;
+    const spv_result_t result =
+        spvValidateWithOptions(MakeContext(SPV_ENV_VULKAN_1_3).get(), options.get(), &binary, &raw);
+    Diagnostic diagnostic = TakeDiagnostic(raw);
+    if (result == SPV_SUCCESS) break;
+    if (friendly_names) return diagnostic;
+  }
+  return std::nullopt;
+}
+
+// The line, from 0, of instruction `number`, from 1: that of the number'th word outside comments and strings that is
+// spelled like an opcode.
+size_t LineOfInstruction(std::string_view text, size_t number) {
+  size_t at = 0;
+  for (; at < text.size(); ++at) {
+    if (text[at] == ';') {
+      at = std::min(text.find('\n', at), text.size() - 1);
+    } else if (text[at] == '"') {
+      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\';
+    } else if ((at == 0 || kBlanks.contains(text[at - 1])) && text.substr(at).starts_with("Op")) {
+      const std::string_view letter = text.substr(at + 2, 1);
+      if (letter >= "A" && letter <= "Z" && --number == 0) break;
+    }
+  }
+  return std::ranges::count(text.substr(0, at), '\n');
+}
+
+Stage StageOf(spv::ExecutionModel model, std::string_view entry_point) {
+  using enum spv::ExecutionModel;
+  const auto needs = [&](std::string_view capability) {
+    return fmt::format("entry point \"{}\" needs the capability {}", entry_point, capability);
+  };
+  switch (model) {
+    case Vertex:
+      return Stage::kVertex;
+    case TessellationControl:
+      return Stage::kTessControl;
+    case TessellationEvaluation:
+      return Stage::kTessEval;
+    case Geometry:
+      return Stage::kGeometry;
+    case Fragment:
+      return Stage::kFragment;
+    case GLCompute:
+      return Stage::kCompute;
+    case TaskNV:
+    case MeshNV:
+      Unsupported("{}", needs("MeshShadingNV"));
+    case TaskEXT:
+    case MeshEXT:
+      Unsupported("{}", needs("MeshShadingEXT"));
+    default:
+      Unsupported("{}", needs("RayTracingKHR or RayTracingNV"));
+  }
+}
+
+}  // namespace
+
+Result<std::vector<uint32_t>> DecodeSpirv(ByteSpan bytes) {
+  return Guard([&] {
+    CheckModuleSize(bytes.size());
+    if (bytes.size() < 4 * kSpirvHeaderWords) Reject("not a SPIR-V module: it has only {} bytes", bytes.size());
+    const uint32_t magic = LoadBits(bytes, 0, 4);
+    const bool swapped = magic == std::byteswap(spv::MagicNumber);
+    if (!swapped && magic != spv::MagicNumber) Reject("not a SPIR-V module: the magic number is {:#010x}", magic);
+    if (bytes.size() % 4 != 0) Reject("the module ends inside a word, at byte {}", bytes.size());
+    std::vector<uint32_t> words(bytes.size() / 4);
+    for (size_t i = 0; i < words.size(); ++i) {
+      const uint32_t word = LoadBits(bytes, 4 * i, 4);
+      words[i] = swapped ? std::byteswap(word) : word;
+    }
+    return words;
+  });
+}
+
+Result<std::vector<uint32_t>> AssembleSpirv(std::string_view text, std::optional<SpirvVersion> version,
+                                            size_t first_line) {
+  constexpr std::array kEnvironments = {SPV_ENV_UNIVERSAL_1_0, SPV_ENV_UNIVERSAL_1_1, SPV_ENV_UNIVERSAL_1_2,
+                                        SPV_ENV_UNIVERSAL_1_3, SPV_ENV_UNIVERSAL_1_4, SPV_ENV_UNIVERSAL_1_5,
+                                        SPV_ENV_UNIVERSAL_1_6};
+  return Guard([&] {
+    const auto context = MakeContext(kEnvironments[std::to_underlying(version ? *version : DeclaredVersion(text))]);
+    // The assembler may read one character past the length that it is given.
+    const std::string terminated(text);
+    spv_binary binary = nullptr;
+    spv_diagnostic raw = nullptr;
+    const spv_result_t result = spvTextToBinary(context.get(), terminated.c_str(), terminated.size(), &binary, &raw);
+    const Owned<spv_binary_t> owned(binary, spvBinaryDestroy);
+    const Diagnostic diagnostic = TakeDiagnostic(raw);
+    if (result != SPV_SUCCESS) Reject("line {}: {}", first_line + diagnostic.position.line, diagnostic.message);
+    return std::vector<uint32_t>(binary->code, binary->code + binary->wordCount);
+  });
+}
+
+Result<void> ValidateSpirv(std::span<const uint32_t> words) {
+  return Guard([&] {
+    const std::optional<Diagnostic> violation = FindViolation(words);
+    if (!violation) return;
+    if (violation->position.index == 0) Reject("{}", violation->message);
+    Reject("instruction {}: {}", violation->position.index, violation->message);
+  });
+}
+
+Result<void> ValidateAssembledSpirv(std::span<const uint32_t> words, std::string_view text, size_t first_line) {
+  return Guard([&] {
+    const std::optional<Diagnostic> violation = FindViolation(words);
+    if (!violation) return;
+    if (violation->position.index == 0) Reject("{}", violation->message);
+    Reject("line {}: {}", first_line + LineOfInstruction(text, violation->position.index), violation->message);
+  });
+}
+
+std::string DisassembleSpirv(std::span<const uint32_t> words) {
+  constexpr uint32_t kOptions = SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
+  spv_text text = nullptr;
+  spv_diagnostic raw = nullptr;
+  const spv_result_t result =
+      spvBinaryToText(MakeContext(SPV_ENV_UNIVERSAL_1_6).get(), words.data(), words.size(), kOptions, &text, &raw);
+  const Owned<spv_text_t> owned(text, spvTextDestroy);
+  const Diagnostic diagnostic = TakeDiagnostic(raw);
+  return result == SPV_SUCCESS ? std::string(text->str, text->length) : fmt::format("; {}\n", diagnostic.message);
+}
+
+Result<std::vector<EntryPoint>> ListEntryPoints(std::span<const uint32_t> words) {
+  return Guard([&] {
+    std::vector<EntryPoint> entry_points;
+    for (const SpirvInstruction& instruction : SplitInstructions(words)) {
+      if (instruction.op != spv::Op::OpEntryPoint) continue;
+      const std::string_view name = instruction.String(2);
+      const std::span<const uint32_t> interface = instruction.operands.subspan(3 + name.size() / 4);
+      entry_points.push_back({.name = std::string(name),
+                              .stage = StageOf(static_cast<spv::ExecutionModel>(instruction.operands[0]), name),
+                              .function = instruction.operands[1],
+                              .interface = {interface.begin(), interface.end()}});
+    }
+    return entry_points;
+  });
+}
+
+Result<std::vector<SpirvProgram>> ListValidatedPrograms(std::span<const uint32_t> words) {
+  return Guard([&] {
+    const std::vector<EntryPoint> entry_points = Unwrap(ListEntryPoints(words));
+    if (entry_points.size() * words.size_bytes() > kMaxProgramBytes) {
+      Unsupported("{} entry points times {} bytes is past the limit of {}", entry_points.size(), words.size_bytes(),
+                  kMaxProgramBytes);
+    }
+    std::vector<SpirvProgram> programs;
+    programs.reserve(entry_points.size());
+    for (const EntryPoint& entry : entry_points) {
+      programs.push_back({.words = {words.begin(), words.end()}, .entry_point = entry.name, .stage = entry.stage});
+    }
+    return programs;
+  });
+}
+
+Result<std::vector<SpirvProgram>> ListPrograms(std::span<const uint32_t> words) {
+  return Guard([&] {
+    Unwrap(ValidateSpirv(words));
+    return Unwrap(ListValidatedPrograms(words));
+  });
+}
+
+}  // namespace shrike

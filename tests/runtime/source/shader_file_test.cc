@@ -1,0 +1,106 @@
+#include "runtime/source/shader_file.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <string>
+
+#include "runtime/source/glsl.h"
+#include "runtime/source/spirv.h"
+
+namespace shrike {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr std::string_view kAssembly = R"(; Version: 1.4
+OpCapability Shader
+OpMemoryModel Logical GLSL450  ; not OpNop
+OpEntryPoint GLCompute %main "one OpNop"
+OpEntryPoint Vertex %other "two"
+OpExecutionMode %main LocalSize 1 1 1
+%void = OpTypeVoid
+%type = OpTypeFunction %void
+%main = OpFunction %void None %type
+%1 = OpLabel
+OpReturn
+OpFunctionEnd
+%other = OpFunction %void None %type
+%2 = OpLabel
+OpReturn
+OpFunctionEnd
+)";
+
+constexpr std::string_view kGlsl = R"(#version 450
+uniform sampler2D first;
+uniform sampler2D second;
+out vec4 color;
+void main() { color = texture(first, vec2(0)) + texture(second, vec2(0)); }
+)";
+
+std::string Replace(std::string_view text, std::string_view from, std::string_view to) {
+  return std::string(text).replace(text.find(from), from.size(), to);
+}
+
+TEST(ShaderFile, ListsEachEntryPoint) {
+  const auto programs = LoadShaderFile("a.SpvAsm", AsBytes(kAssembly)).value();
+  ASSERT_EQ(programs.size(), 2);
+  EXPECT_EQ(programs[0].entry_point, "one OpNop");
+  EXPECT_EQ(programs[1].stage, Stage::kVertex);
+  EXPECT_EQ(programs[0].words[1], 0x10400);
+}
+
+TEST(ShaderFile, ReadsEitherByteOrder) {
+  std::vector<uint32_t> words = AssembleSpirv(kAssembly).value();
+  const auto expected = LoadShaderFile("a.spv", AsBytes(words)).value();
+  for (uint32_t& word : words) word = std::byteswap(word);
+  EXPECT_EQ(LoadShaderFile("a.spv", AsBytes(words)).value(), expected);
+}
+
+TEST(ShaderFile, AssignsBindingsAndLocations) {
+  const auto programs = LoadShaderFile("a.FRAG", AsBytes(kGlsl)).value();
+  const std::string text = DisassembleSpirv(programs[0].words);
+  EXPECT_THAT(text, HasSubstr("OpDecorate %second Binding 1"));
+  EXPECT_THAT(text, HasSubstr("OpDecorate %color Location 0"));
+  EXPECT_TRUE(ValidateSpirv(AssembleSpirv(text).value()));
+  EXPECT_EQ(LoadShaderFile("a.frag.glsl", AsBytes("\xef\xbb\xbf" + Replace(kGlsl, "\n", "\r\n"))).value(), programs);
+}
+
+TEST(ShaderFile, ErrorsGivePlaceAndCause) {
+  using enum Error::Kind;
+  std::vector<uint32_t> many_ids = AssembleSpirv(kAssembly).value();
+  many_ids[3] = kMaxIdBound + 1;
+  const struct {
+    std::string path, contents;
+    Error::Kind kind;
+    std::string message;
+  } cases[] = {
+      {"a.frag", Replace(kGlsl, "color =", "colour ="), kInvalid, "line 5: 'colour' : undeclared identifier"},
+      {"a.spvasm", Replace(kAssembly, "OpTypeVoid", "OpTypeVain"), kInvalid, "line 7: Invalid Opcode name"},
+      {"a.spvasm", Replace(kAssembly, "OpReturn", "OpReturnValue %void"), kInvalid, "line 11: "},
+      {"a.spvasm", Replace(kAssembly, "1.4", "1.9"), kUnsupported, "version 1.9"},
+      {"a.spv", std::string(24, 'x'), kInvalid, "magic number is 0x78787878"},
+      {"a.spv", "", kInvalid, "only 0 bytes"},
+      {"a.spv", std::string(AsText(AsBytes(many_ids))), kUnsupported, "id bound"},
+      {"a.spv", std::string(kMaxModuleBytes + 4, 'x'), kUnsupported, "the limit is 16777216"},
+      {"a.comp", std::string(kMaxGlslBytes + 1, ' '), kUnsupported, "the limit is 4194304"},
+      {"a.rgen", "", kUnsupported, "RayTracingKHR"},
+      {"a.txt", "", kInvalid, "extension"},
+  };
+  for (const auto& [path, contents, kind, message] : cases) {
+    const auto programs = LoadShaderFile(path, AsBytes(contents));
+    ASSERT_FALSE(programs) << message;
+    EXPECT_EQ(programs.error().kind, kind) << message;
+    EXPECT_THAT(programs.error().message, HasSubstr(message));
+  }
+}
+
+TEST(ShaderFile, KnowsItsExtensions) {
+  EXPECT_TRUE(IsShaderFile("dir/a.TESC"));
+  EXPECT_FALSE(IsShaderFile("dir.frag/a"));
+  EXPECT_FALSE(IsShaderFile("a.glsl"));
+}
+
+}  // namespace
+}  // namespace shrike

@@ -1,0 +1,12 @@
+load("//third_party:rules.bzl", "shrike_library")
+
+shrike_library(
+    name = "value",
+    srcs = glob(
+        ["*.cc"],
+        allow_empty = True,
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//:oracle_users"],
+    deps = ["//runtime/base"],
+)

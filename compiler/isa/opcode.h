@@ -1,0 +1,120 @@
+// The opcode table. Its rows are in opcodes.inc.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace shrike::isa {
+
+enum class Opcode : uint16_t {
+#define SHRIKE_OPCODE(enumerator, ...) enumerator,
+#include "compiler/isa/opcodes.inc"
+#undef SHRIKE_OPCODE
+};
+
+enum class Encoding : uint8_t {
+  kSop1,
+  kSop2,
+  kSopc,
+  kSopk,
+  kSopp,
+  kSmem,
+  kVop1,
+  kVop2,
+  kVopc,
+  kVop3,
+  kDs,
+  kGlobal,
+  kScratch,
+  kMubuf,
+  kMimg,
+};
+
+constexpr bool IsScalarAlu(Encoding encoding) { return encoding <= Encoding::kSopk; }
+constexpr bool IsVectorAlu(Encoding encoding) { return encoding >= Encoding::kVop1 && encoding <= Encoding::kVop3; }
+
+// What an operand holds. B is plain bits. I is for where the sign matters to the width: a load that sign-extends, or
+// a 64-bit source whose literal does. A mask is a scalar register with a bit for each lane.
+enum class Type : uint8_t {
+  kNone,
+  kMask,
+  kB8,
+  kI8,
+  kB16,
+  kI16,
+  kF16,
+  kB32,
+  kF32,
+  kB64,
+  kI64,
+  kF64,
+  kB96,
+  kB128,
+  kB256,
+  kB512,
+};
+
+constexpr uint32_t SizeInBytes(Type type) {
+  constexpr std::array<uint8_t, 16> kSizes = {0, 4, 1, 1, 2, 2, 2, 4, 4, 8, 8, 8, 12, 16, 32, 64};
+  return kSizes[static_cast<size_t>(type)];
+}
+constexpr uint32_t SizeInRegisters(Type type) { return (SizeInBytes(type) + 3) / 4; }
+constexpr bool IsFloat(Type type) { return type == Type::kF16 || type == Type::kF32 || type == Type::kF64; }
+
+enum Trait : uint32_t {
+  kReadsScc = 1 << 0,
+  kWritesScc = 1 << 1,
+  kWritesExec = 1 << 2,
+  kCommutative = 1 << 3,  // src0 and src1 may be swapped.
+  kTied = 1 << 4,         // dst is read too.
+  kBranch = 1 << 5,
+  kSigned = 1 << 6,  // The 16-bit immediate is sign-extended.
+  kNoImmediate = 1 << 7,
+  // Vector ALU.
+  kCarryOut = 1 << 8,      // Writes the mask Instruction::carry.
+  kClamp = 1 << 9,         // An integer result that may be clamped, as every float result may.
+  kScalarDst = 1 << 10,    // dst is a scalar register.
+  kOneScalar = 1 << 11,    // The constant bus carries one value rather than two.
+  kCompactOnly = 1 << 12,  // There is no VOP3 form: no modifiers, and all but src0 and the literal are VGPRs.
+  kLiteral1 = 1 << 13,     // src1 is a constant, always encoded as a literal.
+  kLiteral2 = 1 << 14,     // So is src2.
+  // Memory.
+  kLoad = 1 << 15,
+  kStore = 1 << 16,
+  kAtomic = 1 << 17,
+  kTwoOffsets = 1 << 18,
+  // Images.
+  kOffset = 1 << 19,
+  kBias = 1 << 20,
+  kCompare = 1 << 21,
+  kGradients = 1 << 22,
+  kLod = 1 << 23,
+  kLodZero = 1 << 24,
+  kMinLod = 1 << 25,
+  kGather = 1 << 26,
+};
+
+struct OpcodeInfo {
+  Opcode opcode;
+  std::string_view name;
+  Encoding encoding;
+  uint16_t number;
+  Type dst;
+  std::array<Type, 3> src;
+  uint32_t traits;
+
+  // Whether it has any of the given traits.
+  constexpr bool Has(uint32_t any) const { return (traits & any) != 0; }
+};
+
+// All rows, in the order of Opcode.
+std::span<const OpcodeInfo> Opcodes();
+const OpcodeInfo& Info(Opcode opcode);
+
+std::optional<Opcode> FindOpcode(std::string_view name);
+std::optional<Opcode> FindOpcode(Encoding encoding, uint32_t number);
+
+}  // namespace shrike::isa

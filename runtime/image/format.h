@@ -63,4 +63,8 @@ uint64_t EncodeChannel(const Channel& channel, double value);
 uint64_t LoadChannel(const Channel& channel, ByteSpan texel);
 void StoreChannel(const Channel& channel, std::span<uint8_t> texel, uint64_t bits);
 
+// The number that an element of a Texel stands for, and the element nearest to a number in a float format.
+double TexelNumber(const FormatInfo& format, uint64_t value);
+uint64_t FloatTexelValue(const FormatInfo& format, double number);
+
 }  // namespace shrike::image

@@ -1,0 +1,17 @@
+load("//third_party:rules.bzl", "shrike_library")
+
+shrike_library(
+    name = "image",
+    srcs = glob(
+        ["*.cc"],
+        allow_empty = True,
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//:oracle_users"],
+    deps = [
+        "//oracle/value",
+        "//runtime/base",
+        "//runtime/device",
+        "//runtime/image",
+    ],
+)

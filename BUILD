@@ -30,3 +30,12 @@ package_group(
         "//runtime/...",
     ],
 )
+
+package_group(
+    name = "ir_users",
+    includes = [":harness"],
+    packages = [
+        "-//compiler/emulator/...",
+        "//compiler/...",
+    ],
+)

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,47 +10,17 @@
 
 #include "compiler/analysis/analyses.h"
 #include "compiler/ir/shader.h"
+#include "compiler/passes/context.h"
+#include "compiler/passes/property.h"
 #include "runtime/base/error.h"
 
 namespace shrike::passes {
-
-// Facts about the form of a shader, each decided by looking at it.
-enum class Property : uint8_t {
-  kNoReturns,
-  kNoCalls,
-  kNoInitializers,
-  kNoCopies,
-  kNoDerefs,
-};
-
-std::string_view PropertyName(Property property);
-bool Holds(Property property, const ir::Shader& shader);
-
-// Records the rewrite rules that a pass applies, and can stop it after some, which is how a guilty rule is found.
-struct RewriteLog {
-  uint64_t limit = UINT64_MAX;
-  uint64_t count = 0;
-  std::string_view last_rule;
-  // Some rewrite may have changed a float result within the licence of its instruction.
-  bool inexact = false;
-};
 
 struct PassOption {
   std::string_view name;
   uint32_t default_value = 0;
   uint32_t max = 1;
   std::string_view summary;
-};
-
-struct PassContext {
-  ir::Shader& shader;
-  analysis::Analyses& analyses;
-  // One value for each option in the pass's row.
-  std::span<const uint32_t> options;
-  RewriteLog& log;
-
-  // A pass made of rules asks before it applies one. `rule` must outlive the pass.
-  bool MayRewrite(std::string_view rule, bool inexact = false);
 };
 
 struct Pass {
@@ -77,6 +46,8 @@ struct Step {
   bool operator==(const Step&) const = default;
 };
 
+// The pass with the default of each option.
+Step DefaultStep(const Pass& pass);
 Result<Step> ParseStep(std::string_view text);
 // Leaves out the options that have their default.
 std::string FormatStep(const Step& step);
@@ -88,10 +59,19 @@ bool RunStep(const Step& step, ir::Shader& shader, analysis::Analyses& analyses,
 // How a pipeline runs a step on its shader: RunStep, or RunStep with checks around it.
 using ApplyStep = std::function<bool(const Step&)>;
 
-// Applies `step`, after whichever passes establish the properties that it needs and `shader` lacks.
+// Applies `step`, after whichever passes establish the properties that it needs and `shader` lacks. Returns whether
+// `step` itself changed the shader.
 bool ApplyWithPrerequisites(const Step& step, const ir::Shader& shader, const ApplyStep& apply);
+
+// ApplyWithPrerequisites for each of some steps, given as text with spaces between. Returns whether any made a change.
+bool ApplySteps(std::string_view steps, const ir::Shader& shader, const ApplyStep& apply);
+// Repeats ApplySteps until a whole round changes nothing, for kMaxRounds at most.
+inline constexpr uint32_t kMaxRounds = 32;
+void ApplyUntilStable(std::string_view steps, const ir::Shader& shader, const ApplyStep& apply);
 
 // The standard optimisation pipeline, for any back end.
 void Optimize(const ir::Shader& shader, const ApplyStep& apply);
+// Its inner loop alone, to tidy up after lowerings. It keeps every property.
+void Simplify(const ir::Shader& shader, const ApplyStep& apply);
 
 }  // namespace shrike::passes

@@ -1,0 +1,83 @@
+#include "compiler/passes/property.h"
+
+#include <algorithm>
+#include <array>
+
+#include "compiler/ir/query.h"
+#include "compiler/ir/walk.h"
+#include "runtime/base/error.h"
+
+namespace shrike::passes {
+namespace {
+
+using ir::Instr;
+using ir::Op;
+using ir::Shader;
+
+template <bool (*kBreaks)(const Instr&)>
+bool NoInstr(const Shader& shader) {
+  return std::ranges::none_of(AllInstrs(shader), [&](ir::InstrId instr) { return kBreaks(shader[instr]); });
+}
+
+template <bool (*kBreaks)(ir::Mode)>
+bool NoDerefIn(const Shader& shader) {
+  return std::ranges::none_of(AllInstrs(shader), [&](ir::InstrId instr) {
+    return shader[instr].kind() == ir::OpKind::kDeref && kBreaks(PointeeOf(shader, instr).mode);
+  });
+}
+
+bool HasOneFunction(const Shader& shader) { return shader.functions.ids().size() == 1; }
+
+bool HasNoInitializers(const Shader& shader) {
+  return std::ranges::all_of(shader.variables.ids(), [&](ir::VarId var) { return shader[var].initializer.empty(); });
+}
+
+bool IsReturn(const Instr& instr) { return instr.op == Op::kReturn; }
+bool IsCopy(const Instr& instr) { return instr.op == Op::kCopyDeref; }
+bool IsDeref(const Instr& instr) { return instr.kind() == ir::OpKind::kDeref; }
+bool IsIoMode(ir::Mode mode) { return IsStageInput(mode) || IsStageOutput(mode); }
+bool IsImageMode(ir::Mode mode) { return mode == ir::Mode::kImage; }
+bool IsDerivedSystemValue(const Instr& instr) {
+  return instr.op == Op::kSystemValue && !IsBasicSystemValue(instr.attrs.value);
+}
+bool IsVectorAlu(const Instr& instr) {
+  return instr.kind() == ir::OpKind::kAlu && instr.shape.components > 1 && !IsVec(instr.op);
+}
+bool IsVectorPhi(const Instr& instr) { return instr.op == Op::kPhi && instr.shape.components > 1; }
+bool IsVectorConstant(const Instr& instr) {
+  return (instr.op == Op::kConst || instr.op == Op::kUndef) && instr.shape.components > 1;
+}
+
+struct PropertyInfo {
+  Property property;
+  std::string_view name;
+  bool (*holds)(const Shader&);
+};
+
+constexpr auto kProperties = std::to_array<PropertyInfo>({
+    {Property::kNoReturns, "no_returns", NoInstr<IsReturn>},
+    {Property::kNoCalls, "no_calls", HasOneFunction},
+    {Property::kNoInitializers, "no_initializers", HasNoInitializers},
+    {Property::kNoCopies, "no_copies", NoInstr<IsCopy>},
+    {Property::kNoIoDerefs, "no_io_derefs", NoDerefIn<IsIoMode>},
+    {Property::kNoImageDerefs, "no_image_derefs", NoDerefIn<IsImageMode>},
+    {Property::kNoDerefs, "no_derefs", NoInstr<IsDeref>},
+    {Property::kBasicSystemValues, "basic_system_values", NoInstr<IsDerivedSystemValue>},
+    {Property::kScalarAlu, "scalar_alu", NoInstr<IsVectorAlu>},
+    {Property::kScalarPhis, "scalar_phis", NoInstr<IsVectorPhi>},
+    {Property::kScalarConstants, "scalar_constants", NoInstr<IsVectorConstant>},
+});
+
+const PropertyInfo& Info(Property property) {
+  const auto* found = std::ranges::find(kProperties, property, &PropertyInfo::property);
+  SHRIKE_CHECK(found != kProperties.end());
+  return *found;
+}
+
+}  // namespace
+
+std::string_view PropertyName(Property property) { return Info(property).name; }
+
+bool Holds(Property property, const Shader& shader) { return Info(property).holds(shader); }
+
+}  // namespace shrike::passes

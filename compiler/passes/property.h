@@ -1,0 +1,34 @@
+// Facts about the form of a shader, which passes need and establish. Each is decided by looking at the shader.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "compiler/ir/shader.h"
+
+namespace shrike::passes {
+
+enum class Property : uint8_t {
+  kNoReturns,
+  kNoCalls,  // The entry point is the only function.
+  kNoInitializers,
+  kNoCopies,
+  kNoIoDerefs,  // No deref points at a stage input or output.
+  kNoImageDerefs,
+  kNoDerefs,
+  kBasicSystemValues,  // Only those that IsBasicSystemValue accepts.
+  kScalarAlu,          // Only the vec ops give vectors.
+  kScalarPhis,
+  kScalarConstants,  // Undefs too.
+};
+
+std::string_view PropertyName(Property property);
+bool Holds(Property property, const ir::Shader& shader);
+
+// Whether a launch provides the value, which then cannot be computed from others.
+constexpr bool IsBasicSystemValue(ir::SystemValue value) {
+  using enum ir::SystemValue;
+  return value != kGlobalInvocationId && value != kLocalInvocationIndex && value != kNumSubgroups;
+}
+
+}  // namespace shrike::passes

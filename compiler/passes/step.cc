@@ -1,0 +1,129 @@
+// Reading, writing and running steps.
+#include <algorithm>
+#include <charconv>
+#include <ranges>
+
+#include "compiler/ir/walk.h"
+#include "compiler/passes/pass.h"
+
+namespace shrike::passes {
+namespace {
+
+std::vector<std::string_view> Split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (const auto piece : std::views::split(text, separator)) pieces.emplace_back(piece.begin(), piece.end());
+  return pieces;
+}
+
+void SetOption(Step& step, std::string_view setting) {
+  const std::vector<PassOption>& options = step.pass->options;
+  const std::string_view name = setting.substr(0, setting.find('='));
+  const auto option = std::ranges::find(options, name, &PassOption::name);
+  if (option == options.end()) Reject("the pass {} has no option \"{}\"", step.pass->name, name);
+
+  const std::string_view digits = setting.substr(std::min(name.size() + 1, setting.size()));
+  const char* const last = digits.data() + digits.size();
+  uint32_t value = 0;
+  const auto [end, error] = std::from_chars(std::to_address(digits.begin()), last, value);
+  if (error != std::errc() || end != last || value > option->max) {
+    Reject("the option {} of {} takes a number from 0 to {}", name, step.pass->name, option->max);
+  }
+  step.options[option - options.begin()] = value;
+}
+
+void CheckNesting(const ir::Shader& shader, ir::NodeId parent, uint32_t depth, std::string_view pass) {
+  if (depth > ir::kMaxNesting) {
+    Unsupported("after {}, control flow is nested deeper than the limit of {}", pass, ir::kMaxNesting);
+  }
+  for (uint32_t arm = 0; arm < NumArms(shader[parent]); ++arm) {
+    for (const ir::NodeId child : Children(shader, parent, arm)) {
+      if (shader[child].kind != ir::NodeKind::kBlock) CheckNesting(shader, child, depth + 1, pass);
+    }
+  }
+}
+
+const Pass& Establisher(Property property) {
+  for (const Pass& pass : AllPasses()) {
+    if (std::ranges::count(pass.establishes, property) != 0) return pass;
+  }
+  SHRIKE_FAIL("no pass establishes {}", PropertyName(property));
+}
+
+std::vector<Step> ParseSteps(std::string_view text) {
+  std::vector<Step> steps;
+  for (const std::string_view word : Split(text, ' ')) {
+    if (word.empty()) continue;
+    Result<Step> step = ParseStep(word);
+    SHRIKE_CHECK(step, "{}", step.error().message);
+    steps.push_back(*std::move(step));
+  }
+  return steps;
+}
+
+}  // namespace
+
+Step DefaultStep(const Pass& pass) {
+  Step step{.pass = &pass};
+  for (const PassOption& option : pass.options) step.options.push_back(option.default_value);
+  return step;
+}
+
+Result<Step> ParseStep(std::string_view text) {
+  return Guard([&] {
+    const std::string_view name = text.substr(0, text.find(':'));
+    const auto pass = std::ranges::find(AllPasses(), name, &Pass::name);
+    if (pass == AllPasses().end()) Reject("there is no pass named \"{}\"", name);
+    Step step = DefaultStep(*pass);
+    for (const std::string_view setting : Split(text, ':') | std::views::drop(1)) SetOption(step, setting);
+    return step;
+  });
+}
+
+std::string FormatStep(const Step& step) {
+  std::string text(step.pass->name);
+  for (size_t i = 0; i < step.options.size(); ++i) {
+    const PassOption& option = step.pass->options[i];
+    if (step.options[i] != option.default_value) text += fmt::format(":{}={}", option.name, step.options[i]);
+  }
+  return text;
+}
+
+bool RunStep(const Step& step, ir::Shader& shader, analysis::Analyses& analyses, RewriteLog& log) {
+  SHRIKE_CHECK(step.options.size() == step.pass->options.size());
+  PassContext context{shader, analyses, step.options, log};
+  if (!step.pass->run(context)) return false;
+  analyses.Invalidate(step.pass->preserves);
+  if ((step.pass->preserves & analysis::kDominance) == 0) {
+    for (const ir::FunctionId function : shader.functions.ids()) {
+      CheckNesting(shader, shader[function].body, 0, step.pass->name);
+    }
+  }
+  return true;
+}
+
+bool ApplyWithPrerequisites(const Step& step, const ir::Shader& shader, const ApplyStep& apply) {
+  const std::vector<Property>& needs = step.pass->needs;
+  // Establishing one property may undo another, so each time the search starts again.
+  for (size_t attempts = 0;; ++attempts) {
+    const auto missing = std::ranges::find_if_not(needs, [&](Property property) { return Holds(property, shader); });
+    if (missing == needs.end()) return apply(step);
+    SHRIKE_CHECK(attempts < needs.size() * needs.size(), "{} cannot get {}", step.pass->name, PropertyName(*missing));
+    ApplyWithPrerequisites(DefaultStep(Establisher(*missing)), shader, apply);
+  }
+}
+
+bool ApplySteps(std::string_view steps, const ir::Shader& shader, const ApplyStep& apply) {
+  bool changed = false;
+  for (const Step& step : ParseSteps(steps)) changed |= ApplyWithPrerequisites(step, shader, apply);
+  return changed;
+}
+
+void ApplyUntilStable(std::string_view steps, const ir::Shader& shader, const ApplyStep& apply) {
+  const std::vector<Step> round = ParseSteps(steps);
+  // The last round may stop early, at the step that made the last change.
+  for (size_t applied = 0, idle = 0; idle < round.size() && applied < kMaxRounds * round.size(); ++applied) {
+    idle = ApplyWithPrerequisites(round[applied % round.size()], shader, apply) ? 0 : idle + 1;
+  }
+}
+
+}  // namespace shrike::passes

@@ -1,0 +1,14 @@
+load("//third_party:rules.bzl", "shrike_library")
+
+shrike_library(
+    name = "store",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//:runtime_users"],
+    deps = [
+        "//runtime/base",
+        "//runtime/device",
+        "//runtime/image",
+        "@deps//:json",
+    ],
+)

@@ -1,0 +1,239 @@
+// Each struct's members are listed once, in a Members function that both the writer and the reader walk.
+#include "runtime/store/case_json.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <nlohmann/json.hpp>
+#include <type_traits>
+#include <utility>
+
+#include "runtime/image/format.h"
+#include "runtime/store/check_case.h"
+
+namespace shrike {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Enough for the most descriptors with an image and a sampler each. It bounds the nesting too.
+constexpr ptrdiff_t kMaxContainers = 6 * kMaxStoredDescriptors;
+
+template <typename Value, typename Plain>
+concept Is = std::is_same_v<std::remove_const_t<Value>, Plain>;
+
+void Members(Is<RecordTable> auto& table, auto& visit) {
+  visit("memory", table.memory);
+  visit("stride", table.stride);
+}
+
+void Members(Is<ImageState> auto& image, auto& visit) {
+  visit("format", image.format);
+  visit("dim", image.dim);
+  visit("extent", image.extent);
+  visit("layers", image.layers);
+  visit("levels", image.levels);
+  visit("samples", image.samples);
+}
+
+void Members(Is<SamplerState> auto& sampler, auto& visit) {
+  visit("mag_filter", sampler.mag_filter);
+  visit("min_filter", sampler.min_filter);
+  visit("mip_filter", sampler.mip_filter);
+  visit("address", sampler.address);
+  visit("border", sampler.border);
+  visit("compare", sampler.compare);
+  visit("lod_bias", sampler.lod_bias);
+  visit("min_lod", sampler.min_lod);
+  visit("max_lod", sampler.max_lod);
+  visit("unnormalized", sampler.unnormalized);
+}
+
+void Members(Is<Descriptor> auto& descriptor, auto& visit) {
+  visit("set", descriptor.set);
+  visit("binding", descriptor.binding);
+  visit("element", descriptor.element);
+  visit("memory", descriptor.memory);
+  visit("offset", descriptor.offset);
+  visit("size", descriptor.size);
+  visit("image", descriptor.image);
+  visit("sampler", descriptor.sampler);
+}
+
+void Members(Is<Case> auto& launch, auto& visit) {
+  visit("stage", launch.stage);
+  visit("subgroup_size", launch.subgroup_size);
+  visit("workgroups", launch.workgroups);
+  visit("invocations", launch.invocations);
+  visit("invocations_per_primitive", launch.invocations_per_primitive);
+  visit("vertices_per_primitive", launch.vertices_per_primitive);
+  visit("max_emitted_vertices", launch.max_emitted_vertices);
+  visit("inputs", launch.inputs);
+  visit("vertex_inputs", launch.vertex_inputs);
+  visit("outputs", launch.outputs);
+  visit("patch_outputs", launch.patch_outputs);
+  visit("emitted", launch.emitted);
+  visit("print_log", launch.print_log);
+  visit("push_constants", launch.push_constants);
+  visit("descriptors", launch.descriptors);
+  visit("contents", launch.contents);
+}
+
+// In the order of each enumeration.
+using Names = std::vector<std::string_view>;
+Names NamesOf(ImageDim /*tag*/) { return {"1d", "2d", "3d", "cube", "buffer"}; }
+Names NamesOf(Filter /*tag*/) { return {"nearest", "linear"}; }
+Names NamesOf(BorderColor /*tag*/) { return {"transparent_black", "opaque_black", "opaque_white"}; }
+Names NamesOf(AddressMode /*tag*/) {
+  return {"repeat", "mirrored_repeat", "clamp_to_edge", "clamp_to_border", "mirror_clamp_to_edge"};
+}
+Names NamesOf(CompareOp /*tag*/) {
+  return {"never", "less", "equal", "less_or_equal", "greater", "not_equal", "greater_or_equal", "always"};
+}
+Names NamesOf(Stage /*tag*/) {
+  Names names;
+  for (uint8_t i = 0; i <= std::to_underlying(Stage::kCompute); ++i) names.push_back(StageName(static_cast<Stage>(i)));
+  return names;
+}
+Names NamesOf(Format /*tag*/) {
+  Names names = {"UNDEFINED"};
+  for (const image::FormatInfo& format : image::AllFormats()) names.push_back(format.name);
+  return names;
+}
+
+template <typename T>
+constexpr bool kIsOptional = false;
+template <typename T>
+constexpr bool kIsOptional<std::optional<T>> = true;
+
+template <typename T>
+Json Write(const T& value) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return value;
+  } else if constexpr (std::is_enum_v<T>) {
+    return NamesOf(value).at(std::to_underlying(value));
+  } else if constexpr (std::is_same_v<T, Bytes>) {
+    return fmt::format("{:02x}", fmt::join(value, ""));
+  } else if constexpr (std::ranges::range<T>) {
+    Json list = Json::array();
+    for (const auto& element : value) list.push_back(Write(element));
+    return list;
+  } else {
+    Json object = Json::object();
+    if constexpr (std::is_same_v<T, Case>) object["version"] = kCaseVersion;
+    const auto visit = [&]<typename Member>(const char* name, const Member& member) {
+      if constexpr (!kIsOptional<Member>) {
+        object[name] = Write(member);
+      } else if (member) {
+        object[name] = Write(*member);
+      }
+    };
+    Members(value, visit);
+    return object;
+  }
+}
+
+// Read with sorted objects, in which a file with very many members is quick to parse.
+using Parsed = nlohmann::json;
+
+void Expect(bool holds, const std::string& path, std::string_view what) {
+  if (!holds) Reject("{}: expected {}", path, what);
+}
+
+void Read(const Parsed& json, const std::string& path, uint32_t& value) {
+  Expect(json.is_number_unsigned() && json.get<uint64_t>() <= UINT32_MAX, path, "an unsigned 32-bit integer");
+  value = json.get<uint32_t>();
+}
+
+void Read(const Parsed& json, const std::string& path, float& value) {
+  Expect(json.is_number(), path, "a number");
+  value = json.get<float>();
+}
+
+void Read(const Parsed& json, const std::string& path, bool& value) {
+  Expect(json.is_boolean(), path, "true or false");
+  value = json.get<bool>();
+}
+
+std::string_view ReadText(const Parsed& json, const std::string& path) {
+  Expect(json.is_string(), path, "a string");
+  return json.get_ref<const std::string&>();
+}
+
+void Read(const Parsed& json, const std::string& path, Bytes& bytes) {
+  const std::string_view text = ReadText(json, path);
+  Expect(text.size() % 2 == 0, path, "two hexadecimal digits for each byte");
+  bytes.resize(text.size() / 2);
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    const char* digits = &text[2 * i];
+    Expect(std::from_chars(digits, digits + 2, bytes[i], 16).ptr == digits + 2, path, "hexadecimal digits");
+  }
+}
+
+template <typename T>
+void Read(const Parsed& json, const std::string& path, T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    const Names names = NamesOf(value);
+    const std::string_view name = ReadText(json, path);
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) Reject("{}: unknown name {:?}", path, name.substr(0, 64));
+    value = static_cast<T>(found - names.begin());
+  } else if constexpr (std::ranges::range<T>) {
+    Expect(json.is_array() && json.size() <= std::max(kMaxStoredDescriptors, kMaxStoredMemories), path,
+           "a list within the limits");
+    if constexpr (requires { value.resize(0); }) value.resize(json.size());
+    if (json.size() != value.size()) Reject("{}: expected {} elements", path, value.size());
+    for (size_t i = 0; i < value.size(); ++i) Read(json[i], fmt::format("{}[{}]", path, i), value[i]);
+  } else {
+    Expect(json.is_object(), path, "an object");
+    Names known;
+    if constexpr (std::is_same_v<T, Case>) known.emplace_back("version");
+    const auto visit = [&]<typename Member>(const char* name, Member& member) {
+      known.emplace_back(name);
+      const auto found = json.find(name);
+      if constexpr (kIsOptional<Member>) {
+        if (found != json.end()) Read(*found, path + "." + name, member.emplace());
+      } else {
+        if (found == json.end()) Reject("{}: \"{}\" is missing", path, name);
+        Read(*found, path + "." + name, member);
+      }
+    };
+    Members(value, visit);
+    for (const auto& [name, member] : json.get_ref<const Parsed::object_t&>()) {
+      if (std::ranges::count(known, name) == 0) Reject("{}: unknown member {:?}", path, name.substr(0, 64));
+    }
+  }
+}
+
+Parsed Parse(std::string_view text) {
+  if (std::ranges::count(text, '[') + std::ranges::count(text, '{') > kMaxContainers) {
+    Reject("case: more than {} lists and objects", kMaxContainers);
+  }
+  try {
+    return Parsed::parse(text);
+  } catch (const Parsed::exception& error) {
+    Reject("case: {:.200}", error.what());
+  }
+}
+
+}  // namespace
+
+std::string WriteCase(const Case& launch) { return Write(launch).dump(); }
+
+Result<Case> ReadCase(std::string_view text) {
+  return Guard([&] {
+    const Parsed json = Parse(text);
+    Expect(json.contains("version"), "case", "an object with a version");
+    uint32_t version = 0;
+    Read(json["version"], "case.version", version);
+    if (version != kCaseVersion) Unsupported("case.version: {}, and this release reads {}", version, kCaseVersion);
+    Case launch;
+    Read(json, "case", launch);
+    Unwrap(CheckCase(launch), "case");
+    return launch;
+  });
+}
+
+}  // namespace shrike

@@ -1,0 +1,153 @@
+#include "runtime/store/check_case.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <set>
+#include <string_view>
+#include <tuple>
+
+#include "runtime/image/layout.h"
+
+namespace shrike {
+namespace {
+
+bool AllZero(ByteSpan bytes) {
+  return std::ranges::all_of(bytes, [](uint8_t byte) { return byte == 0; });
+}
+
+void CheckShape(const Case& launch) {
+  if (!std::has_single_bit(launch.subgroup_size) || launch.subgroup_size > kMaxStoredSubgroupSize) {
+    Reject("subgroup_size: {} is not a power of two up to {}", launch.subgroup_size, kMaxStoredSubgroupSize);
+  }
+  uint64_t workgroups = 1;
+  for (const uint32_t count : launch.workgroups) {
+    workgroups *= std::max(count, 1U);
+    if (workgroups > kMaxStoredWorkgroups) Reject("workgroups: more than {}", kMaxStoredWorkgroups);
+  }
+  if (std::max({launch.invocations_per_primitive, launch.vertices_per_primitive, launch.max_emitted_vertices}) >
+      kMaxStoredPrimitiveSize) {
+    Reject("a primitive has more than {} invocations or vertices", kMaxStoredPrimitiveSize);
+  }
+  if (launch.invocations_per_primitive == 0 || launch.invocations % launch.invocations_per_primitive != 0) {
+    Reject("invocations: {} do not make whole primitives of {}", launch.invocations, launch.invocations_per_primitive);
+  }
+  if (launch.stage == Stage::kFragment && launch.invocations % 4 != 0) {
+    Reject("invocations: {} do not make whole quads", launch.invocations);
+  }
+  if (launch.contents.size() > kMaxStoredMemories) Reject("contents: more than {} memories", kMaxStoredMemories);
+  if (launch.descriptors.size() > kMaxStoredDescriptors) Reject("descriptors: more than {}", kMaxStoredDescriptors);
+}
+
+class MemoryChecker {
+ public:
+  explicit MemoryChecker(const Case& launch) : launch_(launch) {}
+
+  void CheckTables() {
+    const Stage stage = launch_.stage;
+    const bool graphics = stage != Stage::kCompute;
+    const bool has_vertices = graphics && stage != Stage::kVertex && stage != Stage::kFragment;
+    const uint64_t invocations = launch_.invocations;
+    const uint64_t primitives = invocations / launch_.invocations_per_primitive;
+    CheckTable("inputs", launch_.inputs, graphics, invocations);
+    CheckTable("vertex_inputs", launch_.vertex_inputs, has_vertices, primitives * launch_.vertices_per_primitive);
+    CheckOutputTable("outputs", launch_.outputs, graphics, invocations);
+    CheckOutputTable("patch_outputs", launch_.patch_outputs, stage == Stage::kTessControl, primitives);
+    CheckOutputTable("emitted", launch_.emitted, stage == Stage::kGeometry, invocations * launch_.max_emitted_vertices);
+    if (launch_.print_log) {
+      const ByteSpan log = Claim("print_log", launch_.print_log->memory);
+      if (launch_.print_log->stride != kPrintLogBytes || log.size() < invocations * kPrintLogBytes || !AllZero(log)) {
+        Reject("print_log: it is not {} zero bytes for each invocation", kPrintLogBytes);
+      }
+    }
+    if (launch_.push_constants) Claim("push_constants", *launch_.push_constants);
+  }
+
+  void CheckDescriptors() const {
+    for (size_t i = 0; i < launch_.descriptors.size(); ++i) {
+      const std::string name = fmt::format("descriptors[{}]", i);
+      CheckOrder(name, i);
+      CheckDescriptor(name, launch_.descriptors[i]);
+    }
+  }
+
+ private:
+  ByteSpan Unclaimed(std::string_view name, MemoryId memory) const {
+    if (memory >= launch_.contents.size()) Reject("{}: there is no memory {}", name, memory);
+    if (claimed_.contains(memory)) Reject("{}: memory {} has another use", name, memory);
+    return launch_.contents[memory];
+  }
+
+  ByteSpan Claim(std::string_view name, MemoryId memory) {
+    const ByteSpan bytes = Unclaimed(name, memory);
+    claimed_.insert(memory);
+    return bytes;
+  }
+
+  void CheckTable(std::string_view name, const std::optional<RecordTable>& table, bool wanted, uint64_t records) {
+    if (table.has_value() != wanted) {
+      Reject("{}: a {} case must {}have this table", name, StageName(launch_.stage), wanted ? "" : "not ");
+    }
+    if (!table) return;
+    if (table->stride < kBuiltInBytes || table->stride > LocationOffset(kMaxLocations) || table->stride % 4 != 0) {
+      Reject("{}: {} is not the size of a record", name, table->stride);
+    }
+    if (Claim(name, table->memory).size() < records * table->stride) {
+      Reject("{}: its memory is too small for {} records", name, records);
+    }
+  }
+
+  void CheckOutputTable(std::string_view name, const std::optional<RecordTable>& table, bool wanted, uint64_t records) {
+    CheckTable(name, table, wanted, records);
+    for (uint64_t record = 0; table && record < records; ++record) {
+      const ByteSpan built_ins =
+          ByteSpan(launch_.contents[table->memory]).subspan(record * table->stride, kBuiltInBytes);
+      if (!AllZero(built_ins.subspan(slot::kFirstDeviceWord))) {
+        Reject("{}: the device's words in record {} are not zero", name, record);
+      }
+    }
+  }
+
+  void CheckOrder(std::string_view name, size_t index) const {
+    const Descriptor& descriptor = launch_.descriptors[index];
+    uint32_t element = 0;
+    if (index > 0) {
+      const Descriptor& previous = launch_.descriptors[index - 1];
+      const auto order = std::tie(previous.set, previous.binding) <=> std::tie(descriptor.set, descriptor.binding);
+      if (order > 0) Reject("{}: descriptors are not sorted by set and binding", name);
+      if (order == 0) element = previous.element + 1;
+    }
+    if (descriptor.element != element) Reject("{}: expected element {}, found {}", name, element, descriptor.element);
+  }
+
+  void CheckDescriptor(std::string_view name, const Descriptor& descriptor) const {
+    const size_t available = descriptor.memory ? Unclaimed(name, *descriptor.memory).size() : 0;
+    if (uint64_t{descriptor.offset} + descriptor.size > available) Reject("{}: its bytes pass the memory's end", name);
+    if (descriptor.image) {
+      Unwrap(image::CheckImage(*descriptor.image), name);
+      if (image::ImageBytes(*descriptor.image) > descriptor.size) Reject("{}: it is too small for its image", name);
+    }
+    if (const auto& sampler = descriptor.sampler) {
+      if (!std::isfinite(sampler->lod_bias) || !std::isfinite(sampler->min_lod) || !std::isfinite(sampler->max_lod)) {
+        Reject("{}: its sampler has a LOD that is not finite", name);
+      }
+    }
+  }
+
+  const Case& launch_;
+  // The memories of the tables and the push constants, which nothing else may name.
+  std::set<MemoryId> claimed_;
+};
+
+}  // namespace
+
+Result<void> CheckCase(const Case& launch) {
+  return Guard([&] {
+    CheckShape(launch);
+    MemoryChecker checker(launch);
+    checker.CheckTables();
+    checker.CheckDescriptors();
+  });
+}
+
+}  // namespace shrike

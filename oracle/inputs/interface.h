@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "runtime/device/image_state.h"
@@ -51,7 +52,7 @@ struct ImageNeed {
   Format format = Format::kUndefined;
   bool storage = false;
   bool input_attachment = false;
-  // Declared as a depth image, or sampled with a reference.
+  // Sampled with a depth reference.
   bool depth = false;
 };
 
@@ -101,6 +102,8 @@ struct Interface {
   // Tessellation evaluation: whether TessCoord is barycentric, rather than (u, v, 0).
   bool triangle_domain = true;
   bool prints = false;
+  // The length of the shortest array, matrix or vector whose index may come from an input, or 0 if there is none.
+  uint32_t index_limit = 0;
 
   DataTypeId AddType(DataType type) {
     types.push_back(std::move(type));

@@ -1,0 +1,48 @@
+#include "oracle/inputs/recipe.h"
+
+#include <array>
+
+namespace shrike::oracle {
+namespace {
+
+constexpr auto kMixes = std::to_array<Recipe>({
+    {.highest_integer = 7},
+    {.negative_floats = true, .highest_integer = 15, .wild_floats = 16},
+    {.lowest_integer = -4, .highest_integer = 12, .respects_index_limit = false, .wild_floats = 4, .wild_integers = 8},
+    {.negative_floats = true, .highest_integer = 7, .wild_floats = 12, .wild_integers = 3, .special_floats = true},
+});
+
+}  // namespace
+
+Recipe ChooseRecipe(InputStyle style, uint64_t seed) {
+  // Zero is the safest index, and one the safest divisor and count.
+  const int32_t odd = seed % 2 == 0 ? 0 : 1;
+  switch (style) {
+    case InputStyle::kMixed:
+      break;
+    case InputStyle::kSmall:
+      return {.lowest_integer = 1 - odd,
+              .highest_integer = 3,
+              .invocations = 36,
+              .elements_per_invocation = 2,
+              .spare_elements = 64,
+              .descriptors = 16};
+    case InputStyle::kOneWorkgroup:
+      return {.lowest_integer = 1,
+              .highest_integer = 1 + odd,
+              .invocations = 8,
+              .elements_per_invocation = 4,
+              .spare_elements = 128,
+              .descriptors = 32};
+    case InputStyle::kOneInvocation:
+      return {.highest_integer = odd, .elements_per_invocation = 8, .spare_elements = 1024, .descriptors = 128};
+  }
+  Recipe recipe = kMixes[seed % kMixes.size()];
+  recipe.varied = true;
+  recipe.invocations = 36;
+  recipe.spare_elements = 16 + seed % 7;
+  recipe.descriptors = 16;
+  return recipe;
+}
+
+}  // namespace shrike::oracle

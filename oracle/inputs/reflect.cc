@@ -1,0 +1,206 @@
+#include "oracle/inputs/reflect.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "oracle/inputs/usage.h"
+#include "oracle/spirv/module.h"
+#include "runtime/image/format.h"
+
+namespace shrike::oracle {
+namespace {
+
+using Home = GlobalVariable::Home;
+using Kind = SpirvType::Kind;
+using Mode = spv::ExecutionMode;
+
+uint32_t Narrow(uint64_t size) { return static_cast<uint32_t>(std::min<uint64_t>(size, UINT32_MAX)); }
+
+DataType Vector(const SpirvType& scalar, uint32_t count) {
+  using enum DataType::Kind;
+  const DataType::Kind kind = scalar.kind == Kind::kFloat  ? kFloat
+                              : scalar.kind == Kind::kBool ? kBool
+                              : scalar.is_signed           ? kInt
+                                                           : kUint;
+  return {.kind = kind, .bits = 8 * scalar.ScalarBytes(), .count = count};
+}
+
+ImageDim ConvertDim(spv::Dim dim) {
+  switch (dim) {
+    case spv::Dim::Dim1D:
+      return ImageDim::k1D;
+    case spv::Dim::Dim3D:
+      return ImageDim::k3D;
+    case spv::Dim::Cube:
+      return ImageDim::kCube;
+    case spv::Dim::Buffer:
+      return ImageDim::kBuffer;
+    default:
+      return ImageDim::k2D;
+  }
+}
+
+class Reflector {
+ public:
+  explicit Reflector(const SpirvModule& module) : module_(module), usage_(FindUsage(module)) {}
+
+  Interface Run() && {
+    interface_.stage = module_.stage();
+    interface_.workgroup_size = module_.workgroup_size();
+    interface_.prints = usage_.prints;
+    interface_.index_limit = usage_.index_limit;
+    for (const GlobalVariable& variable : module_.variables()) AddVariable(variable);
+    for (const SpirvType* pointer : usage_.integer_pointers) {
+      interface_.integer_pointees.push_back(Convert(module_.PointeeLayout(*pointer)));
+    }
+    // Pointees come last, because they may hold the pointers to themselves.
+    while (!pointers_.empty()) {
+      const auto [id, pointer] = pointers_.back();
+      pointers_.pop_back();
+      const DataTypeId pointee = Convert(module_.PointeeLayout(*pointer));
+      interface_.types[id].element = pointee;
+    }
+    ReadModes();
+    return std::move(interface_);
+  }
+
+ private:
+  DataTypeId Convert(const Layout& layout) {
+    if (const auto found = converted_.find(&layout); found != converted_.end()) return found->second;
+    const DataTypeId id = interface_.AddType(Describe(layout));
+    if (layout.type->kind == Kind::kPointer) pointers_.emplace_back(id, layout.type);
+    return converted_[&layout] = id;
+  }
+
+  DataType Describe(const Layout& layout) {
+    using enum DataType::Kind;
+    const SpirvType& type = *layout.type;
+    if (type.kind == Kind::kPointer) {
+      if (!type.IsPhysicalPointer()) Unsupported("a logical pointer in a buffer or an input");
+      return {.kind = kPointer, .stride = module_.Decoration(type.id, spv::Decoration::ArrayStride).value_or(0)};
+    }
+    if (type.kind == Kind::kStruct) {
+      DataType whole = {.kind = kStruct};
+      for (const Layout::Field& field : layout.fields)
+        whole.fields.push_back({Narrow(field.offset), Convert(*field.layout)});
+      return whole;
+    }
+    if (!type.IsSequence()) return Vector(type, 1);
+    const SpirvType& scalar = type.Scalar();
+    const bool packed = layout.stride == scalar.ScalarBytes();
+    if (type.kind == Kind::kVector && packed) return Vector(scalar, type.length);
+    if (type.kind == Kind::kMatrix && packed) {
+      const DataTypeId row = interface_.AddType(Vector(scalar, type.length));
+      return {.kind = kMatrix, .count = type.element->length, .stride = Narrow(layout.element->stride), .element = row};
+    }
+    return {.kind = type.kind == Kind::kMatrix ? kMatrix : kArray,
+            .count = type.kind == Kind::kRuntimeArray ? 0 : type.length,
+            .stride = Narrow(layout.stride),
+            .element = Convert(*layout.element)};
+  }
+
+  ImageNeed DescribeImage(const SpirvType& type, Id variable) const {
+    const SpirvType& sampled = *type.element;
+    const bool attachment = type.image.dim == spv::Dim::SubpassData;
+    const image::FormatInfo* format = image::FindSpirvFormat(std::to_underlying(type.image.format));
+    const TexelKind integer = sampled.is_signed ? TexelKind::kInt : TexelKind::kUint;
+    return {.dim = ConvertDim(type.image.dim),
+            .arrayed = type.image.arrayed,
+            .multisampled = type.image.multisampled,
+            .kind = sampled.kind == Kind::kInt ? integer : TexelKind::kFloat,
+            .bits = sampled.bits,
+            .format = format == nullptr ? Format::kUndefined : format->format,
+            .storage = type.image.storage && !attachment,
+            .input_attachment = attachment,
+            .depth = usage_.compared.contains(variable) || usage_.compared.contains(type.id)};
+  }
+
+  void AddResource(const GlobalVariable& variable) {
+    ResourceNeed need = {.set = variable.set, .binding = variable.binding, .count = variable.array_length};
+    const SpirvType& type = variable.type->Scalar();
+    if (variable.home == Home::kBuffer) need.buffer = Convert(*variable.layout);
+    if (type.kind == Kind::kImage) need.image = DescribeImage(type, variable.id);
+    if (type.kind == Kind::kSampledImage) need.image = DescribeImage(*type.element, variable.id);
+    need.sampler = type.kind == Kind::kSampler || type.kind == Kind::kSampledImage;
+    interface_.resources.push_back(need);
+  }
+
+  void AddInput(const GlobalVariable& variable, std::vector<StageInput>& inputs) {
+    const Layout& layout = *variable.layout;
+    const bool flat = module_.Decoration(variable.id, spv::Decoration::Flat).has_value();
+    if (layout.type->kind != Kind::kStruct) return inputs.push_back({variable.offset, Convert(layout), flat});
+    for (uint32_t i = 0; i < layout.fields.size(); ++i) {
+      inputs.push_back({Narrow(variable.offset + layout.fields[i].offset), Convert(*layout.fields[i].layout),
+                        flat || module_.MemberDecoration(layout.type->id, i, spv::Decoration::Flat).has_value()});
+    }
+  }
+
+  void AddVariable(const GlobalVariable& variable) {
+    switch (variable.home) {
+      case Home::kBuffer:
+      case Home::kOpaque:
+        return AddResource(variable);
+      case Home::kPushConstants:
+        return interface_.push_constants.push_back(Convert(*variable.layout));
+      case Home::kInputs:
+        return AddInput(variable, interface_.inputs);
+      case Home::kVertexInputs:
+        interface_.vertices_per_primitive = std::max(interface_.vertices_per_primitive, variable.array_length);
+        return AddInput(variable, interface_.vertex_inputs);
+      case Home::kOutputs:
+        return interface_.outputs.push_back({variable.offset, Convert(*variable.layout)});
+      case Home::kPatchOutputs:
+        return interface_.patch_outputs.push_back({variable.offset, Convert(*variable.layout)});
+      case Home::kPrivate:
+      case Home::kComputed:
+      case Home::kWorkgroup:
+        return;
+    }
+  }
+
+  uint32_t ModeOperand(Mode mode, uint32_t otherwise) const {
+    const ExecutionMode* found = module_.FindMode(mode);
+    return found == nullptr || found->operands.empty() ? otherwise : found->operands[0];
+  }
+
+  void ReadModes() {
+    interface_.triangle_domain =
+        module_.FindMode(Mode::Quads) == nullptr && module_.FindMode(Mode::Isolines) == nullptr;
+    if (interface_.stage == Stage::kTessControl) {
+      // The evaluation shader may be the one to give the size of the patch. The output arrays have it too.
+      uint32_t declared = 1;
+      for (const GlobalVariable& variable : module_.variables()) {
+        if (variable.home == Home::kOutputs) declared = std::max(declared, variable.array_length);
+      }
+      interface_.invocations_per_primitive = ModeOperand(Mode::OutputVertices, declared);
+    }
+    if (interface_.stage != Stage::kGeometry) return;
+    interface_.invocations_per_primitive = ModeOperand(Mode::Invocations, 1);
+    interface_.max_emitted_vertices = ModeOperand(Mode::OutputVertices, 0);
+    for (const auto& [mode, vertices] :
+         {std::pair(Mode::InputPoints, 1U), std::pair(Mode::InputLines, 2U), std::pair(Mode::Triangles, 3U),
+          std::pair(Mode::InputLinesAdjacency, 4U), std::pair(Mode::InputTrianglesAdjacency, 6U)}) {
+      if (module_.FindMode(mode) != nullptr) interface_.vertices_per_primitive = vertices;
+    }
+  }
+
+  const SpirvModule& module_;
+  Usage usage_;
+  Interface interface_;
+  std::map<const Layout*, DataTypeId> converted_;
+  // Those whose pointees are still to be converted.
+  std::vector<std::pair<DataTypeId, const SpirvType*>> pointers_;
+};
+
+}  // namespace
+
+Result<Interface> Reflect(const SpirvModule& module) {
+  return Guard([&] { return Reflector(module).Run(); });
+}
+
+Result<Interface> Reflect(const SpirvProgram& program) {
+  return Guard([&] { return Unwrap(Reflect(Unwrap(SpirvModule::Parse(program)))); });
+}
+
+}  // namespace shrike::oracle

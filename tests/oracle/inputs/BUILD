@@ -1,0 +1,12 @@
+load("//third_party:rules.bzl", "shrike_test")
+
+shrike_test(
+    name = "inputs_test",
+    srcs = glob(["*.cc"]),
+    deps = [
+        "//oracle/inputs",
+        "//runtime/base",
+        "//runtime/image",
+        "//runtime/store",
+    ],
+)

@@ -1,6 +1,7 @@
 // Concrete numbers of 1 to 64 bits, held zero-extended in a uint64_t.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 namespace shrike::oracle {
@@ -9,6 +10,11 @@ constexpr uint64_t WidthMask(unsigned width) { return width >= 64 ? ~uint64_t{0}
 constexpr uint64_t SignBit(unsigned width) { return uint64_t{1} << (width - 1); }
 constexpr int64_t SignExtend(uint64_t bits, unsigned width) {
   return static_cast<int64_t>(bits << (64 - width)) >> (64 - width);
+}
+
+// For an exponent from -1022 to 1023.
+constexpr double PowerOfTwo(int exponent) {
+  return std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
 }
 
 enum class Rounding : uint8_t { kNearestEven, kTowardZero, kUp, kDown };

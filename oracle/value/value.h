@@ -37,6 +37,8 @@ struct Polynomial {
   // Each rounding costs magnitude * 2^-accuracy, beyond Value::range. 0 if the range already holds every result.
   uint8_t accuracy = 0;
   bool flushes = false;
+  // Bit 0: a term may be positive. Bit 1: a term may be negative.
+  uint8_t signs = 0;
 
   bool operator==(const Polynomial&) const = default;
 };

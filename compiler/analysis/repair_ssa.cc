@@ -1,7 +1,6 @@
 #include "compiler/analysis/repair_ssa.h"
 
 #include <optional>
-#include <vector>
 
 #include "compiler/analysis/phi_builder.h"
 #include "compiler/ir/walk.h"
@@ -20,14 +19,7 @@ class Repairer {
       : shader_(shader), dominance_(dominance), phis_(shader, dominance) {}
 
   bool Run() {
-    std::vector<InstrId> users;
-    for (const NodeId block : dominance_.blocks()) {
-      for (const InstrId instr : Instrs(shader_, block)) users.push_back(instr);
-      if (const NodeId next = shader_[block].next; next && shader_[next].condition) {
-        users.push_back(shader_[next].condition);
-      }
-    }
-    for (const InstrId user : users) RepairSources(user);
+    for (const InstrId user : AllInstrsAndConditions(shader_)) RepairSources(user);
     phis_.Finish();
     return changed_;
   }

@@ -20,6 +20,9 @@ struct Note {
   std::string text;
 };
 
+// "32" or "16x4".
+std::string FormatShape(Shape shape);
+
 // The tree and the instruction lists must be sound. Anything else may be wrong, and prints as well as it can.
 std::string Print(const Shader& shader, const std::vector<Note>& notes = {});
 

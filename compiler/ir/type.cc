@@ -12,7 +12,8 @@ TypeId TypeTable::Scalar(ScalarKind kind, uint32_t bits) {
   if (!IsBitSize(bits) || (bits == 1) != (kind == ScalarKind::kBool) || (kind == ScalarKind::kFloat && bits < 16)) {
     Reject("no scalar type of this kind has {} bits", bits);
   }
-  return Intern({.scalar = kind, .bits = static_cast<uint8_t>(bits)}, MemoryBytes(bits), 1);
+  const uint32_t size = MemoryBytes(bits);
+  return Intern({.scalar = kind, .bits = static_cast<uint8_t>(bits), .alignment = std::min(size, 4u)}, size, 1);
 }
 
 TypeId TypeTable::Vector(TypeId scalar, uint32_t components, uint32_t stride) {
@@ -34,6 +35,8 @@ TypeId TypeTable::Struct(std::vector<Member> members) {
   uint64_t scalars = 0;
   for (const Member& member : type.members) {
     const Type& inner = types_[member.type];
+    if (member.offset % inner.alignment != 0) Reject("the offset {} is not aligned", member.offset);
+    type.alignment = std::max(type.alignment, inner.alignment);
     size = std::max(size, uint64_t{member.offset} + inner.size);
     scalars += inner.scalars;
     type.depth = std::max(type.depth, inner.depth + 1);
@@ -48,9 +51,11 @@ TypeId TypeTable::Holding(Shape shape) {
 
 TypeId TypeTable::Sequence(Type::Kind kind, TypeId element, uint32_t length, uint32_t stride) {
   const Type& inner = types_[element];
-  if (stride == 0) stride = std::max(inner.size, 1u);
+  if (stride == 0) stride = (std::max(inner.size, 1u) + inner.alignment - 1) / inner.alignment * inner.alignment;
+  if (stride % inner.alignment != 0) Reject("the stride {} is not aligned", stride);
   Type type{.kind = kind, .element = element, .length = length, .stride = stride, .depth = inner.depth + 1};
   type.unsized = length == 0;
+  type.alignment = inner.alignment;
   if (kind == Type::Kind::kVector) {
     type.scalar = inner.scalar;
     type.bits = inner.bits;

@@ -65,6 +65,8 @@ struct Type {
   uint32_t size = 0;
   uint32_t scalars = 0;
   uint32_t depth = 0;
+  // Offsets and strides are multiples of this: the size of the largest scalar, or 4 if that is less.
+  uint32_t alignment = 1;
   // Whether a runtime array is part of the type.
   bool unsized = false;
 
@@ -85,7 +87,7 @@ struct Type {
 class TypeTable {
  public:
   TypeId Scalar(ScalarKind kind, uint32_t bits);
-  // Stride 0 stands for the element's size. One component gives the scalar itself.
+  // Stride 0 stands for the element's size, aligned. One component gives the scalar itself.
   TypeId Vector(TypeId scalar, uint32_t components, uint32_t stride = 0);
   TypeId Array(TypeId element, uint32_t length, uint32_t stride = 0);
   TypeId Struct(std::vector<Member> members);

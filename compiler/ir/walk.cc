@@ -64,6 +64,18 @@ std::vector<InstrId> AllInstrs(const Shader& shader) {
   return instrs;
 }
 
+std::vector<InstrId> AllInstrsAndConditions(const Shader& shader) {
+  std::vector<InstrId> instrs;
+  for (const FunctionId function : shader.functions.ids()) {
+    for (const NodeId block : Blocks(shader, shader[function].body)) {
+      for (const InstrId instr : Instrs(shader, block)) instrs.push_back(instr);
+      if (const NodeId next = shader[block].next; next && shader[next].condition)
+        instrs.push_back(shader[next].condition);
+    }
+  }
+  return instrs;
+}
+
 NodeId EnclosingLoop(const Shader& shader, NodeId node) {
   do {
     node = shader[node].parent;

@@ -68,6 +68,8 @@ std::vector<InstrId> Phis(const Shader& shader, NodeId block);
 // Without the conditions of ifs.
 std::vector<InstrId> AllInstrs(const Shader& shader, NodeId parent);
 std::vector<InstrId> AllInstrs(const Shader& shader);
+// Everything that has sources.
+std::vector<InstrId> AllInstrsAndConditions(const Shader& shader);
 
 inline NodeId FirstBlock(const Shader& shader, NodeId parent, uint32_t arm = 0) {
   return shader[parent].arms[arm].first;

@@ -1,0 +1,12 @@
+load("//third_party:rules.bzl", "shrike_test_library")
+
+shrike_test_library(
+    name = "ir_text",
+    srcs = ["ir_text.cc"],
+    hdrs = ["ir_text.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//compiler/ir",
+        "//validate/ir",
+    ],
+)

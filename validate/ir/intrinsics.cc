@@ -1,0 +1,224 @@
+#include <bit>
+
+#include "compiler/ir/query.h"
+#include "compiler/ir/walk.h"
+#include "validate/ir/checks.h"
+
+namespace shrike::validate {
+namespace {
+
+using ir::FunctionId;
+using ir::InstrId;
+using ir::Mode;
+using ir::Op;
+using ir::Pointee;
+using Kind = ir::Type::Kind;
+
+constexpr uint32_t kMaxStreams = 4;
+
+bool HasAtomics(Mode mode) { return mode == Mode::kStorage || mode == Mode::kGlobal || mode == Mode::kShared; }
+
+class InstrChecker {
+ public:
+  InstrChecker(const ir::Shader& shader, FunctionId function, InstrId id, ErrorList& errors)
+      : shader_(shader), function_(function), id_(id), instr_(shader[id]), attrs_(instr_.attrs), errors_(errors) {}
+
+  // Returns false if the deref's pointee cannot be worked out.
+  bool CheckDeref() {
+    switch (instr_.op) {
+      case Op::kDerefVar:
+        if (!Require(shader_.variables.alive(attrs_.var), "the variable does not exist")) return false;
+        Require(!shader_[attrs_.var].function || shader_[attrs_.var].function == function_,
+                "the variable belongs to another function");
+        CheckSelector(shader_[attrs_.var].mode, 0);
+        return true;
+      case Op::kDerefParam:
+        return CheckParam();
+      case Op::kDerefCast:
+        Require((attrs_.mode == Mode::kGlobal || attrs_.mode == Mode::kShared) && StageHasMode(stage(), attrs_.mode),
+                "only global and shared memory have addresses");
+        return Require(shader_.types.alive(attrs_.type), "the type does not exist");
+      case Op::kDerefMember:
+        return Require(attrs_.index < TypeAt(0).members.size(), "the parent has no such member");
+      default:
+        return Require(static_cast<bool>(TypeAt(0).element), "the parent must be an array or a vector");
+    }
+  }
+
+  void CheckOther() {
+    CheckDerefAccess();
+    CheckLoweredAccess();
+    CheckStage();
+    if (instr_.op == Op::kLoadParam) CheckParam();
+    if (instr_.op == Op::kCall) CheckCall();
+    if (instr_.info().has(ir::Attribute::kReduction)) CheckReduction();
+  }
+
+ private:
+  bool Require(bool holds, fmt::format_string<> rule) { return errors_.Require(holds, id_, rule); }
+  Stage stage() const { return shader_.info.stage; }
+  Pointee At(uint32_t position) const { return PointeeOf(shader_, shader_.operand(id_, position)); }
+  const ir::Type& TypeAt(uint32_t position) const { return shader_[At(position).type]; }
+
+  void CheckSelector(Mode mode, uint32_t position) {
+    Require(HasSelector(mode) == static_cast<bool>(shader_.operand(id_, position)),
+            "there must be a selector exactly if the mode has one");
+  }
+
+  bool CheckParam() {
+    const std::vector<ir::Param>& params = shader_[function_].params;
+    return Require(attrs_.index < params.size() && params[attrs_.index].shape == instr_.shape,
+                   "the function has no such parameter");
+  }
+
+  void CheckLeaf(ir::Shape shape) {
+    Require(TypeAt(0).is_leaf() && TypeAt(0).shape() == shape, "the value must have the shape of the deref's type");
+  }
+
+  void CheckWritable(Mode mode) {
+    Require(!IsReadOnly(mode) && attrs_.access != ir::Access::kReadOnly, "this memory is read-only");
+  }
+
+  void CheckAtomic(Mode mode, uint32_t comparand) {
+    Require(HasAtomics(mode), "this memory has no atomics");
+    Require((attrs_.atomic == ir::AtomicOp::kCompareExchange) == static_cast<bool>(shader_.operand(id_, comparand)),
+            "there must be a comparand exactly for compare_exchange");
+  }
+
+  void CheckDerefAccess() {
+    switch (instr_.op) {
+      case Op::kLoadDeref:
+        return CheckLeaf(instr_.shape);
+      case Op::kStoreDeref:
+        CheckLeaf(shader_.shape(shader_.operand(id_, 1)));
+        return CheckWritable(At(0).mode);
+      case Op::kCopyDeref:
+        Require(HaveSameStructure(shader_.types, At(0).type, At(1).type), "the two types must have the same structure");
+        return CheckWritable(At(0).mode);
+      case Op::kAtomicDeref:
+        CheckLeaf(instr_.shape);
+        return CheckAtomic(At(0).mode, 2);
+      case Op::kInterpolateDeref:
+        Require(At(0).mode == Mode::kInput, "only inputs are interpolated");
+        return CheckLeaf(instr_.shape);
+      case Op::kDerefAddress:
+        Require(HasAtomics(At(0).mode) || At(0).mode == Mode::kUniform, "this memory has no addresses");
+        return;
+      case Op::kArrayLength:
+        Require(TypeAt(0).kind == Kind::kArray && TypeAt(0).length == 0 && HasDescriptor(At(0).mode),
+                "the deref must be a runtime array in a buffer");
+        return;
+      default:
+        return;
+    }
+  }
+
+  void CheckLoweredAccess() {
+    if (instr_.op != Op::kLoad && instr_.op != Op::kStore && instr_.op != Op::kAtomic) return;
+    const Mode mode = attrs_.mode;
+    Require(StageHasMode(stage(), mode) && !IsLocal(mode) && mode != Mode::kImage, "this memory has no offsets here");
+    Require(shader_.shape(shader_.operand(id_, 0)).bits == (mode == Mode::kGlobal ? 64 : 32),
+            "an address has 64 bits, and an offset 32");
+    CheckSelector(mode, 1);
+    if (instr_.op == Op::kStore) CheckWritable(mode);
+    if (instr_.op == Op::kAtomic) CheckAtomic(mode, 3);
+  }
+
+  void CheckStage() {
+    switch (instr_.op) {
+      case Op::kTerminate:
+      case Op::kDemote:
+      case Op::kIsHelper:
+      case Op::kInterpolate:
+      case Op::kInterpolateDeref:
+      case Op::kDdxFine:
+      case Op::kDdyFine:
+      case Op::kDdxCoarse:
+      case Op::kDdyCoarse:
+        Require(stage() == Stage::kFragment, "only a fragment shader has this op");
+        return;
+      case Op::kEmitVertex:
+      case Op::kEndPrimitive:
+        Require(stage() == Stage::kGeometry && attrs_.index < kMaxStreams,
+                "only a geometry shader has streams, up to four");
+        return;
+      case Op::kBarrier:
+        Require(attrs_.scope != ir::Scope::kWorkgroup || stage() == Stage::kCompute || stage() == Stage::kTessControl,
+                "this stage has no workgroups");
+        return;
+      case Op::kSystemValue:
+        Require(stage() == Stage::kCompute || attrs_.value >= ir::SystemValue::kSubgroupInvocation,
+                "only a compute shader has this system value");
+        Require(attrs_.index < (attrs_.value <= ir::SystemValue::kGlobalInvocationId ? 3 : 1),
+                "the system value has no such component");
+        return;
+      default:
+        return;
+    }
+  }
+
+  void CheckCall() {
+    if (!Require(shader_.functions.alive(attrs_.callee), "the callee does not exist")) return;
+    const std::vector<ir::Param>& params = shader_[attrs_.callee].params;
+    if (!Require(params.size() == instr_.num_srcs, "there must be one argument for each parameter")) return;
+    for (uint32_t i = 0; i < params.size(); ++i) {
+      const ir::Param& param = params[i];
+      const bool fits = shader_.shape(shader_.operand(id_, i)) == param.shape &&
+                        (param.shape != ir::kPointer || (At(i).mode == param.mode && At(i).type == param.type));
+      errors_.Require(fits, {id_, i}, "the argument must have its parameter's shape, mode and type");
+    }
+  }
+
+  void CheckReduction() {
+    const Op op = attrs_.reduction;
+    const bool combines = Info(op).is(ir::op_property::kAssociative) || op == Op::kFadd || op == Op::kFmul ||
+                          op == Op::kFmin || op == Op::kFmax;
+    Require(combines && (Info(op).result.sizes & instr_.shape.bits) != 0, "this op cannot combine these lanes");
+    Require(std::popcount(attrs_.cluster) <= 1, "a cluster's size is a power of two");
+  }
+
+  const ir::Shader& shader_;
+  FunctionId function_;
+  InstrId id_;
+  const ir::Instr& instr_;
+  const ir::Attributes& attrs_;
+  ErrorList& errors_;
+};
+
+// Peels off functions that nobody calls. What remains is called from a cycle.
+void CheckNoRecursion(const ir::Shader& shader, const ir::IdMap<FunctionId, std::vector<FunctionId>>& callees,
+                      ErrorList& errors) {
+  const std::vector<FunctionId> functions = shader.functions.ids();
+  ir::IdMap<FunctionId, uint32_t> callers;
+  for (const FunctionId function : functions) {
+    for (const FunctionId callee : callees[function]) ++callers[callee];
+  }
+  errors.Require(callers[shader.entry] == 0, {}, "nothing may call the entry function");
+  std::vector<FunctionId> peeled;
+  std::ranges::copy_if(functions, std::back_inserter(peeled),
+                       [&](FunctionId function) { return callers[function] == 0; });
+  for (size_t i = 0; i < peeled.size(); ++i) {
+    for (const FunctionId callee : callees[peeled[i]]) {
+      if (--callers[callee] == 0) peeled.push_back(callee);
+    }
+  }
+  errors.Require(peeled.size() == functions.size(), {}, "functions may not recurse");
+}
+
+}  // namespace
+
+void CheckIntrinsics(const ir::Shader& shader, ErrorList& errors) {
+  ir::IdMap<FunctionId, std::vector<FunctionId>> callees;
+  for (const FunctionId function : shader.functions.ids()) {
+    for (const InstrId id : AllInstrs(shader, shader[function].body)) {
+      const ir::OpKind kind = shader[id].kind();
+      if (kind == ir::OpKind::kDeref && !InstrChecker(shader, function, id, errors).CheckDeref()) return;
+      if (kind == ir::OpKind::kIntrinsic || kind == ir::OpKind::kCall)
+        InstrChecker(shader, function, id, errors).CheckOther();
+      if (kind == ir::OpKind::kCall) callees[function].push_back(shader[id].attrs.callee);
+    }
+  }
+  if (errors.empty()) CheckNoRecursion(shader, callees, errors);
+}
+
+}  // namespace shrike::validate

@@ -2,10 +2,7 @@ load("//third_party:rules.bzl", "shrike_library")
 
 shrike_library(
     name = "image",
-    srcs = glob(
-        ["*.cc"],
-        allow_empty = True,
-    ),
+    srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = ["//:oracle_users"],
     deps = [

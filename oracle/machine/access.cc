@@ -1,0 +1,117 @@
+// A subgroup's loads, stores and atomics.
+#include "oracle/machine/subgroup.h"
+#include "oracle/value/integer.h"
+#include "runtime/base/error.h"
+
+namespace shrike::oracle {
+namespace {
+
+Value Apply(AtomicOp op, const Value& old, const Value& operand, const Value& comparator) {
+  switch (op) {
+    case AtomicOp::kExchange:
+      return operand;
+    case AtomicOp::kCompareExchange:
+      return Select(IEqual(old, comparator), operand, old, Reading::kInteger);
+    case AtomicOp::kAdd:
+      return IAdd(old, operand);
+    case AtomicOp::kSMin:
+      return SMin(old, operand);
+    case AtomicOp::kUMin:
+      return UMin(old, operand);
+    case AtomicOp::kSMax:
+      return SMax(old, operand);
+    case AtomicOp::kUMax:
+      return UMax(old, operand);
+    case AtomicOp::kAnd:
+      return BitwiseAnd(old, operand);
+    case AtomicOp::kOr:
+      return BitwiseOr(old, operand);
+    case AtomicOp::kXor:
+      return BitwiseXor(old, operand);
+  }
+  SHRIKE_FAIL("no such atomic operation");
+}
+
+uint32_t StartOf(const Address& address) { return static_cast<uint32_t>(address.region.offset + address.offset); }
+
+}  // namespace
+
+Address Subgroup::AtDeviceAddress(const Value& address) const {
+  return {memory().OfAddress(address.bits), address.bits & UINT32_MAX,
+          address.exact() ? Address::Doubt::kNone : Address::Doubt::kRegion};
+}
+
+ByteSpan Subgroup::Nominal(const Region& region) const {
+  if (region.size == 0) return {};
+  return ByteSpan(state_.memory.bytes(region.memory).nominal()).subspan(region.offset, region.size);
+}
+
+bool Subgroup::IsOwn(const Region& region) const {
+  return memory().IsPrivate(region) || (region.kind == MemoryClass::kOutput && launch().stage != Stage::kTessControl);
+}
+
+std::optional<Accessor> Subgroup::AccessorOf(uint32_t lane, const Region& region) const {
+  if (!memory().IsContested(region.memory)) return std::nullopt;
+  const auto kind = static_cast<size_t>(region.kind);
+  return Accessor{.invocation = Invocation(lane),
+                  .time = state_.time,
+                  .subgroup = {Invocation(0), lane_count_, synchronized_[kind]},
+                  .workgroup = {group_.first_invocation, group_.invocations, group_.synchronized[kind]}};
+}
+
+bool Subgroup::Admit(uint32_t lane, const Address& address, uint32_t size, bool writes) {
+  const Region& region = address.region;
+  const bool inside = region.Holds(address.offset, size);
+  if (inside && address.doubt == Address::Doubt::kNone) return true;
+
+  const std::string_view cause = address.doubt == Address::Doubt::kNone ? "out of bounds" : "undecided address";
+  state_.memory.NoteLoss(cause);
+  if (!inside && !state_.fault) {
+    const bool nameable = region.memory < launch().contents.size();
+    NoteFault(lane, Fault::Kind::kOutOfBounds, writes ? "write out of bounds" : "read out of bounds",
+              nameable ? ", of the object at " + launch().DescribePlace(region.memory, region.offset) : "");
+  }
+  if (!writes) return inside;
+  if (memory().IsPrivate(region) || region.memory == Region::kNowhere) Lose(LaneBit(lane), cause);
+  if (address.doubt == Address::Doubt::kRegion) SpoilProgramWrites();
+  if (!memory().IsPrivate(region)) state_.memory.SpoilAll(region.memory);
+  // An emit would copy what the write did to the record.
+  if (region.kind == MemoryClass::kOutput && launch().emitted) state_.memory.SpoilAll(Emitted(lane, 0).memory);
+  return inside;
+}
+
+Value Subgroup::Load(uint32_t lane, const Address& address, unsigned width) {
+  if (!Admit(lane, address, width / 8, false)) return Undefined(width);
+  const std::optional<Accessor> accessor = AccessorOf(lane, address.region);
+  const Value value =
+      state_.memory.Read(accessor ? &*accessor : nullptr, address.region.memory, StartOf(address), width, kPlainRead);
+  return address.doubt == Address::Doubt::kNone ? value : oracle::Forget(value);
+}
+
+void Subgroup::Write(uint32_t lane, const Address& address, const Value& value, AtomicOp op) {
+  const std::optional<Accessor> accessor = AccessorOf(lane, address.region);
+  if (accessor) unfenced_ |= ClassBit(address.region.kind);
+  state_.memory.Write(accessor ? &*accessor : nullptr, address.region.memory, StartOf(address), value, op);
+}
+
+void Subgroup::Store(uint32_t lane, const Address& address, const Value& value) {
+  if (HasLane(helpers_, lane) && !IsOwn(address.region)) return;
+  if (Admit(lane, address, value.width / 8, true)) Write(lane, address, value, AtomicOp::kExchange);
+}
+
+Value Subgroup::Atomic(uint32_t lane, const Address& address, AtomicOp op, const Value& operand,
+                       const Value& comparator, bool result_used) {
+  const unsigned width = operand.width;
+  if (HasLane(helpers_, lane) || !Admit(lane, address, width / 8, true)) return Undefined(width);
+  const MemoryId memory = address.region.memory;
+  const Value old = state_.memory.bytes(memory).Load(StartOf(address), width);
+  Value result = oracle::Forget(old);
+  if (result_used && address.doubt == Address::Doubt::kNone) {
+    const std::optional<Accessor> accessor = AccessorOf(lane, address.region);
+    result = state_.memory.Read(accessor ? &*accessor : nullptr, memory, StartOf(address), width, kAtomicRead);
+  }
+  Write(lane, address, Apply(op, old, operand, comparator), op);
+  return result;
+}
+
+}  // namespace shrike::oracle

@@ -1,0 +1,182 @@
+#include "oracle/machine/launch.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+#include <vector>
+
+namespace shrike::oracle {
+namespace {
+
+// Each round but the last finds new hazards. If the last does too, nothing is known.
+constexpr int kMaxRounds = 4;
+
+struct Shape {
+  uint32_t invocations = 0;
+  uint32_t group_size = 1;
+};
+
+// Nothing if the launch is malformed or too large.
+std::optional<Shape> ShapeOf(const Case& launch, const ProgramTraits& traits) {
+  if (!std::has_single_bit(launch.subgroup_size) || launch.subgroup_size > kMaxSubgroupSize) return std::nullopt;
+  uint64_t invocations = launch.invocations;
+  uint32_t group_size = launch.subgroup_size;
+  if (launch.stage == Stage::kTessControl) {
+    group_size = launch.invocations_per_primitive;
+    if (group_size > kMaxPatchInvocations) return std::nullopt;
+  } else if (launch.stage == Stage::kCompute) {
+    invocations = group_size = traits.workgroup_size[0] * traits.workgroup_size[1] * traits.workgroup_size[2];
+    for (const uint32_t count : launch.workgroups)
+      invocations = std::min(invocations * count, kMaxLaunchInvocations + 1);
+  }
+  if (group_size == 0 || invocations > kMaxLaunchInvocations) return std::nullopt;
+  return Shape{static_cast<uint32_t>(invocations), group_size};
+}
+
+// One execution of the whole launch.
+class Round {
+ public:
+  Round(const Case& launch, const ProgramTraits& traits, const RunOptions& options, const MakeExecutor& make_executor,
+        Hazards* hazards)
+      : shape_(ShapeOf(launch, traits)),
+        state_{.launch = launch,
+               .traits = traits,
+               .options = options,
+               .memory = Memory(launch, traits, shape_.value_or(Shape()).group_size, hazards),
+               .garbage = Random(options.garbage_seed)},
+        make_executor_(make_executor) {}
+
+  void Run() {
+    if (!shape_) {
+      state_.fault = {Fault::Kind::kIllegal, "launch out of range", "the launch's sizes are zero or past a limit"};
+      return Abandon(0, "launch out of range");
+    }
+    for (uint32_t first = 0; first < shape_->invocations; first += shape_->group_size) {
+      RunGroup(first);
+      if (!state_.out_of_fuel) continue;
+      state_.fault = {Fault::Kind::kHang, "out of fuel",
+                      fmt::format("still running after {} loop iterations and calls", state_.fuel_used)};
+      return Abandon(first, "out of fuel");
+    }
+  }
+
+  // Whether a later round would be both different and affordable.
+  bool WantsAnother() const { return state_.memory.stale() && !state_.out_of_fuel; }
+
+  FirstRun Finish() && {
+    if (state_.memory.stale()) Abandon(0, "race");
+    FirstRun run = std::move(state_.memory).Finish();
+    run.fault = std::move(state_.fault);
+    run.fuel_used = state_.fuel_used;
+    return run;
+  }
+
+ private:
+  struct Running {
+    Subgroup subgroup;
+    std::unique_ptr<Executor> executor;
+    bool finished = false;
+  };
+
+  // Forgets all that the invocations from `first` on could write.
+  void Abandon(uint64_t first, std::string_view cause) {
+    const Case& launch = state_.launch;
+    state_.memory.NoteLoss(cause);
+    state_.memory.Spoil(state_.traits.writes);
+    for (const auto& [table, record] :
+         {std::pair(launch.outputs, first), std::pair(launch.print_log, first),
+          std::pair(launch.patch_outputs, first / std::max(launch.invocations_per_primitive, 1U)),
+          std::pair(launch.emitted, first * launch.max_emitted_vertices)}) {
+      const Region region = state_.memory.OfRecord(table, record);
+      if (region.size == 0) continue;
+      TrackedBytes& bytes = state_.memory.bytes(region.memory);
+      bytes.Forget({region.offset, bytes.size() - region.offset});
+    }
+  }
+
+  void RunGroup(uint32_t first) {
+    InvocationGroup group = {.first_invocation = first,
+                             .invocations = std::min(shape_->group_size, shape_->invocations - first)};
+    if (state_.launch.stage == Stage::kCompute) {
+      const auto [width, height, depth] = state_.launch.workgroups;
+      const uint32_t number = first / shape_->group_size;
+      group.id = {number % width, number / width % height, number / width / height};
+      state_.memory.StartWorkgroup();
+    }
+    std::vector<Running> members;
+    for (uint32_t index = 0; index * state_.launch.subgroup_size < group.invocations; ++index) {
+      members.push_back({.subgroup = Subgroup(state_, group, index)});
+    }
+    while (RunToBarrier(members, group)) {
+    }
+    for (Running& member : members) member.subgroup.Finish();
+  }
+
+  // Returns the barrier that the subgroup stops at, if any.
+  std::optional<Subgroup::Arrival> Advance(Running& member) {
+    if (member.finished || state_.out_of_fuel) return std::nullopt;
+    if (!member.executor) {
+      if (idle_.empty()) idle_.push_back(make_executor_());
+      member.executor = std::move(idle_.back());
+      idle_.pop_back();
+      member.executor->Start(member.subgroup);
+    }
+    member.executor->Resume();
+    std::optional<Subgroup::Arrival> arrival = member.subgroup.TakeArrival();
+    member.finished = !arrival;
+    if (member.finished) idle_.push_back(std::move(member.executor));
+    return arrival;
+  }
+
+  // Returns whether there is more to run.
+  bool RunToBarrier(std::span<Running> members, InvocationGroup& group) {
+    std::optional<Subgroup::Arrival> joint;
+    bool together = true;
+    for (Running& member : members) {
+      const std::optional<Subgroup::Arrival> arrival = Advance(member);
+      together &= arrival && arrival->whole && (!joint || joint->site == arrival->site);
+      if (!arrival) continue;
+      if (!joint) joint = arrival;
+      joint->fenced |= arrival->fenced;
+      joint->unfenced |= arrival->unfenced;
+    }
+    if (!joint || state_.out_of_fuel) return false;
+    if (!together) {
+      for (Running& member : members) member.subgroup.Lose(member.subgroup.launched(), "divergent barrier");
+    }
+    ++state_.time;
+    const MemoryClasses ordered = joint->classes | (joint->fenced & ~joint->unfenced);
+    for (uint32_t kind = 0; kind < kMemoryClassCount; ++kind) {
+      if ((ordered >> kind & 1) != 0) group.synchronized[kind] = state_.time;
+    }
+    return true;
+  }
+
+  std::optional<Shape> shape_;
+  LaunchState state_;
+  const MakeExecutor& make_executor_;
+  std::vector<std::unique_ptr<Executor>> idle_;
+};
+
+}  // namespace
+
+FirstRun TrackLaunch(const Case& launch, const ProgramTraits& traits, const RunOptions& options,
+                     const MakeExecutor& make_executor) {
+  Hazards hazards;
+  for (int number = 1;; ++number) {
+    Round round(launch, traits, options, make_executor, &hazards);
+    round.Run();
+    if (!round.WantsAnother() || number == kMaxRounds) return std::move(round).Finish();
+  }
+}
+
+FirstRun RunLaunchNominally(const Case& launch, const ProgramTraits& traits, const RunOptions& options,
+                            const MakeExecutor& make_executor) {
+  Round round(launch, traits, options, make_executor, nullptr);
+  round.Run();
+  return std::move(round).Finish();
+}
+
+}  // namespace shrike::oracle

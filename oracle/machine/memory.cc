@@ -1,0 +1,197 @@
+#include "oracle/machine/memory.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace shrike::oracle {
+namespace {
+
+// Beside the ReadKinds.
+constexpr uint8_t kSpoiled = 4;
+
+bool IsSame(const Value& a, const Value& b) {
+  return a.exact() && b.exact() ? a.bits == b.bits : !a.unknown() && a == b;
+}
+
+// Records, push constants and the print log have no address that a shader could know.
+bool IsAddressable(const Case& launch, MemoryId memory) {
+  const auto is_table = [&](const std::optional<RecordTable>& table) { return table && table->memory == memory; };
+  return launch.push_constants != memory && !is_table(launch.inputs) && !is_table(launch.vertex_inputs) &&
+         !is_table(launch.outputs) && !is_table(launch.patch_outputs) && !is_table(launch.emitted) &&
+         !is_table(launch.print_log);
+}
+
+}  // namespace
+
+Memory::Memory(const Case& launch, const ProgramTraits& traits, uint32_t resident_invocations, Hazards* hazards)
+    : launch_(launch),
+      traits_(traits),
+      hazards_(hazards),
+      workgroup_(static_cast<MemoryId>(launch.contents.size())),
+      private_(workgroup_ + 1) {
+  memories_.reserve(private_ + 1);
+  for (const Bytes& bytes : launch.contents) memories_.push_back({.bytes = TrackedBytes(bytes)});
+  memories_.push_back({.bytes = TrackedBytes(Bytes(traits.workgroup_bytes))});
+  memories_.push_back({.bytes = TrackedBytes(Bytes(size_t{traits.private_bytes} * resident_invocations))});
+  if (hazards_ == nullptr) return;
+
+  hazards_->memories.resize(memories_.size());
+  const auto contest = [&](const Region& region) {
+    if (region.memory != Region::kNowhere) memories_[region.memory].contested = true;
+  };
+  ForEachRegion(traits.writes, contest);
+  if (launch.stage == Stage::kTessControl) {
+    contest(OfRecord(launch.outputs, 0));
+    contest(OfRecord(launch.patch_outputs, 0));
+  }
+}
+
+Region Memory::Clip(MemoryId memory, uint64_t offset, uint64_t size, MemoryClass kind) const {
+  if (memory >= workgroup_ || offset > memories_[memory].bytes.size()) return {};
+  return {memory, static_cast<uint32_t>(offset),
+          static_cast<uint32_t>(std::min(size, memories_[memory].bytes.size() - offset)), kind};
+}
+
+Region Memory::OfDescriptor(uint64_t index, MemoryClass kind) const {
+  if (index >= launch_.descriptors.size()) return {};
+  const Descriptor& descriptor = launch_.descriptors[index];
+  return descriptor.memory ? Clip(*descriptor.memory, descriptor.offset, descriptor.size, kind) : Region();
+}
+
+Region Memory::OfRecord(const std::optional<RecordTable>& table, uint64_t index) const {
+  if (!table || index > UINT32_MAX) return {};
+  return Clip(table->memory, index * table->stride, table->stride, MemoryClass::kOutput);
+}
+
+Region Memory::OfAddress(uint64_t device_address) const {
+  const auto memory = static_cast<MemoryId>((device_address >> 32) - 1);
+  return IsAddressable(launch_, memory) ? Clip(memory, 0, UINT32_MAX, MemoryClass::kBuffer) : Region();
+}
+
+Region Memory::push_constants() const {
+  return Clip(launch_.push_constants.value_or(Region::kNowhere), 0, UINT32_MAX, MemoryClass::kBuffer);
+}
+
+Region Memory::workgroup() const { return {workgroup_, 0, traits_.workgroup_bytes, MemoryClass::kWorkgroup}; }
+
+Region Memory::OfPrivate(uint32_t resident_invocation) const {
+  return {private_, resident_invocation * traits_.private_bytes, traits_.private_bytes};
+}
+
+template <typename Visit>
+void Memory::ForEachRegion(const WriteSet& writes, const Visit& visit) const {
+  if (writes.workgroup) visit(workgroup());
+  for (MemoryId memory = 0; writes.addresses && memory < workgroup_; ++memory) visit(OfAddress(MemoryAddress(memory)));
+  for (const WriteSet::BindingPart& part : writes.bindings) {
+    for (uint32_t element = 0; const auto index = launch_.FindDescriptor(part.set, part.binding, element); ++element) {
+      const Region whole = OfDescriptor(*index, MemoryClass::kBuffer);
+      const bool placed = part.size != 0 && whole.Holds(part.offset, part.size);
+      visit(placed ? Region{whole.memory, whole.offset + part.offset, part.size}
+                   : Clip(whole.memory, 0, UINT32_MAX, whole.kind));
+    }
+  }
+}
+
+bool Memory::IsHazard(MemoryId memory, ByteRange range, ReadKind kind) const {
+  const Hazards::OfMemory& hazards = hazards_->memories[memory];
+  if (hazards.all_spoiled || hazards.bytes.empty()) return hazards.all_spoiled;
+  return std::ranges::any_of(std::span(hazards.bytes).subspan(range.offset, range.size),
+                             [&](uint8_t flags) { return (flags & (kind | kSpoiled)) != 0; });
+}
+
+bool Memory::AddHazard(MemoryId memory, ByteRange range, uint8_t flags) {
+  Hazards::OfMemory& hazards = hazards_->memories[memory];
+  if (hazards.all_spoiled) return false;
+  hazards.bytes.resize(memories_[memory].bytes.size());
+  bool news = false;
+  for (uint8_t& known : std::span(hazards.bytes).subspan(range.offset, range.size)) {
+    news |= (known & flags) != flags;
+    known |= flags;
+  }
+  return news;
+}
+
+Value Memory::Read(const Accessor* accessor, MemoryId memory, uint32_t offset, unsigned width, ReadKind kind) {
+  Tracked& tracked = memories_[memory];
+  const Value value = tracked.bytes.Load(offset, width);
+  if (hazards_ == nullptr) return value;
+  const ByteRange range = {offset, width / 8};
+  if (IsHazard(memory, range, kind)) return Value::Unknown(value.bits, width);
+  if (accessor != nullptr && tracked.history.Read(*accessor, range, kind)) {
+    NoteLoss(kind == kAtomicRead ? "order-dependent atomic" : "race");
+    return Value::Unknown(value.bits, width);
+  }
+  tracked.was_read = true;
+  return value;
+}
+
+void Memory::Write(const Accessor* accessor, MemoryId memory, uint32_t offset, const Value& value, AtomicOp op) {
+  Tracked& tracked = memories_[memory];
+  if (accessor == nullptr) return tracked.bytes.Store(offset, value);
+
+  const ByteRange range = {offset, value.width / 8U};
+  const bool changes = !IsSame(tracked.bytes.Load(offset, value.width), value);
+  const AccessHistory::Conflicts conflicts = tracked.history.Write(*accessor, range, op, changes);
+  if (conflicts.with_reads != 0) stale_ |= AddHazard(memory, range, conflicts.with_reads);
+  if (conflicts.with_reads != 0 || conflicts.with_writes) {
+    const bool plain = op == AtomicOp::kExchange && conflicts.with_reads != kAtomicRead;
+    NoteLoss(plain || (conflicts.with_reads & kPlainRead) != 0 ? "race" : "order-dependent atomic");
+  }
+  tracked.bytes.Store(offset, conflicts.with_writes ? Forget(value) : value);
+}
+
+void Memory::SpoilAll(MemoryId memory) {
+  if (hazards_ == nullptr || memory == Region::kNowhere) return;
+  if (!std::exchange(hazards_->memories[memory].all_spoiled, true)) stale_ |= memories_[memory].was_read;
+}
+
+void Memory::Spoil(const Region& region) {
+  if (hazards_ == nullptr || region.size == 0) return;
+  if (region.size == memories_[region.memory].bytes.size()) return SpoilAll(region.memory);
+  if (AddHazard(region.memory, {region.offset, region.size}, kSpoiled)) stale_ |= memories_[region.memory].was_read;
+}
+
+void Memory::Spoil(const WriteSet& writes) {
+  if (hazards_ != nullptr) ForEachRegion(writes, [&](const Region& region) { Spoil(region); });
+}
+
+void Memory::NoteLoss(std::string_view cause) {
+  if (hazards_ != nullptr && hazards_->cause.empty()) hazards_->cause = cause;
+}
+
+void Memory::StartWorkgroup() {
+  Tracked& tracked = memories_[workgroup_];
+  tracked.history.Clear();
+  tracked.bytes = TrackedBytes(Bytes(traits_.workgroup_bytes));
+  tracked.bytes.Undefine({0, traits_.workgroup_bytes});
+  for (const ByteRange& range : traits_.zeroed_workgroup_bytes) {
+    for (uint32_t i = 0; i < range.size; ++i) tracked.bytes.Store(range.offset + i, Value::Exact(0, 8));
+  }
+}
+
+void Memory::ForgetSpoiled(MemoryId memory) {
+  const Hazards::OfMemory& hazards = hazards_->memories[memory];
+  TrackedBytes& tracked = bytes(memory);
+  if (hazards.all_spoiled) return tracked.Forget({0, tracked.size()});
+  for (uint32_t offset = 0; offset < hazards.bytes.size(); ++offset) {
+    if ((hazards.bytes[offset] & kSpoiled) != 0) tracked.Forget({offset, 1});
+  }
+}
+
+FirstRun Memory::Finish() && {
+  FirstRun run;
+  std::vector<std::optional<TrackedBytes>> touched(workgroup_);
+  for (MemoryId memory = 0; memory < workgroup_; ++memory) {
+    if (hazards_ != nullptr) ForgetSpoiled(memory);
+    if (hazards_ == nullptr || bytes(memory).untouched()) {
+      run.nominal.push_back(std::move(bytes(memory)).TakeNominal());
+    } else {
+      run.nominal.push_back(bytes(memory).nominal());
+      touched[memory] = std::move(bytes(memory));
+    }
+  }
+  if (hazards_ != nullptr) run.envelope = Envelope(std::move(touched), hazards_->cause);
+  return run;
+}
+
+}  // namespace shrike::oracle

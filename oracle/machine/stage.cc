@@ -1,0 +1,107 @@
+// What a subgroup's stage adds: helpers and discards, output records, emitted vertices and the print log.
+#include <algorithm>
+#include <array>
+
+#include "oracle/machine/subgroup.h"
+
+namespace shrike::oracle {
+namespace {
+
+Value Word(uint32_t bits) { return Value::Exact(bits, 32); }
+
+}  // namespace
+
+uint32_t Subgroup::LoadWord(const Region& record, uint32_t offset) const {
+  return record.Holds(offset, 4) ? static_cast<uint32_t>(LoadBits(Nominal(record), offset, 4)) : 0;
+}
+
+void Subgroup::StoreOwn(const Region& record, uint32_t offset, const Value& value) {
+  if (record.Holds(offset, value.width / 8)) state_.memory.bytes(record.memory).Store(record.offset + offset, value);
+}
+
+void Subgroup::Undefine(const Region& region, std::span<const ByteRange> ranges) {
+  for (const ByteRange& range : ranges) {
+    if (range.offset >= region.size) continue;
+    const uint32_t size = std::min(range.size, region.size - range.offset);
+    state_.memory.bytes(region.memory).Undefine({region.offset + range.offset, size});
+  }
+}
+
+void Subgroup::StartOutputs() {
+  if (launch().stage == Stage::kCompute) return;
+  if (index_ == 0) Undefine(PatchOutputs(0), state_.traits.patch_outputs);
+  for (uint32_t lane = 0; lane < lane_count_; ++lane) {
+    Undefine(Outputs(lane), state_.traits.outputs);
+    if (launch().stage == Stage::kFragment && LoadWord(Inputs(lane), slot::kHelperInvocation) != 0) {
+      helpers_ |= LaneBit(lane);
+    }
+  }
+}
+
+void Subgroup::Demote(LaneMask lanes) {
+  for (const uint32_t lane : EachLane(lanes & ~helpers_)) StoreOwn(Outputs(lane), slot::kDiscarded, Word(1));
+  helpers_ |= lanes;
+}
+
+Region Subgroup::Emitted(uint32_t lane, uint32_t vertex) const {
+  return memory().OfRecord(launch().emitted, uint64_t{Invocation(lane)} * launch().max_emitted_vertices + vertex);
+}
+
+void Subgroup::EmitVertex(uint32_t lane, uint32_t stream) {
+  const Region outputs = Outputs(lane);
+  const uint32_t count = LoadWord(outputs, slot::kEmittedCount);
+  if (count >= launch().max_emitted_vertices) return Fail(LaneBit(lane), Fault::Kind::kIllegal, "too many vertices");
+  const Region vertex = Emitted(lane, count);
+  for (const ByteRange& range : state_.traits.outputs) {
+    if (!outputs.Holds(range.offset, range.size) || !vertex.Holds(range.offset, range.size)) continue;
+    state_.memory.bytes(vertex.memory)
+        .CopyFrom(state_.memory.bytes(outputs.memory), {outputs.offset + range.offset, range.size},
+                  vertex.offset + range.offset);
+  }
+  StoreOwn(vertex, slot::kStream, Word(stream));
+  StoreOwn(outputs, slot::kEmittedCount, Word(count + 1));
+  Undefine(outputs, state_.traits.outputs);
+}
+
+void Subgroup::EndPrimitive(uint32_t lane, uint32_t stream) {
+  const uint32_t count = LoadWord(Outputs(lane), slot::kEmittedCount);
+  if (count == 0 || stream >= 32) return;
+  const Region vertex = Emitted(lane, count - 1);
+  StoreOwn(vertex, slot::kEndsPrimitive, Word(LoadWord(vertex, slot::kEndsPrimitive) | 1U << stream));
+}
+
+void Subgroup::Print(uint32_t lane, uint32_t format, Values arguments) {
+  const Region log = memory().OfRecord(launch().print_log, Invocation(lane));
+  if (HasLane(helpers_, lane)) return;
+  uint32_t count = LoadWord(log, 0);
+  // The log starts as zeros, so a narrow value needs no extension.
+  const auto append = [&](const Value& value) {
+    if (count < kPrintLogBytes / 4 - 1) StoreOwn(log, 4 * ++count, value);
+  };
+  append(Word(format));
+  for (const Value& argument : arguments) {
+    if (argument.width == 64) {
+      std::array<Value, 2> halves;
+      Bitcast({&argument, 1}, 32, halves);
+      std::ranges::for_each(halves, append);
+    } else {
+      append(argument.width == 1 ? Select(argument, Word(1), Word(0), Reading::kInteger) : argument);
+    }
+  }
+  StoreOwn(log, 0, Word(count));
+}
+
+void Subgroup::Finish() {
+  const LaneMask unseen = launch().stage == Stage::kGeometry ? launched() : helpers_;
+  for (const uint32_t lane : EachLane(unseen)) Undefine(Outputs(lane), state_.traits.outputs);
+  for (const uint32_t lane : EachLane(lost_)) {
+    const ByteRange all = {0, UINT32_MAX};
+    Forget(Outputs(lane), all);
+    Forget(memory().OfRecord(launch().print_log, Invocation(lane)), all);
+    for (uint32_t vertex = 0; vertex < launch().max_emitted_vertices && Emitted(lane, vertex).size != 0; ++vertex) {
+      Forget(Emitted(lane, vertex), all);
+    }
+  }
+}
+
+}  // namespace shrike::oracle

@@ -1,0 +1,173 @@
+// One subgroup of a tracked launch: all that an interpreter does beyond computing values and following branches.
+//
+// Execution always follows the nominal values. When another run might do something else (after an undecided branch,
+// say), the interpreter says so, and the machine forgets whatever that could change.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "oracle/envelope/first_run.h"
+#include "oracle/machine/lanes.h"
+#include "oracle/machine/memory.h"
+#include "oracle/machine/program_traits.h"
+#include "runtime/base/random.h"
+#include "runtime/device/case.h"
+
+namespace shrike::oracle {
+
+struct Address {
+  // What another run might have in its place.
+  enum class Doubt : uint8_t { kNone, kOffset, kRegion };
+  // An offset for an index that is outside its array.
+  static constexpr uint64_t kOutOfBounds = uint64_t{1} << 62;
+
+  Region region;
+  uint64_t offset = 0;
+  Doubt doubt = Doubt::kNone;
+
+  Address operator+(uint64_t bytes) const { return {region, offset + bytes, doubt}; }
+};
+
+// What the subgroups of a launch share.
+struct LaunchState {
+  const Case& launch;
+  const ProgramTraits& traits;
+  const RunOptions& options;
+  Memory memory;
+  Random garbage;
+  uint64_t fuel_used = 0;
+  std::optional<Fault> fault;
+  bool out_of_fuel = false;
+  // Whether all that the program can write has been spoiled.
+  bool spoiled = false;
+  // The number of barriers so far.
+  uint32_t time = 0;
+};
+
+// A workgroup, a tessellation control patch, or else one subgroup.
+struct InvocationGroup {
+  std::array<uint32_t, 3> id = {};
+  uint32_t first_invocation = 0;
+  uint32_t invocations = 0;
+  // For each MemoryClass, the time of the last barrier that ordered it.
+  std::array<uint32_t, kMemoryClassCount> synchronized = {};
+};
+
+class Subgroup {
+ public:
+  // A workgroup barrier that the subgroup has reached.
+  struct Arrival {
+    uint64_t site = 0;
+    bool whole = false;
+    MemoryClasses classes = 0;
+    MemoryClasses fenced = 0;
+    MemoryClasses unfenced = 0;
+  };
+
+  // Gives the lanes' outputs and private memory their first state.
+  Subgroup(LaunchState& state, const InvocationGroup& group, uint32_t index);
+
+  const Case& launch() const { return state_.launch; }
+  const RunOptions& options() const { return state_.options; }
+  const Memory& memory() const { return state_.memory; }
+
+  uint32_t size() const { return launch().subgroup_size; }
+  // The lanes that exist. There are fewer than size() in a partial subgroup.
+  uint32_t lane_count() const { return lane_count_; }
+  LaneMask launched() const { return LanesBelow(lane_count_); }
+  LaneMask helpers() const { return helpers_; }
+  LaneMask lost() const { return lost_; }
+
+  // SubgroupId and NumSubgroups.
+  uint32_t index() const { return index_; }
+  uint32_t subgroup_count() const { return (group_.invocations + size() - 1) / size(); }
+  const std::array<uint32_t, 3>& workgroup_id() const { return group_.id; }
+  uint32_t LocalIndex(uint32_t lane) const { return index_ * size() + lane; }
+  std::array<uint32_t, 3> LocalId(uint32_t lane) const;
+  uint32_t Invocation(uint32_t lane) const { return group_.first_invocation + LocalIndex(lane); }
+
+  // Regions. Memory has those that are the same for every lane.
+  Region Private(uint32_t lane) const { return memory().OfPrivate(LocalIndex(lane)); }
+  Region Inputs(uint32_t lane) const { return memory().OfRecord(launch().inputs, Invocation(lane)); }
+  Region Outputs(uint32_t lane) const { return memory().OfRecord(launch().outputs, Invocation(lane)); }
+  Region VertexInputs(uint32_t lane, uint64_t vertex) const;
+  // Tessellation control.
+  Region VertexOutputs(uint32_t lane, uint64_t vertex) const;
+  Region PatchOutputs(uint32_t lane) const { return memory().OfRecord(launch().patch_outputs, Primitive(lane)); }
+  Address AtDeviceAddress(const Value& address) const;
+
+  // Accesses of 8 to 64 bits (access.cc). Atomic loads and stores are these too. Helpers write only their own memory.
+  Value Load(uint32_t lane, const Address& address, unsigned width);
+  void Store(uint32_t lane, const Address& address, const Value& value);
+  // Returns the old value, which means nothing unless `result_used`. Only kCompareExchange reads `comparator`.
+  Value Atomic(uint32_t lane, const Address& address, AtomicOp op, const Value& operand, const Value& comparator,
+               bool result_used);
+  // Accounts for an access that is undecided or out of bounds. Returns whether the nominal access can be made.
+  bool Admit(uint32_t lane, const Address& address, uint32_t size, bool writes);
+  ByteSpan Nominal(const Region& region) const;
+
+  // Barriers. A fence lends its classes to the next barrier, as GLSL's memoryBarrierBuffer(); barrier(); expects.
+  void Fence(MemoryClasses classes);
+  void SubgroupBarrier(LaneMask active, MemoryClasses classes);
+  // The interpreter must then return from Resume. `site` tells the program's barriers apart.
+  void WorkgroupBarrier(LaneMask active, MemoryClasses classes, uint64_t site);
+
+  // The stages' own instructions (stage.cc). After Terminate, the interpreter stops running the lanes.
+  void Demote(LaneMask lanes);
+  void Terminate(LaneMask lanes) { Demote(lanes); }
+  void EmitVertex(uint32_t lane, uint32_t stream);
+  void EndPrimitive(uint32_t lane, uint32_t stream);
+  void Print(uint32_t lane, uint32_t format, Values arguments);
+
+  // Returns false when there is none left. The interpreter must then return from Resume.
+  bool SpendFuel();
+  Value Undefined(unsigned width);
+
+  // The loss of knowledge. A cause is a literal, such as "undecided branch".
+  // From here on the lanes may do anything that the program can: their outputs and all that it writes are unknown.
+  void Lose(LaneMask lanes, std::string_view cause);
+  // The same, for something that the nominal run must not do either.
+  void Fail(LaneMask lanes, Fault::Kind kind, std::string_view cause);
+  // The lanes may or may not run code that makes these writes. The interpreter forgets what else that code changes.
+  void MayWrite(LaneMask lanes, const WriteSet& writes, std::string_view cause);
+  // For that purpose. Bytes of the lane's own outputs or private memory become unknown until they are next written.
+  void Forget(const Region& region, ByteRange range);
+
+  // For the scheduler.
+  std::optional<Arrival> TakeArrival();
+  void Finish();
+
+ private:
+  uint32_t Primitive(uint32_t lane) const;
+  Region Emitted(uint32_t lane, uint32_t vertex) const;
+  bool IsOwn(const Region& region) const;
+  std::optional<Accessor> AccessorOf(uint32_t lane, const Region& region) const;
+  void Write(uint32_t lane, const Address& address, const Value& value, AtomicOp op);
+  void NoteFault(uint32_t lane, Fault::Kind kind, std::string_view check, const std::string& place);
+  void SpoilProgramWrites();
+
+  void StartOutputs();
+  void Undefine(const Region& region, std::span<const ByteRange> ranges);
+  // The device's words in a record. Those past its end read as 0.
+  uint32_t LoadWord(const Region& record, uint32_t offset) const;
+  void StoreOwn(const Region& record, uint32_t offset, const Value& value);
+
+  LaunchState& state_;
+  const InvocationGroup& group_;
+  uint32_t index_;
+  uint32_t lane_count_;
+  LaneMask helpers_ = 0;
+  LaneMask lost_ = 0;
+
+  std::array<uint32_t, kMemoryClassCount> synchronized_ = {};
+  // Since the last workgroup barrier: the classes that were fenced, and those written after their last fence.
+  MemoryClasses fenced_ = 0;
+  MemoryClasses unfenced_ = 0;
+  std::optional<Arrival> arrival_;
+};
+
+}  // namespace shrike::oracle

@@ -5,6 +5,7 @@
 
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
+#include "compiler/passes/numeric/numeric.h"
 #include "runtime/base/error.h"
 
 namespace shrike::passes {
@@ -17,6 +18,11 @@ using ir::Shader;
 template <bool (*kBreaks)(const Instr&)>
 bool NoInstr(const Shader& shader) {
   return std::ranges::none_of(AllInstrs(shader), [&](ir::InstrId instr) { return kBreaks(shader[instr]); });
+}
+
+template <InstrPredicate kBreaks>
+bool NoMatch(const Shader& shader) {
+  return std::ranges::none_of(AllInstrs(shader), [&](ir::InstrId instr) { return kBreaks(shader, instr); });
 }
 
 template <bool (*kBreaks)(ir::Mode)>
@@ -66,6 +72,11 @@ constexpr auto kProperties = std::to_array<PropertyInfo>({
     {Property::kScalarAlu, "scalar_alu", NoInstr<IsVectorAlu>},
     {Property::kScalarPhis, "scalar_phis", NoInstr<IsVectorPhi>},
     {Property::kScalarConstants, "scalar_constants", NoInstr<IsVectorConstant>},
+    {Property::kNoDivision, "no_division", NoMatch<IsDivision>},
+    {Property::kNoInt64Arithmetic, "no_int64_arithmetic", NoMatch<IsInt64Arithmetic>},
+    {Property::kNoNarrowArithmetic, "no_narrow_arithmetic", NoMatch<IsNarrowArithmetic>},
+    {Property::kNoReductions, "no_reductions", NoMatch<IsReduction>},
+    {Property::kNoProjectors, "no_projectors", NoMatch<IsProjective>},
 });
 
 const PropertyInfo& Info(Property property) {

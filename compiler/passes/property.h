@@ -19,7 +19,12 @@ enum class Property : uint8_t {
   kBasicSystemValues,  // Only those that IsBasicSystemValue accepts.
   kScalarAlu,          // Only the vec ops give vectors.
   kScalarPhis,
-  kScalarConstants,  // Undefs too.
+  kScalarConstants,     // Undefs too.
+  kNoDivision,          // Of integers.
+  kNoInt64Arithmetic,   // 64-bit integers are only moved, packed and unpacked.
+  kNoNarrowArithmetic,  // 8- and 16-bit integers are only moved and resized; halves convert only to and from singles.
+  kNoReductions,        // Nor scans.
+  kNoProjectors,
 };
 
 std::string_view PropertyName(Property property);

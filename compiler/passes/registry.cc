@@ -1,6 +1,7 @@
 // One row for each pass. A row is all it takes to reach the command line, the gate and the fuzzer.
 #include <algorithm>
 
+#include "compiler/passes/numeric/numeric.h"
 #include "compiler/passes/pass.h"
 #include "compiler/passes/values/values.h"
 
@@ -23,7 +24,7 @@ std::vector<Pass> ValuePasses() {
 std::span<const Pass> AllPasses() {
   static const std::vector<Pass> passes = [] {
     std::vector<Pass> all;
-    for (const auto group : {ValuePasses}) std::ranges::move(group(), std::back_inserter(all));
+    for (const auto group : {ValuePasses, NumericPasses}) std::ranges::move(group(), std::back_inserter(all));
     std::ranges::sort(all, {}, &Pass::name);
     return all;
   }();

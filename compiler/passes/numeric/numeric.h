@@ -1,0 +1,33 @@
+// Lowerings of arithmetic that hardware lacks. numeric.cc has their rows.
+#pragma once
+
+#include <vector>
+
+#include "compiler/ir/builder.h"
+#include "compiler/ir/shader.h"
+#include "compiler/passes/context.h"
+
+namespace shrike::passes {
+
+struct Pass;
+std::vector<Pass> NumericPasses();
+
+bool LowerIdiv(PassContext& context);
+bool LowerInt64(PassContext& context);
+bool LowerBitSize(PassContext& context);
+bool LowerSubgroups(PassContext& context);
+bool LowerTex(PassContext& context);
+
+// What each of those removes.
+using InstrPredicate = bool (*)(const ir::Shader& shader, ir::InstrId instr);
+bool IsDivision(const ir::Shader& shader, ir::InstrId instr);
+bool IsInt64Arithmetic(const ir::Shader& shader, ir::InstrId instr);
+bool IsNarrowArithmetic(const ir::Shader& shader, ir::InstrId instr);
+bool IsReduction(const ir::Shader& shader, ir::InstrId instr);
+bool IsProjective(const ir::Shader& shader, ir::InstrId instr);
+
+// Replaces each instruction that `matches` with what `expand` builds before it, and so on for those that `expand`
+// makes. Their float arithmetic is marked exact.
+bool ExpandAll(ir::Shader& shader, InstrPredicate matches, ir::Value (*expand)(ir::Builder& b, ir::InstrId instr));
+
+}  // namespace shrike::passes

@@ -132,6 +132,7 @@ struct Program {
   abi::Kernel kernel;
 
   // Set by allocation.
+  bool allocated = false;
   uint32_t spills = 0;
   uint32_t scalar_slots = 0;
   uint32_t vector_slots = 0;
@@ -142,9 +143,9 @@ struct Program {
 // The successors of a block in the graph along which the registers of `file` live.
 std::vector<uint32_t> Successors(const Program& program, uint32_t block, File file);
 
-// For people: there is no parser.
-std::string ToText(const Operand& operand);
-std::string ToText(const Instr& instr);
+// For people: there is no parser. `placed` shows the places of virtual registers.
+std::string ToText(const Operand& operand, bool placed);
+std::string ToText(const Instr& instr, bool placed);
 std::string ToText(const Program& program);
 
 }  // namespace shrike::backend

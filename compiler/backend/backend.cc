@@ -1,0 +1,60 @@
+#include "compiler/backend/backend.h"
+
+#include <array>
+#include <utility>
+
+#include "compiler/backend/stages.h"
+
+namespace shrike::backend {
+namespace {
+
+template <void (*kRun)(Program&)>
+void OnProgram(const ir::Shader&, const Options&, Program& program) {
+  kRun(program);
+}
+
+void Select(const ir::Shader& shader, const Options&, Program& program) { program = SelectInstructions(shader); }
+
+void Allocate(const ir::Shader&, const Options& options, Program& program) {
+  AllocateRegisters(program, options.max_vgprs, options.max_sgprs);
+}
+
+constexpr auto kStages = std::to_array<CompileStage>({
+    {kSelectInstructions, Select},
+    {kAllocateRegisters, Allocate},
+    {kExpandCopies, OnProgram<ExpandCopies>},
+    {kInsertWaits, OnProgram<InsertWaits>},
+    {kEncode, OnProgram<Encode>},
+});
+
+void CheckBudget(std::string_view registers, uint32_t budget, uint32_t least, uint32_t most) {
+  if (budget < least || budget > most) Reject("a budget of {} {} is not from {} to {}", budget, registers, least, most);
+}
+
+}  // namespace
+
+void Lower(const ir::Shader& shader, const passes::ApplyStep& apply) {
+  // Each of the numeric lowerings may emit what a later one takes away.
+  passes::ApplySteps(
+      "lower_explicit_io lower_system_values lower_tex lower_subgroups lower_idiv lower_int64 lower_bit_size "
+      "lower_alu_to_scalar lower_phis_to_scalar lower_load_const_to_scalar opt_dce",
+      shader, apply);
+}
+
+std::span<const CompileStage> CompileStages() { return kStages; }
+
+Result<Output> Compile(const ir::Shader& shader, const Options& options, const StageHook& after_stage) {
+  return Guard([&] {
+    CheckBudget("vector registers", options.max_vgprs, kMinVgprs, abi::kMaxVgprs);
+    CheckBudget("scalar registers", options.max_sgprs, kMinSgprs, abi::kMaxSgprs);
+    Program program;
+    for (const CompileStage& stage : kStages) {
+      stage.run(shader, options, program);
+      if (after_stage) after_stage(stage.name, program);
+    }
+    const Stats stats = {program.instructions, program.kernel.vgprs, program.kernel.sgprs, program.spills};
+    return Output{std::move(program.kernel), stats};
+  });
+}
+
+}  // namespace shrike::backend

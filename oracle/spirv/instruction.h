@@ -5,6 +5,7 @@
 #include <span>
 #include <spirv/unified1/spirv.hpp11>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace shrike::oracle {
@@ -39,6 +40,10 @@ struct Instruction {
   // "OpLoad at word 120".
   std::string Describe() const;
 };
+
+std::string_view NameOf(spv::Capability capability);
+std::string_view NameOf(spv::BuiltIn built_in);
+std::string_view NameOf(spv::StorageClass storage);
 
 // The instructions point into `words`. Rejects a malformed header or stream.
 std::vector<Instruction> SplitInstructions(std::span<const uint32_t> words);

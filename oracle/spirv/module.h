@@ -110,6 +110,7 @@ class SpirvModule {
   std::optional<uint64_t> ScalarConstant(Id id) const;
 
   // What a pointer of this type points at, where nothing more is known: a matrix is taken to be column-major.
+  // Layouts are made on demand, so only one thread at a time may ask.
   const Layout& PointeeLayout(const SpirvType& pointer) const;
 
   struct Tables;

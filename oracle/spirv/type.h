@@ -38,7 +38,7 @@ struct SpirvType {
 
   Id id = 0;
   Kind kind = Kind::kVoid;
-  // Of a scalar, or of the scalars in a vector or matrix. A Boolean has 1 and a pointer 64.
+  // Of a scalar, or of the scalars in a vector or matrix. A Boolean has 1, and a pointer, image or sampler 64.
   uint8_t bits = 0;
   bool is_signed = false;
   // A vector's component, a matrix's column, an array's element, a pointer's pointee, an image's sampled type, a
@@ -69,6 +69,9 @@ struct SpirvType {
   // The bytes of a scalar or pointer in memory. A Boolean takes a word.
   uint32_t ScalarBytes() const { return bits < 8 ? 4 : bits / 8; }
 };
+
+// The type of each scalar of a value. Unsupported past kMaxValueScalars.
+std::vector<const SpirvType*> Flatten(const SpirvType& type);
 
 // A part of a composite value: its type, and the index of its first scalar in the flattened whole.
 struct Part {

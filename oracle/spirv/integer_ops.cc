@@ -1,0 +1,54 @@
+#include "oracle/spirv/integer_ops.h"
+
+#include "oracle/spirv/table.h"
+#include "oracle/value/integer.h"
+
+namespace shrike::oracle {
+namespace {
+
+using enum spv::Op;
+
+constexpr std::pair<spv::Op, IntegerUnary> kUnary[] = {
+    {OpSNegate, SNegate},
+    {OpNot, Not},
+    {OpLogicalNot, Not},
+    {OpBitReverse, BitReverse},
+};
+
+constexpr std::pair<spv::Op, IntegerBinary> kBinary[] = {
+    {OpIAdd, IAdd},
+    {OpISub, ISub},
+    {OpIMul, IMul},
+    {OpUDiv, UDiv},
+    {OpSDiv, SDiv},
+    {OpUMod, UMod},
+    {OpSRem, SRem},
+    {OpSMod, SMod},
+    {OpShiftLeftLogical, ShiftLeftLogical},
+    {OpShiftRightLogical, ShiftRightLogical},
+    {OpShiftRightArithmetic, ShiftRightArithmetic},
+    {OpBitwiseAnd, BitwiseAnd},
+    {OpBitwiseOr, BitwiseOr},
+    {OpBitwiseXor, BitwiseXor},
+    {OpIEqual, IEqual},
+    {OpINotEqual, INotEqual},
+    {OpULessThan, ULessThan},
+    {OpULessThanEqual, ULessThanEqual},
+    {OpUGreaterThan, UGreaterThan},
+    {OpUGreaterThanEqual, UGreaterThanEqual},
+    {OpSLessThan, SLessThan},
+    {OpSLessThanEqual, SLessThanEqual},
+    {OpSGreaterThan, SGreaterThan},
+    {OpSGreaterThanEqual, SGreaterThanEqual},
+    {OpLogicalAnd, BitwiseAnd},
+    {OpLogicalOr, BitwiseOr},
+    {OpLogicalEqual, IEqual},
+    {OpLogicalNotEqual, INotEqual},
+};
+
+}  // namespace
+
+IntegerUnary FindIntegerUnary(spv::Op op) { return LookUp(kUnary, op).value_or(nullptr); }
+IntegerBinary FindIntegerBinary(spv::Op op) { return LookUp(kBinary, op).value_or(nullptr); }
+
+}  // namespace shrike::oracle

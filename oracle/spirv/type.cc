@@ -1,0 +1,72 @@
+#include "oracle/spirv/type.h"
+
+#include "runtime/base/error.h"
+
+namespace shrike::oracle {
+namespace {
+
+using Kind = SpirvType::Kind;
+
+void CheckSize(const SpirvType& type) {
+  if (type.scalars > kMaxValueScalars) Unsupported("a value or variable of more than {} scalars", kMaxValueScalars);
+}
+
+// Parts without scalars are skipped: there may be very many of them.
+void AddScalars(const SpirvType& type, std::vector<const SpirvType*>& scalars) {
+  if (type.scalars == 0) return;
+  if (type.kind == Kind::kStruct) {
+    for (const SpirvType* member : type.members) AddScalars(*member, scalars);
+  } else if (type.IsSequence()) {
+    for (uint32_t i = 0; i < type.length; ++i) AddScalars(*type.element, scalars);
+  } else {
+    scalars.insert(scalars.end(), type.scalars, &type);
+  }
+}
+
+void AddLeaves(const Layout& layout, uint64_t offset, std::vector<Leaf>& leaves) {
+  const SpirvType& type = *layout.type;
+  if (type.scalars == 0) return;
+  if (type.kind == Kind::kStruct) {
+    for (const Layout::Field& field : layout.fields) AddLeaves(*field.layout, offset + field.offset, leaves);
+  } else if (type.IsSequence()) {
+    for (uint32_t i = 0; i < type.length; ++i) AddLeaves(*layout.element, offset + i * layout.stride, leaves);
+  } else {
+    for (uint32_t i = 0; i < type.scalars; ++i) leaves.push_back({offset + i, &type});
+  }
+}
+
+}  // namespace
+
+std::vector<const SpirvType*> Flatten(const SpirvType& type) {
+  CheckSize(type);
+  std::vector<const SpirvType*> scalars;
+  AddScalars(type, scalars);
+  return scalars;
+}
+
+Part FindPart(const SpirvType& composite, std::span<const uint32_t> indices) {
+  CheckSize(composite);
+  Part part = {&composite, 0};
+  for (const uint32_t index : indices) {
+    const SpirvType& type = *part.type;
+    if (type.kind == Kind::kStruct && index < type.members.size()) {
+      for (uint32_t i = 0; i < index; ++i) part.first += type.members[i]->scalars;
+      part.type = type.members[index];
+    } else if (type.IsSequence() && index < type.length) {
+      part.first += index * type.element->scalars;
+      part.type = type.element;
+    } else {
+      Reject("index {} is outside type %{}", index, type.id);
+    }
+  }
+  return part;
+}
+
+std::vector<Leaf> Leaves(const Layout& layout) {
+  CheckSize(*layout.type);
+  std::vector<Leaf> leaves;
+  AddLeaves(layout, 0, leaves);
+  return leaves;
+}
+
+}  // namespace shrike::oracle

@@ -103,10 +103,10 @@ struct ImageFields {
 // A global or image atomic returns the old value if it has a dst, which for an image must be its data register.
 struct Instruction {
   Opcode opcode = Opcode::kSNop;
-  Operand dst;
-  std::array<Operand, 3> src;
+  Operand dst = {};
+  std::array<Operand, 3> src = {};
   // For kCarryOut. Sgpr(kNull) drops it.
-  Operand carry;
+  Operand carry = {};
   int32_t immediate = 0;
 
   bool clamp = false;
@@ -120,8 +120,8 @@ struct Instruction {
   // Its reader then gets zero with bound_control, and keeps its dst without.
   bool fetch_inactive = false;
   bool bound_control = false;
-  Dpp dpp;
-  ImageFields image;
+  Dpp dpp = {};
+  ImageFields image = {};
 
   bool operator==(const Instruction&) const = default;
 };

@@ -36,8 +36,8 @@ enum class Encoding : uint8_t {
 constexpr bool IsScalarAlu(Encoding encoding) { return encoding <= Encoding::kSopk; }
 constexpr bool IsVectorAlu(Encoding encoding) { return encoding >= Encoding::kVop1 && encoding <= Encoding::kVop3; }
 
-// What an operand holds. B is plain bits. I is for where the sign matters to the width: a load that sign-extends, or
-// a 64-bit source whose literal does. A mask is a scalar register with a bit for each lane.
+// What an operand holds. B is plain bits. I is for where the sign matters to the width: a load that sign-extends, a
+// 64-bit source whose literal does, or an exponent. A mask is a scalar register with a bit for each lane.
 enum class Type : uint8_t {
   kNone,
   kMask,

@@ -302,7 +302,7 @@ SHRIKE_OPCODE(kVExpF16, "v_exp_f16", Vop1, 88, F16, F16, None, None, 0)
 SHRIKE_OPCODE(kVLogF16, "v_log_f16", Vop1, 87, F16, F16, None, None, 0)
 SHRIKE_OPCODE(kVSinF16, "v_sin_f16", Vop1, 96, F16, F16, None, None, 0)
 SHRIKE_OPCODE(kVCosF16, "v_cos_f16", Vop1, 97, F16, F16, None, None, 0)
-SHRIKE_OPCODE(kVLdexpF16, "v_ldexp_f16", Vop2, 59, F16, F16, B16, None, 0)
+SHRIKE_OPCODE(kVLdexpF16, "v_ldexp_f16", Vop2, 59, F16, F16, I16, None, 0)
 SHRIKE_OPCODE(kVFrexpExpI16F16, "v_frexp_exp_i16_f16", Vop1, 90, B16, F16, None, None, 0)
 
 // 64-bit floats.

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compiler/isa/instruction.h"
+#include "runtime/base/random.h"
+
+namespace shrike::isa {
+
+// An instruction without a violation, with varied operands and modifiers.
+Instruction RandomInstruction(Opcode opcode, Random& random);
+
+}  // namespace shrike::isa

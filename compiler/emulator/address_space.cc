@@ -1,0 +1,164 @@
+#include "compiler/emulator/address_space.h"
+
+#include <utility>
+
+#include "compiler/emulator/trap.h"
+
+namespace shrike::emulator {
+namespace {
+
+using abi::Window;
+
+constexpr uint32_t kSamplerWords = 4;
+constexpr uint32_t kImageWords = 8;
+
+// The first word of an image or sampler is its descriptor's index plus one. The others only show that all the words
+// come from one descriptor, in order.
+uint32_t OpaqueWord(uint32_t index, uint32_t word, uint32_t words) {
+  return word == 0 ? index + 1 : static_cast<uint32_t>(Random(uint64_t{index} << 8 | words << 4 | word).Next());
+}
+
+void WriteOpaqueWords(std::span<uint8_t> bytes, uint32_t offset, uint32_t index, uint32_t words) {
+  for (uint32_t word = 0; word < words; ++word) StoreBits(bytes, offset + 4 * word, 4, OpaqueWord(index, word, words));
+}
+
+void WriteDescriptor(std::span<uint8_t> bytes, const Descriptor& descriptor, uint32_t index) {
+  if (descriptor.memory) {
+    StoreBits(bytes, abi::descriptor::kAddress, 8, MemoryAddress(*descriptor.memory) + descriptor.offset);
+    StoreBits(bytes, abi::descriptor::kSize, 4, descriptor.size);
+  }
+  if (descriptor.sampler) WriteOpaqueWords(bytes, abi::descriptor::kSampler, index, kSamplerWords);
+  if (descriptor.image) {
+    StoreBits(bytes, abi::descriptor::kSamples, 4, descriptor.image->samples);
+    WriteOpaqueWords(bytes, abi::descriptor::kImage, index, kImageWords);
+  }
+}
+
+}  // namespace
+
+AddressSpace::AddressSpace(const abi::Kernel& kernel, const Case& launch)
+    : kernel_(kernel), launch_(launch), constant_data_{.bytes = kernel.constant_data} {
+  memories_.reserve(launch.contents.size());
+  for (const Bytes& bytes : launch.contents) memories_.push_back({.bytes = bytes});
+}
+
+Place AddressSpace::Resolve(uint64_t address, uint32_t size, Access access) {
+  const uint32_t high = address >> 32;
+  const auto offset = static_cast<uint32_t>(address);
+  const MemoryId memory = high - 1;
+  if (memory >= memories_.size()) return InWindow(static_cast<Window>(high), offset, size, access);
+  if (access == Access::kWrite && IsReadOnly(memory)) Trap(kReadOnlyMemory, "a write to address {:#x}", address);
+  return InMemory(memory, offset, size);
+}
+
+Place AddressSpace::InMemory(MemoryId memory, uint64_t offset, uint32_t size) {
+  if (memory >= memories_.size()) Trap(kOutOfBounds, "the case has no memory {}", memory);
+  Storage& storage = memories_[memory];
+  if (offset + size > storage.bytes.size()) {
+    Trap(kOutOfBounds, "{} bytes at offset {} of memory {}, which has {}", size, offset, memory, storage.bytes.size());
+  }
+  return {&storage, offset};
+}
+
+Place AddressSpace::InRecord(const std::optional<RecordTable>& table, uint64_t record, uint32_t offset, uint32_t size) {
+  if (!table) Trap(kOutOfBounds, "the case has no such records");
+  if (uint64_t{offset} + size > table->stride) {
+    Trap(kOutOfBounds, "{} bytes at offset {} of a record of {}", size, offset, table->stride);
+  }
+  return InMemory(table->memory, record * table->stride + offset, size);
+}
+
+Place AddressSpace::InWindow(Window window, uint32_t offset, uint32_t size, Access access) {
+  if (access == Access::kWrite && window >= Window::kDescriptors && window <= Window::kVertexInputs) {
+    Trap(kReadOnlyMemory, "a write to address {:#x}", abi::WindowAddress(window) + offset);
+  }
+  const uint64_t vertices = launch_.vertices_per_primitive;
+  switch (window) {
+    case Window::kDescriptors:
+      return InDescriptor(offset, size);
+    case Window::kPushConstants:
+      if (!launch_.push_constants) Trap(kOutOfBounds, "the case has no push constants");
+      return InMemory(*launch_.push_constants, offset, size);
+    case Window::kConstantData:
+      if (uint64_t{offset} + size > constant_data_.bytes.size()) {
+        Trap(kOutOfBounds, "{} bytes at offset {} of the constant data", size, offset);
+      }
+      return {&constant_data_, offset};
+    case Window::kInputs:
+      return InRecordWindow(launch_.inputs, group_.first_invocation, group_.size, offset, size);
+    case Window::kVertexInputs:
+      return InRecordWindow(launch_.vertex_inputs, group_.first_primitive * vertices, group_.primitives * vertices,
+                            offset, size);
+    case Window::kOutputs:
+      return InRecordWindow(launch_.outputs, group_.first_invocation, group_.size, offset, size);
+    case Window::kPatchOutputs:
+      return InRecordWindow(launch_.patch_outputs, group_.first_primitive, 1, offset, size);
+    case Window::kPrintLog:
+      if (!launch_.print_log) return InZeros();
+      return InRecordWindow(launch_.print_log, group_.first_invocation, group_.size, offset, size);
+    default:
+      Trap(kOutOfBounds, "there is no memory at address {:#x}", abi::WindowAddress(window) + offset);
+  }
+}
+
+Place AddressSpace::InRecordWindow(const std::optional<RecordTable>& table, uint64_t first, uint64_t count,
+                                   uint32_t offset, uint32_t size) {
+  const uint32_t record = offset / abi::kRecordStride;
+  if (record >= count) Trap(kOutOfBounds, "record {} of a group that has {}", record, count);
+  return InRecord(table, first + record, offset % abi::kRecordStride, size);
+}
+
+Place AddressSpace::InZeros() {
+  transient_.bytes.assign(abi::descriptor::kBytes, 0);
+  transient_.poison.clear();
+  return {&transient_, 0};
+}
+
+Place AddressSpace::InDescriptor(uint32_t offset, uint32_t size) {
+  const uint32_t slot = offset / abi::descriptor::kBytes;
+  const uint32_t field = offset % abi::descriptor::kBytes;
+  if (kernel_.bindings.empty() || field + size > abi::descriptor::kBytes) {
+    Trap(kOutOfBounds, "{} bytes at offset {} of the descriptors", size, offset);
+  }
+  const Place place = InZeros();
+  const auto [set, binding] = kernel_.bindings[slot % kernel_.bindings.size()];
+  if (const std::optional<uint32_t> index = launch_.FindDescriptor(set, binding, slot / kernel_.bindings.size())) {
+    WriteDescriptor(transient_.bytes, launch_.descriptors[*index], *index);
+  }
+  return place + field;
+}
+
+bool AddressSpace::IsReadOnly(MemoryId memory) const {
+  return launch_.push_constants == memory || (launch_.inputs && launch_.inputs->memory == memory) ||
+         (launch_.vertex_inputs && launch_.vertex_inputs->memory == memory);
+}
+
+const Descriptor* AddressSpace::FindByWords(std::span<const uint32_t> words) const {
+  const uint32_t index = words[0] - 1;
+  if (index >= launch_.descriptors.size()) return nullptr;
+  for (uint32_t word = 1; word < words.size(); ++word) {
+    if (words[word] != OpaqueWord(index, word, words.size())) return nullptr;
+  }
+  return &launch_.descriptors[index];
+}
+
+const Descriptor& AddressSpace::FindImage(std::span<const uint32_t> words) const {
+  const Descriptor* found = FindByWords(words);
+  if (found == nullptr || !found->image || !found->memory) Trap(kBadDescriptor, "these registers hold no image");
+  return *found;
+}
+
+const SamplerState& AddressSpace::FindSampler(std::span<const uint32_t> words) const {
+  const Descriptor* found = FindByWords(words);
+  if (found == nullptr || !found->sampler) Trap(kBadDescriptor, "these registers hold no sampler");
+  return *found->sampler;
+}
+
+void AddressSpace::Finish(Contents& contents, Contents& poison) {
+  for (Storage& storage : memories_) {
+    contents.push_back(std::move(storage.bytes));
+    poison.push_back(std::move(storage.poison));
+  }
+}
+
+}  // namespace shrike::emulator

@@ -1,0 +1,68 @@
+// A wave's wait counters. Memory operations take effect at once; this tracks what hardware might not have finished.
+//
+// Each operation takes the next ticket of its counter. A wait for at most N outstanding completes all but the last N
+// tickets, and a register is pending while the ticket of the load into it is not complete.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "compiler/isa/instruction.h"
+
+namespace shrike::emulator {
+
+// Scalar registers under their own numbers, then the vector ones.
+using RegisterId = uint16_t;
+inline constexpr RegisterId kFirstVgprId = 128;
+
+std::string RegisterName(RegisterId id);
+
+// The operations of one queue, but for kScalarLoad, write their results in order.
+enum class Queue : uint8_t { kNone, kVectorLoad, kSample, kVectorStore, kLds, kScalarLoad };
+
+class Waits {
+ public:
+  bool any_load_outstanding() const { return any_load_outstanding_; }
+
+  // Traps if an instruction of `queue` may not yet read or write these registers.
+  void CheckRegisters(std::span<const RegisterId> reads, std::span<const RegisterId> writes, Queue queue) const;
+  void Issue(Queue queue, std::span<const RegisterId> results, bool writes_shared_memory);
+
+  void Wait(isa::WaitCounts counts);
+  void WaitForStores(uint32_t count);
+
+  // Whether a write that other waves could see may be incomplete.
+  bool memory_write_outstanding() const { return vm_.writing() || vs_.writing(); }
+  bool lds_write_outstanding() const { return lds_.writing(); }
+
+ private:
+  struct Counter {
+    uint64_t issued = 0;
+    uint64_t completed = 0;
+    uint64_t last_write = 0;
+
+    bool busy() const { return issued > completed; }
+    bool writing() const { return last_write > completed; }
+    void Leave(uint64_t count);
+  };
+
+  struct Load {
+    uint64_t ticket = 0;
+    Queue queue = Queue::kNone;
+  };
+
+  static Counter Waits::* CounterOf(Queue queue);
+  bool IsPending(RegisterId id) const;
+
+  Counter vm_;
+  Counter vs_;
+  // The two halves of lgkmcnt.
+  Counter lds_;
+  Counter scalar_;
+  bool any_load_outstanding_ = false;
+  std::array<Load, kFirstVgprId + isa::kVgprCount> loads_;
+};
+
+}  // namespace shrike::emulator

@@ -46,7 +46,6 @@ void LoadRegisters(Wave& wave, uint32_t reg, uint32_t lane, Place from, uint32_t
 }
 
 void StoreRegisters(const Wave& wave, uint32_t reg, uint32_t lane, Place to, uint32_t size) {
-  if (size < 4) return to.Store(size, wave.vgprs.ReadLane(reg, lane));
   for (uint32_t word = 0; word < size / 4; ++word) (to + 4 * word).Store(4, wave.vgprs.ReadLane(reg + word, lane));
 }
 
@@ -70,10 +69,17 @@ void Load(const Step& step, Wave& wave) {
 }
 
 void Store(const Step& step, Wave& wave) {
+  const uint32_t data = step.instruction.src[1].reg;
+  const uint32_t shift = step.info->Has(isa::kHighHalf) ? 16 : 0;
   const uint32_t size = isa::SizeInBytes(step.info->src[1]);
   for (const uint32_t lane : EachLane(wave.exec())) {
     const Place to = Locate(step, wave, lane, step.instruction.immediate, size);
-    StoreRegisters(wave, step.instruction.src[1].reg, lane, to, size);
+    if (size >= 4) {
+      StoreRegisters(wave, data, lane, to, size);
+      continue;
+    }
+    const Value value = wave.vgprs.ReadLane(data, lane);
+    to.Store(size, {value.bits >> shift, value.poison >> shift});
   }
 }
 

@@ -86,15 +86,16 @@ enum Trait : uint32_t {
   kStore = 1 << 16,
   kAtomic = 1 << 17,
   kTwoOffsets = 1 << 18,
+  kHighHalf = 1 << 19,  // The data starts at bit 16.
   // Images.
-  kOffset = 1 << 19,
-  kBias = 1 << 20,
-  kCompare = 1 << 21,
-  kGradients = 1 << 22,
-  kLod = 1 << 23,
-  kLodZero = 1 << 24,
-  kMinLod = 1 << 25,
-  kGather = 1 << 26,
+  kOffset = 1 << 20,
+  kBias = 1 << 21,
+  kCompare = 1 << 22,
+  kGradients = 1 << 23,
+  kLod = 1 << 24,
+  kLodZero = 1 << 25,
+  kMinLod = 1 << 26,
+  kGather = 1 << 27,
 };
 
 struct OpcodeInfo {

@@ -6,6 +6,7 @@ shrike_test(
         "*.cc",
         "*.h",
     ]),
+    data = ["llvm_functions.cl"],
     deps = [
         "//compiler/emulator",
         "//compiler/isa",

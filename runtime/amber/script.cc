@@ -28,6 +28,7 @@ void Script::ResizeBuffer(BufferId buffer, uint64_t bytes) {
   for (BufferId other = 0; other < buffers.size(); ++other) total += other == buffer ? 0 : buffers[other].bytes.size();
   CheckLimit("the size of all buffers in bytes", total, kMaxTotalBufferBytes);
   buffers[buffer].bytes.resize(bytes);
+  buffers[buffer].bytes.shrink_to_fit();
 }
 
 void Script::Require(std::string_view feature) { needs_robustness |= feature.contains("robust"); }

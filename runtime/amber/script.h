@@ -15,6 +15,7 @@
 #include "runtime/base/error.h"
 #include "runtime/device/case.h"
 #include "runtime/raster/draw.h"
+#include "runtime/source/spirv.h"
 
 namespace shrike::amber {
 
@@ -28,6 +29,7 @@ struct Shader {
   std::vector<uint32_t> words;
   // Absent for a `multi` shader.
   std::optional<Stage> stage;
+  std::vector<EntryPoint> entry_points;
 };
 
 // A buffer or an image.

@@ -63,13 +63,15 @@ ShaderId AddShader(Script& script, const Passage& source, ShaderLanguage languag
   Result<std::vector<uint32_t>> words = version ? Guard([&] { return Compile(source, language, stage, *version); })
                                                 : CompileForAnyVersion(source, language, stage);
   const bool has_line = words || words.error().message.starts_with("line ");
-  script.shaders.push_back(
-      {Unwrap(std::move(words), has_line ? "" : fmt::format("line {}", source.first_line - 1)), stage});
+  const std::string place = has_line ? "" : fmt::format("line {}", source.first_line - 1);
+  Shader shader = {.words = Unwrap(std::move(words), place), .stage = stage};
+  shader.entry_points = Unwrap(ListEntryPoints(shader.words));
+  script.shaders.push_back(std::move(shader));
   return script.shaders.size() - 1;
 }
 
 void CheckEntryPoint(const Script& script, const ShaderUse& use) {
-  for (const EntryPoint& entry : Unwrap(ListEntryPoints(script.shaders[use.shader].words))) {
+  for (const EntryPoint& entry : script.shaders[use.shader].entry_points) {
     if (entry.stage == use.stage && entry.name == use.entry_point) return;
   }
   Reject("the shader has no {} entry point {}", StageName(use.stage), Quote(use.entry_point));

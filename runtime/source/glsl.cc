@@ -40,6 +40,31 @@ constexpr int kMessages = GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_B
   Reject("{}", log);
 }
 
+// glslang walks an expression recursively, so a long chain of operators would overflow its stack. In preprocessed text,
+// the operators of the open parentheses, each since its last comma, bound the depth of the tree.
+void CheckExpressionDepth(std::string_view text, size_t line) {
+  constexpr std::string_view kOperators = "+-*/%<>=&|^?.[";
+  size_t depth = 0;
+  std::vector<size_t> enclosing = {0};
+  for (const char letter : text) {
+    line += letter == '\n';
+    if (letter == '(') enclosing.push_back(depth);
+    if (letter == ')' && enclosing.size() > 1) {
+      depth = enclosing.back();
+      enclosing.pop_back();
+    }
+    if (letter == ',' || letter == ';') depth = enclosing.back();
+    if (kOperators.contains(letter) && ++depth > kMaxGlslOperators) {
+      Unsupported("line {}: an expression passes the limit of {} operators", line, kMaxGlslOperators);
+    }
+  }
+}
+
+glsl_include_result_t* RefuseInclude(void* /*context*/, const char* /*header*/, const char* /*includer*/,
+                                     size_t /*depth*/) {
+  return nullptr;
+}
+
 std::vector<uint32_t> Compile(const std::string& text, glslang_stage_t stage, SpirvVersion version, size_t first_line) {
   static const bool initialized = glslang_initialize_process() != 0;
   SHRIKE_CHECK(initialized);
@@ -56,11 +81,15 @@ std::vector<uint32_t> Compile(const std::string& text, glslang_stage_t stage, Sp
       .default_profile = GLSLANG_NO_PROFILE,
       .messages = static_cast<glslang_messages_t>(kMessages),
       .resource = glslang_default_resource(),
+      .callbacks = {.include_system = RefuseInclude, .include_local = RefuseInclude},
   };
   const std::unique_ptr<glslang_shader_t, void (*)(glslang_shader_t*)> shader(glslang_shader_create(&input),
                                                                               glslang_shader_delete);
   glslang_shader_set_options(shader.get(), GLSLANG_SHADER_AUTO_MAP_BINDINGS | GLSLANG_SHADER_AUTO_MAP_LOCATIONS);
-  // Parsing preprocesses too and, unlike the separate step, never opens a file for an #include.
+  if (!glslang_shader_preprocess(shader.get(), &input))
+    RejectWithLog(glslang_shader_get_info_log(shader.get()), first_line);
+  CheckExpressionDepth(glslang_shader_get_preprocessed_code(shader.get()), first_line);
+  // The original text is parsed, as by glslang's command.
   glslang_shader_set_preprocessed_code(shader.get(), text.c_str());
   if (!glslang_shader_parse(shader.get(), &input)) RejectWithLog(glslang_shader_get_info_log(shader.get()), first_line);
 

@@ -12,6 +12,8 @@
 namespace shrike {
 
 inline constexpr size_t kMaxGlslBytes = size_t{4} << 20;
+// In one expression.
+inline constexpr size_t kMaxGlslOperators = 2048;
 
 // Compiles for the first Vulkan version that has `version`, without optimising or validating. Bindings and locations
 // that the text leaves out are assigned as by `glslang --amb --aml`. Messages count lines from `first_line`.

@@ -7,6 +7,7 @@
 #include <bit>
 #include <memory>
 #include <ranges>
+#include <set>
 #include <utility>
 
 #include "runtime/source/instructions.h"
@@ -56,6 +57,22 @@ void CheckModuleSize(size_t bytes) {
   if (bytes > kMaxModuleBytes) Unsupported("the module has {} bytes; the limit is {}", bytes, kMaxModuleBytes);
 }
 
+[[noreturn]] void RefuseNesting() {
+  Unsupported("control flow is nested past the limit of {}", kMaxControlFlowNesting);
+}
+
+// The validator measures nesting exactly, but only after work that is quadratic in it. This refuses the hopeless first,
+// by the merge blocks that have been named and not yet reached. The margin allows for unusual block orders.
+void CheckNestingRoughly(std::span<const uint32_t> words) {
+  std::set<uint32_t> pending;
+  for (size_t at = kSpirvHeaderWords; at + 1 < words.size(); at += std::max(words[at] >> spv::WordCountShift, 1U)) {
+    const auto op = static_cast<spv::Op>(words[at] & spv::OpCodeMask);
+    if (op == spv::Op::OpSelectionMerge || op == spv::Op::OpLoopMerge) pending.insert(words[at + 1]);
+    if (op == spv::Op::OpLabel) pending.erase(words[at + 1]);
+    if (pending.size() > 8 * kMaxControlFlowNesting) RefuseNesting();
+  }
+}
+
 // The validator's complaint, if any. Its position's index counts instructions from 1, and is 0 for the whole module.
 std::optional<Diagnostic> FindViolation(std::span<const uint32_t> words) {
   CheckModuleSize(words.size_bytes());
@@ -64,9 +81,12 @@ std::optional<Diagnostic> FindViolation(std::span<const uint32_t> words) {
   if (words[kIdBoundWord] > kMaxIdBound) {
     Unsupported("the id bound is {}; the limit is {}", words[kIdBoundWord], kMaxIdBound);
   }
+  CheckNestingRoughly(words);
   const Owned<spv_validator_options_t> options(spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
   spvValidatorOptionsSetScalarBlockLayout(options.get(), true);
   spvValidatorOptionsSetWorkgroupScalarBlockLayout(options.get(), true);
+  spvValidatorOptionsSetUniversalLimit(options.get(), spv_validator_limit_max_control_flow_nesting_depth,
+                                       kMaxControlFlowNesting);
   // Naming every id takes as long as validating, and only a message needs the names.
   for (const bool friendly_names : {false, true}) {
     spvValidatorOptionsSetFriendlyNames(options.get(), friendly_names);
@@ -76,6 +96,7 @@ std::optional<Diagnostic> FindViolation(std::span<const uint32_t> words) {
         spvValidateWithOptions(MakeContext(SPV_ENV_VULKAN_1_3).get(), options.get(), &binary, &raw);
     Diagnostic diagnostic = TakeDiagnostic(raw);
     if (result == SPV_SUCCESS) break;
+    if (diagnostic.message.starts_with("Maximum Control Flow nesting")) RefuseNesting();
     if (friendly_names) return diagnostic;
   }
   return std::nullopt;

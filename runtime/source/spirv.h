@@ -16,6 +16,7 @@ namespace shrike {
 
 inline constexpr size_t kMaxModuleBytes = size_t{16} << 20;
 inline constexpr uint32_t kMaxIdBound = 1 << 20;
+inline constexpr uint32_t kMaxControlFlowNesting = 256;
 // A module's size times its number of entry points, since each program holds a copy.
 inline constexpr size_t kMaxProgramBytes = size_t{256} << 20;
 

@@ -43,6 +43,12 @@ std::string Replace(std::string_view text, std::string_view from, std::string_vi
   return std::string(text).replace(text.find(from), from.size(), to);
 }
 
+std::string Repeat(std::string_view text, size_t count) {
+  std::string result;
+  while (count-- > 0) result += text;
+  return result;
+}
+
 TEST(ShaderFile, ListsEachEntryPoint) {
   const auto programs = LoadShaderFile("a.SpvAsm", AsBytes(kAssembly)).value();
   ASSERT_EQ(programs.size(), 2);
@@ -71,6 +77,8 @@ TEST(ShaderFile, ErrorsGivePlaceAndCause) {
   using enum Error::Kind;
   std::vector<uint32_t> many_ids = AssembleSpirv(kAssembly).value();
   many_ids[3] = kMaxIdBound + 1;
+  std::string deep_merges;
+  for (int i = 0; i < 3000; ++i) deep_merges += fmt::format("OpSelectionMerge %merge{} None\n", i);
   const struct {
     std::string path, contents;
     Error::Kind kind;
@@ -85,6 +93,13 @@ TEST(ShaderFile, ErrorsGivePlaceAndCause) {
       {"a.spv", std::string(AsText(AsBytes(many_ids))), kUnsupported, "id bound"},
       {"a.spv", std::string(kMaxModuleBytes + 4, 'x'), kUnsupported, "the limit is 16777216"},
       {"a.comp", std::string(kMaxGlslBytes + 1, ' '), kUnsupported, "the limit is 4194304"},
+      {"a.frag", Replace(kGlsl, "color =", "color =" + Repeat("max(color, 1) +", 50000)), kUnsupported,
+       "line 5: an expression passes the limit of 2048"},
+      {"a.frag", Replace(kGlsl, "color =", Repeat("if (color.x > 0)", 257) + "color ="), kUnsupported,
+       "nested past the limit of 256"},
+      {"a.spvasm", std::string(kAssembly) + deep_merges, kUnsupported, "nested past the limit of 256"},
+      {"a.frag", Replace(kGlsl, "out", "#extension GL_GOOGLE_include_directive : require\n#include \"BUILD\"\nout"),
+       kInvalid, "line 5: '#include'"},
       {"a.rgen", "", kUnsupported, "RayTracingKHR"},
       {"a.txt", "", kInvalid, "extension"},
   };

@@ -51,19 +51,41 @@ void StoreLane(VectorResult& result, uint32_t lane, Given given) {
   }
 }
 
+template <typename Function, typename Result, typename... Sources, size_t... kIndex>
+void MapLane(const std::array<const Lanes*, 3>& from, VectorResult& result, uint32_t lane,
+             std::index_sequence<kIndex...> /*sources*/) {
+  StoreLane<Result>(result, lane, Function()(LoadLane<Sources>(from[kIndex], lane)...));
+}
+
 template <typename Function, typename Result, typename... Sources>
 void MapLanes(const VectorSources& sources, VectorResult& __restrict result) {
   const std::array<const Lanes*, 3> from = sources.source;
-  [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
-    for (uint32_t lane = 0; lane < kLanes; ++lane) {
-      StoreLane<Result>(result, lane, Function()(LoadLane<Sources>(from[kIndex], lane)...));
-    }
-  }(std::index_sequence_for<Sources...>());
+  for (uint32_t lane = 0; lane < kLanes; ++lane) {
+    MapLane<Function, Result, Sources...>(from, result, lane, std::index_sequence_for<Sources...>());
+  }
 }
+
+#ifdef __x86_64__
+// Plain x86-64 calls the library, lane by lane, to fuse or to round. The results are the same.
+template <typename Function, typename Result, typename... Sources>
+[[gnu::target("avx2,fma"), gnu::flatten]] void MapLanesWithAvx2(const VectorSources& sources,
+                                                                VectorResult& __restrict result) {
+  const std::array<const Lanes*, 3> from = sources.source;
+  for (uint32_t lane = 0; lane < kLanes; ++lane) {
+    MapLane<Function, Result, Sources...>(from, result, lane, std::index_sequence_for<Sources...>());
+  }
+}
+#endif
 
 // Lanewise<Result, Sources...>(lambda).
 template <typename Result, typename... Sources, typename Function>
 VectorKernel Lanewise(Function /*without_captures*/) {
+#ifdef __x86_64__
+  if constexpr (std::is_same_v<Result, float>) {
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+      return MapLanesWithAvx2<Function, Result, Sources...>;
+  }
+#endif
   return MapLanes<Function, Result, Sources...>;
 }
 

@@ -12,7 +12,7 @@ using isa::Opcode;
 using isa::Type;
 
 const SemanticsTable& AllSemantics() {
-  static const SemanticsTable kTable = [] {
+  static const SemanticsTable all = [] {
     SemanticsTable table;
     for (const auto define : {DefineScalarOps, DefineControlOps, DefineIntegerOps, DefineFloatOps, DefineComparisons,
                               DefineLaneOps, DefineMemoryOps, DefineImageOps, DefineAtomicFunctions}) {
@@ -20,7 +20,7 @@ const SemanticsTable& AllSemantics() {
     }
     return table;
   }();
-  return kTable;
+  return all;
 }
 
 void CheckLimits(const abi::Kernel& kernel) {

@@ -1,4 +1,5 @@
 // One instruction at a time, at the edges where the instruction set has a rule of its own.
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <bit>

@@ -1,5 +1,6 @@
 #include "tests/compiler/emulator/bench.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

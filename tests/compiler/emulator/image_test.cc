@@ -1,4 +1,5 @@
 // The order of image addresses and results. runtime/image has its own tests of filtering and formats.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -1,4 +1,5 @@
 // The launch ABI: initial registers, windows and stages.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

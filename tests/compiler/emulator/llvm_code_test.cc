@@ -1,8 +1,11 @@
 // An outside judge: LLVM's gfx1030 code must compute on the emulator what the same source computes on the host.
 #include <dlfcn.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "runtime/base/file.h"
 #include "runtime/base/random.h"

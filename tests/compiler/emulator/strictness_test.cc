@@ -1,4 +1,5 @@
 // Each check catches a planted fault, and lets the nearest right program pass.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -1,5 +1,6 @@
 #include "tests/compiler/isa/llvm.h"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cstdlib>

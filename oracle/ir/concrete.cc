@@ -2,27 +2,24 @@
 #include "oracle/ir/concrete.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstring>
 
 #include "oracle/value/bits.h"
-
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#endif
 
 namespace shrike::oracle::flat {
 namespace {
 
 using ir::Op;
 
-// A bit for each of four words that is not 0.
-uint32_t MaskOfFour(const uint32_t* words) {
-#if defined(__SSE2__)
-  const __m128i zeros = _mm_cmpeq_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(words)), _mm_setzero_si128());
-  return _mm_movemask_ps(_mm_castsi128_ps(zeros)) ^ 15;
-#else
-  return (words[0] != 0) | (words[1] != 0) << 1 | (words[2] != 0) << 2 | (words[3] != 0) << 3;
-#endif
+// A bit for each word of a chunk that is not 0.
+uint8_t MaskOfChunk(const uint32_t* words) {
+  using Words = uint32_t __attribute__((ext_vector_type(kLanesPerChunk)));
+  using Bits = bool __attribute__((ext_vector_type(kLanesPerChunk)));
+  Words chunk;
+  std::memcpy(&chunk, words, sizeof(chunk));
+  return std::bit_cast<uint8_t>(__builtin_convertvector(chunk != 0, Bits));
 }
 
 }  // namespace
@@ -75,7 +72,7 @@ void ConcreteSubgroup::Write(Register result, uint32_t lane, uint64_t bits) {
 LaneMask ConcreteSubgroup::MaskOf(const uint32_t* row) const {
   LaneMask mask = 0;
   for (uint32_t end = row_size_; end != 0; end -= kLanesPerChunk) {
-    mask = mask << kLanesPerChunk | MaskOfFour(row + end - 4) << 4 | MaskOfFour(row + end - 8);
+    mask = mask << kLanesPerChunk | MaskOfChunk(row + end - kLanesPerChunk);
   }
   return mask;
 }

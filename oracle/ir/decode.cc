@@ -31,7 +31,9 @@ Decoder::Decoder(const ir::Shader& shader) : shader_(shader), values_(shader.ins
 Program Decoder::Run() && {
   PlaceVariables();
   called_.push_back(shader_.entry);
-  for (size_t next = 0; next < called_.size(); ++next) DecodeFunction(called_[next]);
+  // The list grows as calls are met.
+  size_t decoded = 0;
+  while (decoded < called_.size()) DecodeFunction(called_[decoded++]);
   for (Segment& segment : program_.segments) {
     if (segment.exit == Exit::kCall) segment.target = callees_[ir::FunctionId{segment.target}].first_segment;
   }

@@ -1,0 +1,133 @@
+// Variables, loads, stores, access chains and the other instructions on pointers.
+#include <utility>
+
+#include "compiler/ir/query.h"
+#include "compiler/spirv/families.h"
+#include "compiler/spirv/pointer.h"
+#include "compiler/spirv/variables.h"
+#include "runtime/base/error.h"
+
+namespace shrike::spirv {
+namespace {
+
+using ir::Value;
+
+// From the Memory Operands at `position`, if there are any.
+ir::Access AccessOf(const Instruction& instruction, uint32_t position) {
+  using enum spv::MemoryAccessMask;
+  constexpr auto kOrdered =
+      std::to_underlying(Volatile | MakePointerAvailable | MakePointerVisible | NonPrivatePointer);
+  const bool ordered = position < instruction.size() && (instruction[position] & kOrdered) != 0;
+  return ordered ? ir::Access::kVolatile : ir::Access::kPlain;
+}
+
+void CopyMemory(Context& context, const Instruction& instruction) {
+  const Pointer target = GetPointer(context, instruction[0]);
+  const Pointer source = GetPointer(context, instruction[1]);
+  const ir::Access access = AccessOf(instruction, 2);
+  CheckForm(*source.pointee, *target.pointee);
+  if (!HasDeref(target) || !HasDeref(source) || source.pointee->is_leaf() || source.pointee->unsized) {
+    Store(context, target, Load(context, source, access), access);
+    return;
+  }
+  context.builder.Emit(ir::Op::kCopyDeref, ir::kNoResult, {WritableDerefOf(context, target), DerefOf(context, source)},
+                       {.access = target.is_volatile || source.is_volatile ? ir::Access::kVolatile : access});
+}
+
+// The bytes between the elements that a pointer steps over.
+uint32_t ElementStride(Context& context, Id pointer) {
+  const Type& type = *context.Get(pointer).type;
+  const Layout layout = LayoutOf(context, type.storage);
+  const std::optional<uint32_t> given = context.DecorationsOf(type.id).Find(spv::Decoration::ArrayStride);
+  return given && layout == Layout::kExplicit ? *given : context.layouts.Stride(PointeeOf(type), layout);
+}
+
+// OpPtrAccessChain's first step, to a neighbour of the pointee.
+Pointer StepAside(Context& context, Id base, Id element) {
+  Pointer pointer = GetPointer(context, base);
+  const Object& count = context.Get(element);
+  if (count.kind == Object::Kind::kConstant && count.constant[0] == 0) return pointer;
+  const Alu& alu = context.alu;
+  if (pointer.variable != nullptr && pointer.variable->selects && pointer.indices.size() == 1) {
+    // The neighbour of a block is the next descriptor.
+    pointer.indices[0] = alu.Iadd(pointer.indices[0], context.SignedWord(element));
+    return pointer;
+  }
+  const Value bytes = alu.Imul(alu.Convert(ir::Op::kI2i, context.Int(element, 1), 64), ElementStride(context, base));
+  return {.pointee = pointer.pointee,
+          .storage = pointer.storage,
+          .is_volatile = pointer.is_volatile,
+          .address = alu.Iadd(AddressOf(context, pointer), bytes)};
+}
+
+void AccessChain(Context& context, const Instruction& instruction, Pointer pointer, std::span<const Id> indices) {
+  for (const Id index : indices) {
+    if (pointer.pointee->kind == Type::Kind::kStruct) {
+      pointer = StepTo(context, std::move(pointer), context.ConstantWord(index));
+    } else {
+      pointer = StepTo(context, std::move(pointer), context.SignedWord(index));
+    }
+  }
+  context.Define(instruction, context.MakePointer(context.ResultType(instruction), std::move(pointer)));
+}
+
+Value ArrayLength(Context& context, const Instruction& instruction) {
+  const Pointer array = StepTo(context, GetPointer(context, instruction[0]), instruction[1]);
+  const Value deref = DerefOf(context, array);
+  if (array.pointee->kind != Type::Kind::kArray || array.pointee->length != 0 ||
+      !HasDescriptor(ir::PointeeOf(context.shader, deref).mode)) {
+    Reject("the member is not a runtime array in a buffer variable");
+  }
+  const Value length = context.builder.Emit(ir::Op::kArrayLength, {32, 1}, {deref});
+  return context.alu.Convert(ir::Op::kU2u, length, context.ResultType(instruction).shape.bits);
+}
+
+Value ComparePointers(Context& context, const Instruction& instruction) {
+  const Alu& alu = context.alu;
+  const Value a = AddressOf(context, GetPointer(context, instruction[0]));
+  const Value b = AddressOf(context, GetPointer(context, instruction[1]));
+  if (instruction.opcode == spv::Op::OpPtrEqual) return alu.Ieq(a, b);
+  if (instruction.opcode == spv::Op::OpPtrNotEqual) return alu.Ine(a, b);
+  const Value elements = alu.Idiv(alu.Isub(a, b), ElementStride(context, instruction[0]));
+  return alu.Convert(ir::Op::kI2i, elements, context.ResultType(instruction).shape.bits);
+}
+
+}  // namespace
+
+bool TranslateMemory(Context& context, const Instruction& instruction) {
+  switch (instruction.opcode) {
+    using enum spv::Op;
+    case OpVariable:
+      context.Define(instruction, DeclareLocal(context, instruction));
+      return true;
+    case OpLoad:
+      context.Define(instruction, Load(context, GetPointer(context, instruction[0]), AccessOf(instruction, 1)));
+      return true;
+    case OpStore:
+      Store(context, GetPointer(context, instruction[0]), context.Get(instruction[1]), AccessOf(instruction, 2));
+      return true;
+    case OpCopyMemory:
+      CopyMemory(context, instruction);
+      return true;
+    case OpAccessChain:
+    case OpInBoundsAccessChain:
+      AccessChain(context, instruction, GetPointer(context, instruction[0]), instruction.From(1));
+      return true;
+    case OpPtrAccessChain:
+    case OpInBoundsPtrAccessChain:
+      AccessChain(context, instruction, StepAside(context, instruction[0], instruction[1]), instruction.From(2));
+      return true;
+    case OpArrayLength:
+      context.Define(instruction, ArrayLength(context, instruction));
+      return true;
+    case OpPtrEqual:
+    case OpPtrNotEqual:
+    case OpPtrDiff:
+      context.Define(instruction, ComparePointers(context, instruction));
+      return true;
+    default:
+      return false;
+  }
+}
+
+}  // namespace shrike::spirv

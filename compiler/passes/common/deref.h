@@ -1,0 +1,26 @@
+// Looking at and erasing chains of derefs.
+#pragma once
+
+#include <vector>
+
+#include "compiler/ir/shader.h"
+
+namespace shrike::passes {
+
+// One link of a chain: a deref_member or deref_array, and the type that it picks from.
+struct DerefStep {
+  ir::Value deref;
+  const ir::Type* parent = nullptr;
+};
+
+// The links from the root of a chain, which is not among them, to `deref`.
+std::vector<DerefStep> DerefSteps(const ir::Shader& shader, ir::Value deref);
+
+// Erases an instruction without uses, and the derefs that only it used.
+void EraseWithDerefs(ir::Shader& shader, ir::InstrId instr);
+
+// The access that the writing half of a copy_deref makes.
+inline ir::Access StoreAccess(ir::Access copy) { return copy == ir::Access::kReadOnly ? ir::Access::kPlain : copy; }
+inline bool IsVolatile(ir::Access access) { return access == ir::Access::kVolatile || access == ir::Access::kAtomic; }
+
+}  // namespace shrike::passes

@@ -1,0 +1,15 @@
+// Passes that turn variables into SSA values. registry.cc says what each does.
+#pragma once
+
+#include "compiler/passes/context.h"
+
+namespace shrike::passes {
+
+bool LowerGlobalVarsToLocal(PassContext& context);
+bool LowerIndirectDerefs(PassContext& context);
+bool LowerVarCopies(PassContext& context);
+bool LowerVarsToSsa(PassContext& context);
+bool RemoveDeadVariables(PassContext& context);
+bool SplitVarCopies(PassContext& context);
+
+}  // namespace shrike::passes

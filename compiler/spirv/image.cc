@@ -322,6 +322,9 @@ bool TranslateImage(Context& context, const Instruction& instruction) {
     using enum spv::Op;
     case OpSampledImage:
       context.Define(instruction, context.alu.Vec2(handle(0, kImage), handle(1, kSampler)));
+      // The result's type may say that an image is compared where the image's own type does not.
+      if (context.ResultType(instruction).image.depth)
+        context.compared_images.push_back(context.Get(instruction[0]).type->id);
       return true;
     case OpImage:
       context.Define(instruction, context.alu.Mov(context.alu.Component(handle(0, kSampledImage), 0)));

@@ -169,11 +169,9 @@ class Structurer {
     Statements body;
     if (block.targets.front() == block.targets.back()) {
       body = Follow(block.targets.front());
-    } else if (block.targets.front() != block.merge && block.targets.back() != block.merge) {
+    } else {
       body.push_back(If(header, {}, Follow(block.targets.front())));
       body.back().second = Follow(block.targets.back());
-    } else {
-      Continue(Branch(header, body), body);
     }
     Append(list, Close(std::move(body), block.merge, merge.jumps()));
     return merge.jumps() != 0 ? block.merge : kNoBlock;

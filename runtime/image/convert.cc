@@ -87,7 +87,7 @@ void EncodeSharedExponent(const FormatInfo& format, const Texel& texel, std::spa
     color[i] = value > 0 ? std::min(value, limit) : 0;
   }
   uint64_t exponent = 0;
-  const auto mantissa = [&](double value) { return static_cast<uint64_t>(value / SharedScale(exponent) + 0.5); };
+  const auto mantissa = [&](double value) { return static_cast<uint64_t>(std::round(value / SharedScale(exponent))); };
   while (mantissa(std::ranges::max(color)) > Mask(kSharedMantissaBits)) ++exponent;
   for (size_t i = 0; i < color.size(); ++i) StoreChannel(format.channels[i], bytes, mantissa(color[i]));
   StoreChannel(kSharedExponent, bytes, exponent);

@@ -5,8 +5,10 @@ shrike_test(
     srcs = glob(["*.cc"]),
     deps = [
         "//oracle/inputs",
+        "//oracle/inputs:reflect",
         "//runtime/base",
         "//runtime/image",
+        "//runtime/source",
         "//runtime/store",
     ],
 )

@@ -66,7 +66,8 @@ bool Subgroup::Admit(uint32_t lane, const Address& address, uint32_t size, bool 
 
   const std::string_view cause = address.doubt == Address::Doubt::kNone ? "out of bounds" : "undecided address";
   state_.memory.NoteLoss(cause);
-  if (!inside && !state_.fault) {
+  // A helper is often outside the picture, and nothing comes of what it reads there.
+  if (!inside && !state_.fault && !HasLane(helpers_, lane)) {
     const bool nameable = region.memory < launch().contents.size();
     NoteFault(lane, Fault::Kind::kOutOfBounds, writes ? "write out of bounds" : "read out of bounds",
               nameable ? ", of the object at " + launch().DescribePlace(region.memory, region.offset) : "");

@@ -28,6 +28,12 @@ struct WriteSet {
   // Any buffer, through its device address.
   bool addresses = false;
   bool workgroup = false;
+
+  void Add(const WriteSet& other) {
+    bindings.insert(other.bindings.begin(), other.bindings.end());
+    addresses |= other.addresses;
+    workgroup |= other.workgroup;
+  }
 };
 
 struct ProgramTraits {

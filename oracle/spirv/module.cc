@@ -306,4 +306,10 @@ const Layout& SpirvModule::PointeeLayout(const SpirvType& pointer) const {
   }
 }
 
+uint64_t SpirvModule::PointerStride(const SpirvType& pointer) const {
+  const uint64_t packed = tables_->layouts.Stride(PointeeLayout(pointer), Rule::kPacked);
+  if (pointer.storage == spv::StorageClass::Workgroup && tables_->workgroup_rule == Rule::kPacked) return packed;
+  return Decoration(pointer.id, spv::Decoration::ArrayStride).value_or(packed);
+}
+
 }  // namespace shrike::oracle

@@ -112,6 +112,8 @@ class SpirvModule {
   // What a pointer of this type points at, where nothing more is known: a matrix is taken to be column-major.
   // Layouts are made on demand, so only one thread at a time may ask.
   const Layout& PointeeLayout(const SpirvType& pointer) const;
+  // The stride of OpPtrAccessChain and OpPtrDiff. Memory without an explicit layout ignores ArrayStride.
+  uint64_t PointerStride(const SpirvType& pointer) const;
 
   struct Tables;
 

@@ -1,0 +1,262 @@
+#include "oracle/reference/functions.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <unordered_map>
+#include <utility>
+
+#include "oracle/reference/block_order.h"
+#include "oracle/reference/families.h"
+#include "oracle/reference/interpreter.h"
+
+namespace shrike::oracle::reference {
+namespace {
+
+using enum spv::Op;
+
+constexpr std::array kFamilies = {DecodeMemory,   DecodePointer, DecodeComposite, DecodeArithmetic, DecodeExtended,
+                                  DecodeVariable, DecodeImage,   DecodeAtomic,    DecodeSubgroup,   DecodeStage};
+
+// The active lanes in which a branch's operand is not known.
+LaneMask Undecided(Interpreter& in, Register selector) {
+  LaneMask lanes = 0;
+  for (const uint32_t lane : in.lanes()) {
+    if (!in.at(selector, lane).exact()) lanes |= LaneBit(lane);
+  }
+  return lanes;
+}
+
+struct Switch {
+  Register selector = 0;
+  // Each target has one edge. The default's is the first.
+  std::vector<Edge> edges;
+  std::map<uint64_t, uint32_t> cases;
+  uint32_t merge = 0;
+
+  void operator()(Interpreter& in) const {
+    in.Doubt(Undecided(in, selector));
+    for (LaneMask rest = in.active(); rest != 0;) {
+      const uint64_t value = in.at(selector, FirstLane(rest)).bits;
+      LaneMask same = 0;
+      for (const uint32_t lane : EachLane(rest)) same |= in.at(selector, lane).bits == value ? LaneBit(lane) : 0;
+      // Lanes with different selectors may meet in a case.
+      if (same != in.active()) in.LoosenUntil(merge);
+      const auto found = cases.find(value);
+      in.Take(edges[found == cases.end() ? 0 : found->second], same);
+      rest &= ~same;
+    }
+  }
+};
+
+class FunctionDecoder {
+ public:
+  // `callees` has the index of each function that is already decoded.
+  FunctionDecoder(Decoder& decoder, const FunctionBody& body, const std::map<Id, uint32_t>& callees)
+      : decoder_(decoder),
+        module_(decoder.module()),
+        body_(body),
+        callees_(callees),
+        sources_(OrderBlocks(module_, body)) {}
+
+  Function Run() && {
+    decoder_.StartFunction(body_);
+    function_.result = decoder_.ReserveFor(decoder_.ResultType(body_.instructions.front()));
+    for (const Instruction& instruction : body_.instructions) {
+      if (instruction.op == OpFunctionParameter) ReserveResult(instruction, function_.parameters);
+    }
+    function_.blocks.resize(sources_.size());
+    for (uint32_t index = 0; index < sources_.size(); ++index) DeclareBlock(index);
+    for (current_ = 0; current_ < sources_.size(); ++current_) {
+      decoder_.StartBlock(function_.blocks[current_]);
+      if (current_ == 0 && body_.id == module_.functions().back().id) InitializeGlobals(decoder_);
+      for (const Instruction& instruction : sources_[current_].instructions) Decode(instruction);
+    }
+    return std::move(function_);
+  }
+
+ private:
+  // Parameters and phis are written before their own instruction, so they share no registers.
+  void ReserveResult(const Instruction& instruction, Registers& all) {
+    const Registers registers = decoder_.ReserveFor(decoder_.ResultType(instruction));
+    all.insert(all.end(), registers.begin(), registers.end());
+    decoder_.Alias(instruction, registers);
+  }
+
+  void DeclareBlock(uint32_t index) {
+    const Id label = sources_[index].label;
+    indices_[label] = index;
+    for (const Instruction& phi : sources_[index].instructions) {
+      if (phi.op != OpPhi) continue;
+      ReserveResult(phi, function_.blocks[index].phis);
+      for (size_t i = 0; i < phi.operands.size(); i += 2) incoming_[{phi[i + 1], label}].push_back(phi[i]);
+    }
+  }
+
+  Edge EdgeTo(Id label) {
+    Edge edge = {.target = indices_.at(label)};
+    edge.phis = function_.blocks[edge.target].phis;
+    edge.sources = decoder_.Concatenate(incoming_[{sources_[current_].label, label}]);
+    if (edge.sources.size() != edge.phis.size()) Reject("the phis of %{} do not fit its predecessors", label);
+    function_.blocks[current_].successors.push_back(edge.target);
+    return edge;
+  }
+
+  void Decode(const Instruction& instruction) {
+    const auto decodes = [&](const auto& family) { return family(decoder_, instruction); };
+    if (!DecodeControl(instruction) && !std::ranges::any_of(kFamilies, decodes))
+      Unsupported("{}", instruction.Describe());
+    if (instruction.op != OpVariable && module_.Decoration(instruction.result, spv::Decoration::RelaxedPrecision)) {
+      Relax(instruction);
+    }
+    decoder_.FinishInstruction(instruction);
+  }
+
+  // Float arithmetic sees to RelaxedPrecision itself. Other results are relaxed here, in a copy.
+  void Relax(const Instruction& instruction) {
+    const SpirvType& type = decoder_.ResultType(instruction);
+    const bool moves_data =
+        instruction.op == OpLoad || (instruction.op >= OpImageSampleImplicitLod && instruction.op <= OpImageRead);
+    const bool is_integer = type.Scalar().kind == SpirvType::Kind::kInt;
+    if (type.bits != 32 || instruction.op == OpPhi || !(moves_data || is_integer) || !decoder_.IsUsed(instruction))
+      return;
+    const Registers exact = decoder_.Operand(instruction.result);
+    const Registers relaxed = decoder_.Result(instruction);
+    decoder_.EmitCopy(relaxed, exact);
+    EmitRelax(decoder_, type, relaxed);
+  }
+
+  bool DecodeControl(const Instruction& instruction) {
+    switch (instruction.op) {
+      case OpNop:
+      case OpLine:
+      case OpNoLine:
+      case OpPhi:
+      case OpSelectionMerge:
+      case OpLoopMerge:
+      case OpReturn:
+        break;
+      case OpReturnValue:
+        decoder_.EmitCopy(function_.result, decoder_.Operand(instruction[0]));
+        break;
+      case OpBranch:
+        decoder_.Emit([edge = EdgeTo(instruction[0])](Interpreter& in) { in.Take(edge, in.active()); });
+        break;
+      case OpBranchConditional:
+        DecodeConditional(instruction);
+        break;
+      case OpSwitch:
+        DecodeSwitch(instruction);
+        break;
+      case OpFunctionCall:
+        DecodeCall(instruction);
+        break;
+      case OpKill:
+      case OpTerminateInvocation:
+      case OpUnreachable:
+        DecodeStop(instruction.op == OpUnreachable);
+        break;
+      default:
+        return false;
+    }
+    return true;
+  }
+
+  void DecodeConditional(const Instruction& instruction) {
+    decoder_.Emit([condition = decoder_.Scalar(instruction[0]), if_true = EdgeTo(instruction[1]),
+                   if_false = EdgeTo(instruction[2])](Interpreter& in) {
+      in.Doubt(Undecided(in, condition));
+      LaneMask taken = 0;
+      for (const uint32_t lane : in.lanes()) taken |= in.at(condition, lane).bits != 0 ? LaneBit(lane) : 0;
+      // Both edges may be one back edge, which must be paid for once.
+      if (if_true.target == if_false.target) taken = in.active();
+      in.Take(if_true, taken);
+      in.Take(if_false, in.active() & ~taken);
+    });
+  }
+
+  void DecodeSwitch(const Instruction& instruction) {
+    const SourceBlock& block = sources_[current_];
+    const auto merge = block.construct_ends.empty() ? indices_.end() : indices_.find(block.construct_ends[0]);
+    Switch step = {.selector = decoder_.Scalar(instruction[0]),
+                   .merge = merge == indices_.end() ? UINT32_MAX : merge->second};
+    const uint32_t words = CaseWords(module_, instruction);
+    const uint64_t mask = WidthMask(module_.TypeOf(instruction[0]).bits);
+    std::map<Id, uint32_t> edges;
+    for (size_t i = 0; i < block.successors.size(); ++i) {
+      const auto [edge, is_new] = edges.emplace(block.successors[i], step.edges.size());
+      if (is_new) step.edges.push_back(EdgeTo(block.successors[i]));
+      if (i == 0) continue;
+      const std::span<const uint32_t> literal = instruction.From(2 + (i - 1) * (words + 1));
+      step.cases.emplace((literal[0] | (words == 2 ? uint64_t{literal[1]} << 32 : 0)) & mask, edge->second);
+    }
+    decoder_.Emit(std::move(step));
+  }
+
+  void DecodeCall(const Instruction& instruction) {
+    const uint32_t index = callees_.at(instruction[0]);
+    const Function& callee = decoder_.program().functions[index];
+    decoder_.effects().callees.push_back(index);
+    decoder_.EmitCopy(callee.parameters, decoder_.Concatenate(instruction.From(1)));
+    decoder_.Emit([index](Interpreter& in) { in.Call(index); });
+    decoder_.EmitCopy(decoder_.Result(instruction), callee.result);
+  }
+
+  void DecodeStop(bool unreachable) {
+    decoder_.effects().unbounded = true;
+    decoder_.Emit([unreachable](Interpreter& in) {
+      if (unreachable) {
+        in.subgroup().Fail(in.active(), Fault::Kind::kIllegal, "unreachable code");
+      } else {
+        in.subgroup().Terminate(in.active());
+      }
+      in.StopLanes();
+    });
+  }
+
+  Decoder& decoder_;
+  const SpirvModule& module_;
+  const FunctionBody& body_;
+  const std::map<Id, uint32_t>& callees_;
+  std::vector<SourceBlock> sources_;
+  std::unordered_map<Id, uint32_t> indices_;
+  // For an edge from one label to another, the value for each phi.
+  std::map<std::pair<Id, Id>, std::vector<Id>> incoming_;
+  Function function_;
+  uint32_t current_ = 0;
+};
+
+void CollectWrites(Program& program) {
+  WriteSet& writes = program.traits.writes;
+  for (const Function& function : program.functions) {
+    for (const Block& block : function.blocks) writes.Add(block.effects.shared);
+  }
+}
+
+// All the subgroups of a workgroup are alive at a barrier.
+void CheckSize(const Program& program) {
+  const auto [x, y, z] = program.traits.workgroup_size;
+  if (program.has_workgroup_barrier && uint64_t{program.register_count} * x * y * z > kMaxRegisterValues) {
+    Unsupported("more than {} scalars in the invocations of a workgroup", kMaxRegisterValues);
+  }
+}
+
+}  // namespace
+
+Program DecodeProgram(const SpirvModule& module) {
+  Program program;
+  program.maximally_reconverges = module.FindMode(spv::ExecutionMode::MaximallyReconvergesKHR) != nullptr;
+  Decoder decoder(module, program);
+  DeclareGlobals(decoder);
+  std::map<Id, uint32_t> indices;
+  for (const FunctionBody& body : module.functions()) {
+    Function function = FunctionDecoder(decoder, body, indices).Run();
+    indices[body.id] = static_cast<uint32_t>(program.functions.size());
+    program.functions.push_back(std::move(function));
+  }
+  CollectWrites(program);
+  CheckSize(program);
+  return program;
+}
+
+}  // namespace shrike::oracle::reference

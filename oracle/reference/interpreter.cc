@@ -1,0 +1,238 @@
+#include "oracle/reference/interpreter.h"
+
+#include <algorithm>
+
+namespace shrike::oracle::reference {
+namespace {
+
+using Home = GlobalVariable::Home;
+
+constexpr std::string_view kUndecidedBranch = "undecided branch";
+constexpr uint64_t kNoDescriptor = UINT32_MAX;
+
+// The most lanes that a subgroup of the launch has.
+uint32_t WidthOf(const Program& program, const Case& launch) {
+  const auto [x, y, z] = program.traits.workgroup_size;
+  return std::min(launch.subgroup_size, launch.stage == Stage::kCompute ? x * y * z : launch.invocations);
+}
+
+// Past the last variable for a null pointer.
+uint64_t VariableIndex(uint64_t bits) { return ((bits & ~pointer::kStray) >> pointer::kVariableShift) - 1; }
+uint64_t ElementOf(uint64_t bits) { return (bits & pointer::kElementMask) >> pointer::kElementShift; }
+
+}  // namespace
+
+Interpreter::Interpreter(const Program& program, const Case& launch)
+    : program_(program), width_(WidthOf(program, launch)), registers_(size_t{program.register_count} * width_) {
+  for (const auto& [index, value] : program.constants) std::ranges::fill(row(index), value);
+  for (const Variable& variable : program.variables) {
+    DescriptorRange& range = descriptors_.emplace_back();
+    if (variable.home != Home::kBuffer && variable.home != Home::kOpaque) continue;
+    range.first = launch.FindDescriptor(variable.set, variable.binding, 0).value_or(0);
+    while (launch.FindDescriptor(variable.set, variable.binding, range.count)) ++range.count;
+  }
+}
+
+void Interpreter::Start(Subgroup& subgroup) {
+  subgroup_ = &subgroup;
+  frames_.clear();
+  stopped_ = in_doubt_ = 0;
+  Enter(program_.functions.back(), subgroup.launched());
+}
+
+void Interpreter::Resume() {
+  for (paused_ = false; !paused_ && !frames_.empty();) {
+    std::span<const Step>& rest = frames_.back().rest;
+    if (rest.empty()) {
+      Advance();
+      continue;
+    }
+    const Step& step = rest.front();
+    rest = rest.subspan(1);
+    step(*this);
+  }
+}
+
+void Interpreter::SetActive(LaneMask lanes) {
+  if (lanes == active_) return;
+  active_ = lanes;
+  lanes_.clear();
+  for (const uint32_t lane : EachLane(lanes)) lanes_.push_back(static_cast<uint8_t>(lane));
+}
+
+void Interpreter::Enter(const Function& function, LaneMask lanes) {
+  frames_.push_back({.function = &function, .rest = function.blocks.front().steps, .active = lanes});
+  SetActive(lanes);
+}
+
+// Goes on to the next block, or back to the caller.
+void Interpreter::Advance() {
+  Frame& frame = frames_.back();
+  if (frame.waiting.empty()) {
+    CloseDoubts(frame, Extent::kReturn);
+    frames_.pop_back();
+    if (frames_.empty()) return;
+    SetActive(frames_.back().active &= ~stopped_);
+    if (active_ == 0) frames_.back().rest = {};
+    return;
+  }
+  frame.block = frame.waiting.back().block;
+  frame.active = frame.waiting.back().lanes;
+  frame.waiting.pop_back();
+  frame.rest = frame.function->blocks[frame.block].steps;
+  if (frame.block >= frame.loose_until) frame.loose_until = 0;
+  CloseDoubts(frame, frame.block);
+  SetActive(frame.active);
+}
+
+void Interpreter::Take(const Edge& edge, LaneMask lanes) {
+  if (lanes == 0) return;
+  Frame& frame = frames_.back();
+  if (edge.target <= frame.block && !subgroup_->SpendFuel()) Pause();
+  if (!edge.phis.empty()) {
+    for (const uint32_t lane : EachLane(lanes)) Scatter(edge.phis, lane, Gather(edge.sources, lane));
+  }
+  const auto place = std::ranges::lower_bound(frame.waiting, edge.target, std::greater(), &Waiting::block);
+  if (place != frame.waiting.end() && place->block == edge.target) {
+    place->lanes |= lanes;
+  } else {
+    frame.waiting.insert(place, {edge.target, lanes});
+  }
+}
+
+void Interpreter::Call(uint32_t function) {
+  if (!subgroup_->SpendFuel()) Pause();
+  Enter(program_.functions[function], active_);
+}
+
+void Interpreter::StopLanes() { stopped_ |= active_; }
+
+void Interpreter::Doubt(LaneMask lanes) {
+  // The extent of an open doubt holds all that its lanes can run.
+  lanes &= ~in_doubt_ & ~subgroup_->lost();
+  if (lanes == 0) return;
+  Frame& frame = frames_.back();
+  const auto [entry, is_new] = extents_.try_emplace(&frame.function->blocks[frame.block]);
+  Extent& extent = entry->second;
+  if (is_new) extent = FindExtent(program_, *frame.function, frame.block);
+  if (extent.effects.unbounded) return subgroup_->Lose(lanes, kUndecidedBranch);
+  subgroup_->MayWrite(lanes, extent.effects.shared, kUndecidedBranch);
+  frame.doubts.push_back({&extent, lanes});
+  in_doubt_ |= lanes;
+}
+
+void Interpreter::CloseDoubts(Frame& frame, uint32_t join) {
+  const auto ends = [&](const OpenDoubt& doubt) { return doubt.extent->join == join || join == Extent::kReturn; };
+  for (const OpenDoubt& doubt : frame.doubts) {
+    if (!ends(doubt)) continue;
+    in_doubt_ &= ~doubt.lanes;
+    for (const uint32_t lane : EachLane(doubt.lanes)) {
+      for (const auto [first, count] : doubt.extent->effects.registers) {
+        for (Register index = first; index < first + count; ++index) at(index, lane) = Forget(at(index, lane));
+      }
+      for (const ByteRange& range : doubt.extent->effects.outputs) subgroup_->Forget(subgroup_->Outputs(lane), range);
+    }
+  }
+  std::erase_if(frame.doubts, ends);
+}
+
+void Interpreter::LoosenUntil(uint32_t block) {
+  frames_.back().loose_until = std::max(frames_.back().loose_until, block);
+}
+
+Tangle Interpreter::QuadTangle() const { return {subgroup_->size(), active_, in_doubt_ | subgroup_->lost()}; }
+
+Tangle Interpreter::SubgroupTangle() const {
+  Tangle tangle = QuadTangle();
+  if (subgroup_->options().precision == Precision::kOurs) return tangle;
+  const bool in_switch = std::ranges::any_of(frames_, [](const Frame& frame) { return frame.loose_until != 0; });
+  const bool promised = program_.maximally_reconverges || active_ == subgroup_->launched();
+  if (in_switch || !promised || subgroup_->helpers() != 0) tangle.doubtful = subgroup_->launched();
+  return tangle;
+}
+
+void Interpreter::Copy(Register to, Register from) {
+  const Row target = row(to);
+  const Row source = row(from);
+  for (const uint32_t lane : lanes_) target[lane] = source[lane];
+}
+
+Values Interpreter::Gather(const Registers& registers, uint32_t lane) {
+  if (gathered_.size() < registers.size()) gathered_.resize(registers.size());
+  for (size_t i = 0; i < registers.size(); ++i) gathered_[i] = at(registers[i], lane);
+  return Values(gathered_).first(registers.size());
+}
+
+void Interpreter::Scatter(const Registers& registers, uint32_t lane, Values values) {
+  for (size_t i = 0; i < registers.size(); ++i) at(registers[i], lane) = values[i];
+}
+
+FloatContext Interpreter::Complete(FloatContext context) const {
+  context.precision = subgroup_->options().precision;
+  return context;
+}
+
+uint64_t Interpreter::DescriptorIndex(uint64_t pointer) const {
+  const uint64_t variable = VariableIndex(pointer);
+  if (variable >= descriptors_.size() || ElementOf(pointer) >= descriptors_[variable].count) return kNoDescriptor;
+  return descriptors_[variable].first + ElementOf(pointer);
+}
+
+Value Interpreter::DescriptorOf(const Value& pointer) const {
+  const uint64_t index = (pointer.bits & pointer::kStray) != 0 ? kNoDescriptor : DescriptorIndex(pointer.bits);
+  return pointer.exact() ? Value::Exact(index, 64) : Value::Unknown(index, 64);
+}
+
+Address Interpreter::Resolve(uint32_t lane, const Value& pointer, bool one_region) {
+  using enum Address::Doubt;
+  const bool stray = (pointer.bits & pointer::kStray) != 0;
+  Address address = {.offset = stray ? Address::kOutOfBounds : pointer.bits & UINT32_MAX};
+  if (!pointer.exact()) address.doubt = one_region ? kOffset : kRegion;
+  if (VariableIndex(pointer.bits) >= program_.variables.size()) return address;
+
+  const Variable& variable = program_.variables[VariableIndex(pointer.bits)];
+  const Memory& memory = subgroup_->memory();
+  const uint64_t element = ElementOf(pointer.bits);
+  switch (variable.home) {
+    case Home::kWorkgroup:
+      address.region = memory.workgroup();
+      address.region.offset = variable.workgroup_bytes.offset;
+      address.region.size = variable.workgroup_bytes.size;
+      break;
+    case Home::kPushConstants:
+      address.region = memory.push_constants();
+      break;
+    case Home::kBuffer:
+    case Home::kOpaque:
+      // The stray index may be the one that picks the descriptor.
+      if (stray && variable.arrayed) break;
+      address.region = memory.OfDescriptor(DescriptorIndex(pointer.bits),
+                                           variable.home == Home::kBuffer ? MemoryClass::kBuffer : MemoryClass::kImage);
+      break;
+    case Home::kInputs:
+      address.region = subgroup_->Inputs(lane);
+      break;
+    case Home::kVertexInputs:
+      address.region = subgroup_->VertexInputs(lane, element);
+      break;
+    case Home::kOutputs:
+      address.region = variable.arrayed ? subgroup_->VertexOutputs(lane, element) : subgroup_->Outputs(lane);
+      break;
+    case Home::kPatchOutputs:
+      address.region = subgroup_->PatchOutputs(lane);
+      break;
+    case Home::kPrivate:
+    case Home::kComputed:
+      break;
+  }
+  return address;
+}
+
+bool Interpreter::AdmitIndex(uint32_t lane, const Value& index, bool inside, bool writes) {
+  if (inside && index.exact()) return true;
+  const Address address = {subgroup_->Private(lane), inside ? 0 : Address::kOutOfBounds,
+                           index.exact() ? Address::Doubt::kNone : Address::Doubt::kOffset};
+  return subgroup_->Admit(lane, address, 0, writes);
+}
+
+}  // namespace shrike::oracle::reference

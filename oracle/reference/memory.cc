@@ -1,0 +1,236 @@
+#include "oracle/reference/memory.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "oracle/reference/families.h"
+#include "oracle/reference/interpreter.h"
+#include "oracle/value/integer.h"
+
+namespace shrike::oracle::reference {
+namespace {
+
+using Home = GlobalVariable::Home;
+using Space = PointerFacts::Space;
+
+// A scalar in memory, and the register that it goes to or comes from.
+struct Transfer {
+  uint64_t offset = 0;
+  unsigned width = 0;
+  Register value = 0;
+};
+
+std::vector<Transfer> Transfers(const PointerFacts& facts, const Registers& values) {
+  std::vector<Transfer> transfers;
+  for (const Leaf& leaf : Leaves(*facts.layout)) {
+    // A sampled image is two scalars from one descriptor.
+    const uint64_t offset = leaf.type->IsOpaque() ? leaf.offset & pointer::kElementMask : leaf.offset;
+    transfers.push_back({offset, leaf.type->bits, values[transfers.size()]});
+  }
+  return transfers;
+}
+
+// A Boolean is a word in memory.
+Value Load(Interpreter& in, uint32_t lane, const Address& address, unsigned width) {
+  if (width != 1) return in.subgroup().Load(lane, address, width);
+  return INotEqual(in.subgroup().Load(lane, address, 32), Value::Exact(0, 32));
+}
+
+void Store(Interpreter& in, uint32_t lane, const Address& address, const Value& value) {
+  if (value.width != 1) return in.subgroup().Store(lane, address, value);
+  in.subgroup().Store(lane, address, Select(value, Value::Exact(1, 32), Value::Exact(0, 32), Reading::kInteger));
+}
+
+// Calls `visit` with each transfer's address. Only a whole array of vertices or descriptors spans several regions.
+template <typename Visit>
+void ForEachAddress(Interpreter& in, const Locator& locator, uint32_t lane, uint32_t owner,
+                    const std::vector<Transfer>& transfers, const Visit& visit) {
+  const Address first = locator.Locate(in, lane, owner);
+  for (const Transfer& transfer : transfers) {
+    const bool near = transfer.offset <= pointer::kOffsetMask;
+    visit(transfer, near ? first + transfer.offset : locator.Locate(in, lane, owner, transfer.offset));
+  }
+}
+
+bool IsOwnRange(Interpreter& in, const Value& pointer, size_t count) {
+  return pointer.bits != 0 && pointer.bits <= in.program().register_count &&
+         count <= in.program().register_count - pointer.bits;
+}
+
+void EmitOwnLoad(Decoder& decoder, Register address, std::vector<Transfer> transfers) {
+  decoder.Emit([address, transfers = std::move(transfers)](Interpreter& in) {
+    for (const uint32_t lane : in.lanes()) {
+      const Value& pointer = in.at(address, lane);
+      const bool inside = in.AdmitIndex(lane, pointer, IsOwnRange(in, pointer, transfers.size()), false);
+      for (size_t i = 0; i < transfers.size(); ++i) {
+        Value& value = in.at(transfers[i].value, lane);
+        value = inside ? in.at(pointer.bits + i, lane) : in.subgroup().Undefined(transfers[i].width);
+        if (!pointer.exact()) value = Forget(value);
+      }
+    }
+  });
+}
+
+void EmitOwnStore(Decoder& decoder, Register address, Registers values) {
+  decoder.Emit([address, values = std::move(values)](Interpreter& in) {
+    for (const uint32_t lane : in.lanes()) {
+      const Value pointer = in.at(address, lane);
+      if (!in.AdmitIndex(lane, pointer, IsOwnRange(in, pointer, values.size()), true)) continue;
+      for (size_t i = 0; i < values.size(); ++i) in.at(pointer.bits + i, lane) = in.at(values[i], lane);
+    }
+  });
+}
+
+void EmitDescriptorLoad(Decoder& decoder, Register address, std::vector<Transfer> transfers) {
+  decoder.Emit([address, transfers = std::move(transfers)](Interpreter& in) {
+    for (const uint32_t lane : in.lanes()) {
+      for (const Transfer& transfer : transfers) {
+        Value pointer = in.at(address, lane);
+        pointer.bits += transfer.offset;
+        in.at(transfer.value, lane) = in.DescriptorOf(pointer);
+      }
+    }
+  });
+}
+
+// `uniform` says that all lanes read one place. One read then serves them all, unless it could race.
+void EmitMemoryLoad(Decoder& decoder, const Locator& locator, std::vector<Transfer> transfers, QuadMove move,
+                    bool uniform) {
+  decoder.Emit([locator, transfers = std::move(transfers), move, uniform](Interpreter& in) {
+    const uint32_t first = in.lanes().front();
+    const MemoryId memory = uniform ? locator.Locate(in, first, first).region.memory : Region::kNowhere;
+    const bool once = memory != Region::kNowhere && !in.subgroup().memory().IsContested(memory);
+    for (const uint32_t lane : in.lanes()) {
+      if (once && lane != first) {
+        for (const Transfer& transfer : transfers) in.at(transfer.value, lane) = in.at(transfer.value, first);
+        continue;
+      }
+      ForEachAddress(in, locator, lane, (lane & ~move.clear) | move.set, transfers,
+                     [&](const Transfer& transfer, const Address& address) {
+                       in.at(transfer.value, lane) = Load(in, lane, address, transfer.width);
+                     });
+    }
+  });
+}
+
+void NoteBindingWrite(Decoder& decoder, const GlobalVariable& variable, ByteRange range) {
+  decoder.effects().shared.bindings.insert({variable.set, variable.binding, range.offset, range.size});
+}
+
+}  // namespace
+
+Locator::Locator(Decoder& decoder, Id pointer) : pointer_(decoder.AddressOf(pointer)) {
+  const PointerFacts facts = decoder.FactsOf(pointer);
+  physical_ = facts.space == Space::kPhysical;
+  one_region_ = facts.global != nullptr && !facts.global->arrayed;
+}
+
+Address Locator::Locate(Interpreter& in, uint32_t lane, uint32_t owner, uint64_t offset) const {
+  const Value& pointer = in.at(pointer_, lane);
+  if (physical_) return in.subgroup().AtDeviceAddress(pointer) + offset;
+  if (offset == 0) return in.Resolve(owner, pointer, one_region_);
+  return in.Resolve(owner, IAdd(pointer, Value::Exact(offset, 64)), one_region_);
+}
+
+Registers EmitLoad(Decoder& decoder, Id pointer, QuadMove move) {
+  const PointerFacts facts = decoder.FactsOf(pointer);
+  const SpirvType& type = *facts.layout->type;
+  Registers values = decoder.Temporaries(type.scalars);
+  if (facts.space == Space::kOwn && facts.fixed) {
+    decoder.EmitCopy(values, ListOf({static_cast<Register>(*facts.fixed), static_cast<uint32_t>(values.size())}));
+  } else if (facts.space == Space::kOwn) {
+    EmitOwnLoad(decoder, decoder.AddressOf(pointer), Transfers(facts, values));
+  } else if (facts.storage == spv::StorageClass::UniformConstant) {
+    EmitDescriptorLoad(decoder, decoder.AddressOf(pointer), Transfers(facts, values));
+  } else {
+    const bool uniform = facts.fixed && facts.layout->size <= pointer::kOffsetMask &&
+                         (facts.global->home == Home::kBuffer || facts.global->home == Home::kPushConstants);
+    EmitMemoryLoad(decoder, Locator(decoder, pointer), Transfers(facts, values), move, uniform);
+  }
+  if (facts.relaxed) EmitRelax(decoder, type, values);
+  return values;
+}
+
+void EmitStore(Decoder& decoder, Id pointer, Registers values) {
+  const PointerFacts facts = decoder.FactsOf(pointer);
+  if (values.size() != facts.layout->type->scalars) Reject("the value stored through %{} has another type", pointer);
+  if (facts.relaxed) {
+    Registers relaxed = decoder.Temporaries(values.size());
+    decoder.EmitCopy(relaxed, std::move(values));
+    EmitRelax(decoder, *facts.layout->type, relaxed);
+    values = std::move(relaxed);
+  }
+  NoteWrite(decoder, facts);
+  if (facts.space == Space::kOwn) {
+    if (!facts.fixed) return EmitOwnStore(decoder, decoder.AddressOf(pointer), std::move(values));
+    return decoder.EmitCopy(ListOf({static_cast<Register>(*facts.fixed), static_cast<uint32_t>(values.size())}),
+                            values);
+  }
+  decoder.Emit([locator = Locator(decoder, pointer), transfers = Transfers(facts, values)](Interpreter& in) {
+    for (const uint32_t lane : in.lanes()) {
+      ForEachAddress(in, locator, lane, lane, transfers, [&](const Transfer& transfer, const Address& address) {
+        Store(in, lane, address, in.at(transfer.value, lane));
+      });
+    }
+  });
+}
+
+void NoteWrite(Decoder& decoder, const PointerFacts& facts) {
+  Effects& effects = decoder.effects();
+  // Empty where the place is not known.
+  ByteRange range;
+  if (facts.fixed && facts.layout->size <= pointer::kOffsetMask) {
+    range = {static_cast<uint32_t>(*facts.fixed & pointer::kOffsetMask), static_cast<uint32_t>(facts.layout->size)};
+  }
+  if (facts.space == Space::kOwn) {
+    effects.registers.push_back({range.offset, range.size});
+    effects.unbounded |= facts.may_stray;
+    effects.escaped |= !facts.fixed;
+  } else if (facts.space == Space::kPhysical) {
+    effects.shared.addresses = true;
+  } else if (facts.storage == spv::StorageClass::Workgroup) {
+    effects.shared.workgroup = true;
+  } else if (facts.storage == spv::StorageClass::Output) {
+    effects.outputs.push_back(range);
+    effects.unbounded |= !facts.fixed || decoder.module().stage() == Stage::kTessControl;
+  } else if (facts.storage == spv::StorageClass::Image) {
+    NoteImageWrite(decoder, facts.global);
+  } else if (facts.storage != spv::StorageClass::StorageBuffer && facts.storage != spv::StorageClass::Uniform) {
+    Reject("a write to storage class {}", NameOf(facts.storage));
+  } else if (facts.global != nullptr) {
+    NoteBindingWrite(decoder, *facts.global, range);
+  } else {
+    for (const GlobalVariable& variable : decoder.module().variables()) {
+      if (variable.storage == facts.storage) NoteBindingWrite(decoder, variable, {});
+    }
+  }
+}
+
+void NoteImageWrite(Decoder& decoder, const GlobalVariable* variable) {
+  if (variable != nullptr) return NoteBindingWrite(decoder, *variable, {});
+  for (const GlobalVariable& candidate : decoder.module().variables()) {
+    if (candidate.type->Scalar().image.storage) NoteBindingWrite(decoder, candidate, {});
+  }
+}
+
+bool DecodeMemory(Decoder& decoder, const Instruction& instruction) {
+  switch (instruction.op) {
+    case spv::Op::OpLoad:
+      decoder.Alias(instruction, EmitLoad(decoder, instruction[0]));
+      if (const PointerFacts facts = decoder.FactsOf(instruction[0]);
+          facts.storage == spv::StorageClass::UniformConstant) {
+        decoder.SetSource(instruction.result, facts.global);
+      }
+      return true;
+    case spv::Op::OpStore:
+      EmitStore(decoder, instruction[0], decoder.Operand(instruction[1]));
+      return true;
+    case spv::Op::OpCopyMemory:
+      EmitStore(decoder, instruction[0], EmitLoad(decoder, instruction[1]));
+      return true;
+    default:
+      return false;
+  }
+}
+
+}  // namespace shrike::oracle::reference

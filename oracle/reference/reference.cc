@@ -1,0 +1,67 @@
+#include "oracle/reference/reference.h"
+
+#include <utility>
+
+#include "oracle/machine/launch.h"
+#include "oracle/reference/functions.h"
+#include "oracle/reference/interpreter.h"
+#include "oracle/spirv/module.h"
+
+namespace shrike::oracle {
+namespace {
+
+MakeExecutor Interpreters(const reference::Program& program, const Case& launch) {
+  return [&] { return std::make_unique<reference::Interpreter>(program, launch); };
+}
+
+class NominalProgram : public LoadedProgram {
+ public:
+  NominalProgram(ReferenceProgram program, uint64_t fuel) : program_(std::move(program)), fuel_(fuel) {}
+
+  std::optional<Fault> Run(const Case& launch, Contents& contents) override {
+    FirstRun run = program_.RunNominally(launch, {.fuel = fuel_});
+    contents = std::move(run.nominal);
+    return std::move(run.fault);
+  }
+
+ private:
+  ReferenceProgram program_;
+  uint64_t fuel_;
+};
+
+class ReferenceEngine : public Engine {
+ public:
+  explicit ReferenceEngine(uint64_t fuel) : fuel_(fuel) {}
+
+  Result<std::unique_ptr<LoadedProgram>> Load(const SpirvProgram& program) override {
+    Result<ReferenceProgram> loaded = ReferenceProgram::Load(program);
+    if (!loaded) return std::unexpected(std::move(loaded.error()));
+    return std::make_unique<NominalProgram>(*std::move(loaded), fuel_);
+  }
+
+ private:
+  uint64_t fuel_;
+};
+
+}  // namespace
+
+ReferenceProgram::ReferenceProgram(std::shared_ptr<const reference::Program> program) : program_(std::move(program)) {}
+
+Result<ReferenceProgram> ReferenceProgram::Load(const SpirvProgram& program) {
+  return Guard([&] {
+    const SpirvModule module = Unwrap(SpirvModule::Parse(program));
+    return ReferenceProgram(std::make_shared<const reference::Program>(reference::DecodeProgram(module)));
+  });
+}
+
+FirstRun ReferenceProgram::Run(const Case& launch, const RunOptions& options) const {
+  return TrackLaunch(launch, program_->traits, options, Interpreters(*program_, launch));
+}
+
+FirstRun ReferenceProgram::RunNominally(const Case& launch, const RunOptions& options) const {
+  return RunLaunchNominally(launch, program_->traits, options, Interpreters(*program_, launch));
+}
+
+std::unique_ptr<Engine> MakeReferenceEngine(uint64_t fuel) { return std::make_unique<ReferenceEngine>(fuel); }
+
+}  // namespace shrike::oracle

@@ -1,0 +1,147 @@
+// Barriers, and the instructions of one stage: demotion and derivatives, and a geometry shader's emits.
+#include <utility>
+
+#include "oracle/reference/families.h"
+#include "oracle/reference/interpreter.h"
+#include "oracle/spirv/table.h"
+#include "oracle/value/float.h"
+
+namespace shrike::oracle::reference {
+namespace {
+
+using enum spv::Op;
+using Semantics = spv::MemorySemanticsMask;
+
+struct DerivativeKind {
+  // OpFwidth has none: it sums the magnitudes along both.
+  std::optional<Axis> axis;
+  Grain grain = Grain::kEither;
+};
+
+constexpr std::pair<spv::Op, DerivativeKind> kDerivatives[] = {
+    {OpDPdx, {Axis::kX, Grain::kEither}},
+    {OpDPdy, {Axis::kY, Grain::kEither}},
+    {OpDPdxFine, {Axis::kX, Grain::kFine}},
+    {OpDPdyFine, {Axis::kY, Grain::kFine}},
+    {OpDPdxCoarse, {Axis::kX, Grain::kCoarse}},
+    {OpDPdyCoarse, {Axis::kY, Grain::kCoarse}},
+    {OpFwidth, {std::nullopt, Grain::kEither}},
+    {OpFwidthFine, {std::nullopt, Grain::kFine}},
+    {OpFwidthCoarse, {std::nullopt, Grain::kCoarse}},
+};
+
+constexpr std::pair<Semantics, MemoryClass> kMemoryClasses[] = {
+    {Semantics::UniformMemory, MemoryClass::kBuffer},
+    {Semantics::ImageMemory, MemoryClass::kImage},
+    {Semantics::WorkgroupMemory, MemoryClass::kWorkgroup},
+    {Semantics::OutputMemory, MemoryClass::kOutput},
+};
+
+uint32_t ConstantOperand(Decoder& decoder, const Instruction& instruction, size_t index) {
+  const std::optional<uint64_t> bits = decoder.module().ScalarConstant(instruction[index]);
+  if (!bits) Reject("{}: %{} is not a constant", instruction.Describe(), instruction[index]);
+  return static_cast<uint32_t>(*bits);
+}
+
+// What the memory scope at `index`, and the semantics after it, order among the invocations of `needed`.
+MemoryClasses OrderedClasses(Decoder& decoder, const Instruction& instruction, size_t index, spv::Scope needed) {
+  const auto scope = static_cast<spv::Scope>(ConstantOperand(decoder, instruction, index));
+  const auto semantics = static_cast<Semantics>(ConstantOperand(decoder, instruction, index + 1));
+  if (scope == spv::Scope::Invocation || (scope == spv::Scope::Subgroup && needed != spv::Scope::Subgroup)) return 0;
+  MemoryClasses classes = 0;
+  for (const auto& [mask, kind] : kMemoryClasses) {
+    if ((semantics & mask) != Semantics::MaskNone) classes |= ClassBit(kind);
+  }
+  return classes;
+}
+
+void DecodeControlBarrier(Decoder& decoder, const Instruction& instruction) {
+  const auto scope = static_cast<spv::Scope>(ConstantOperand(decoder, instruction, 0));
+  const MemoryClasses classes = OrderedClasses(decoder, instruction, 1, scope);
+  decoder.effects().unbounded = true;
+  if (scope != spv::Scope::Subgroup) return EmitWorkgroupBarrier(decoder, classes, instruction.position);
+  decoder.Emit([classes](Interpreter& in) { in.subgroup().SubgroupBarrier(in.active(), classes); });
+}
+
+void DecodeDerivative(Decoder& decoder, const Instruction& instruction, DerivativeKind kind) {
+  const Registers results = decoder.Result(instruction);
+  decoder.Emit([kind, context = decoder.ContextOf(instruction), results,
+                operand = decoder.Operand(instruction[0], results.size())](Interpreter& in) {
+    const FloatContext complete = in.Complete(context);
+    const Tangle tangle = in.QuadTangle();
+    for (size_t i = 0; i < results.size(); ++i) {
+      for (const uint32_t lane : in.lanes()) {
+        const auto along = [&](Axis axis) {
+          return Derivative(tangle, complete, in.row(operand[i]), lane, axis, kind.grain);
+        };
+        in.at(results[i], lane) =
+            kind.axis ? along(*kind.axis)
+                      : FAdd(complete, FAbs(complete, along(Axis::kX)), FAbs(complete, along(Axis::kY)));
+      }
+    }
+  });
+}
+
+void DecodeDemote(Decoder& decoder) {
+  decoder.effects().unbounded = true;
+  decoder.Emit([built_ins = HelperBuiltIns(decoder)](Interpreter& in) {
+    in.subgroup().Demote(in.active());
+    for (const Register built_in : built_ins) {
+      for (const uint32_t lane : in.lanes()) in.at(built_in, lane) = Value::Bool(true);
+    }
+  });
+}
+
+void DecodeEmit(Decoder& decoder, const Instruction& instruction, void (Subgroup::*action)(uint32_t, uint32_t)) {
+  decoder.effects().unbounded = true;
+  const uint32_t stream = instruction.operands.empty() ? 0 : ConstantOperand(decoder, instruction, 0);
+  decoder.Emit([action, stream](Interpreter& in) {
+    for (const uint32_t lane : in.lanes()) (in.subgroup().*action)(lane, stream);
+  });
+}
+
+}  // namespace
+
+void EmitWorkgroupBarrier(Decoder& decoder, MemoryClasses classes, uint32_t site) {
+  decoder.program().has_workgroup_barrier = true;
+  decoder.Emit([classes, site](Interpreter& in) {
+    in.subgroup().WorkgroupBarrier(in.active(), classes, site);
+    in.Pause();
+  });
+}
+
+bool DecodeStage(Decoder& decoder, const Instruction& instruction) {
+  switch (instruction.op) {
+    case OpControlBarrier:
+      DecodeControlBarrier(decoder, instruction);
+      return true;
+    case OpMemoryBarrier:
+      decoder.Emit([classes = OrderedClasses(decoder, instruction, 0, spv::Scope::Subgroup)](Interpreter& in) {
+        in.subgroup().Fence(classes);
+      });
+      return true;
+    case OpDemoteToHelperInvocation:
+      DecodeDemote(decoder);
+      return true;
+    case OpIsHelperInvocationEXT:
+      decoder.Emit([result = decoder.Result(instruction, 1)[0]](Interpreter& in) {
+        for (const uint32_t lane : in.lanes())
+          in.at(result, lane) = Value::Bool(HasLane(in.subgroup().helpers(), lane));
+      });
+      return true;
+    case OpEmitVertex:
+    case OpEmitStreamVertex:
+      DecodeEmit(decoder, instruction, &Subgroup::EmitVertex);
+      return true;
+    case OpEndPrimitive:
+    case OpEndStreamPrimitive:
+      DecodeEmit(decoder, instruction, &Subgroup::EndPrimitive);
+      return true;
+    default:
+      const std::optional<DerivativeKind> kind = LookUp(kDerivatives, instruction.op);
+      if (kind) DecodeDerivative(decoder, instruction, *kind);
+      return kind.has_value();
+  }
+}
+
+}  // namespace shrike::oracle::reference

@@ -36,7 +36,8 @@ void CheckBudget(std::string_view registers, uint32_t budget, uint32_t least, ui
 void Lower(const ir::Shader& shader, const passes::ApplyStep& apply) {
   // Each of the numeric lowerings may emit what a later one takes away.
   passes::ApplySteps(
-      "lower_returns lower_explicit_io lower_system_values lower_tex lower_subgroups lower_idiv lower_int64 lower_bit_size "
+      "lower_returns lower_explicit_io lower_system_values lower_tex lower_subgroups lower_idiv lower_int64 "
+      "lower_bit_size "
       "lower_alu_to_scalar lower_phis_to_scalar lower_load_const_to_scalar opt_dce",
       shader, apply);
 }

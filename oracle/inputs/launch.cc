@@ -72,6 +72,19 @@ RecordTable AddOutputTable(CaseBuilder& builder, uint64_t records, std::span<con
   return table;
 }
 
+// An engine may copy the whole output record or only its declared parts, so both start with the same pattern.
+RecordTable AddEmittedTable(CaseBuilder& builder) {
+  Case& launch = builder.launch();
+  const size_t records = size_t{launch.invocations} * launch.max_emitted_vertices;
+  const RecordTable table = AddRecordTable(builder, records, builder.interface().outputs);
+  const ByteSpan outputs = launch.contents[launch.outputs->memory];
+  for (size_t record = 0; record < records; ++record) {
+    std::ranges::copy(outputs.subspan(record / launch.max_emitted_vertices * table.stride, table.stride),
+                      &launch.contents[table.memory][record * table.stride]);
+  }
+  return table;
+}
+
 void AddOutputs(CaseBuilder& builder) {
   const Interface& interface = builder.interface();
   Case& launch = builder.launch();
@@ -81,7 +94,7 @@ void AddOutputs(CaseBuilder& builder) {
         AddOutputTable(builder, launch.invocations / launch.invocations_per_primitive, interface.patch_outputs);
   }
   if (launch.stage == Stage::kGeometry) {
-    launch.emitted = AddOutputTable(builder, launch.invocations * launch.max_emitted_vertices, interface.outputs);
+    launch.emitted = AddEmittedTable(builder);
   }
 }
 

@@ -120,6 +120,14 @@ TEST(MakeCaseTest, PatchesShareTheirInputs) {
   }
 }
 
+TEST(MakeCaseTest, EmittedVerticesStartAsTheirInvocationsOutputs) {
+  const Case launch = MakeCase(Typical(Stage::kGeometry), 0, InputStyle::kMixed).value();
+  const uint32_t stride = launch.outputs->stride;
+  const uint32_t pattern = WordAt(launch, launch.outputs->memory, stride + slot::kLayer);
+  EXPECT_NE(pattern, WordAt(launch, launch.outputs->memory, slot::kLayer));
+  EXPECT_EQ(pattern, WordAt(launch, launch.emitted->memory, 7 * stride + slot::kLayer));
+}
+
 TEST(MakeCaseTest, TameMatricesAreDiagonallyDominant) {
   Interface interface;
   const DataTypeId column = interface.AddType({.kind = kFloat, .count = 4});

@@ -25,6 +25,9 @@ struct Mismatch {
   std::string Describe() const;
 };
 
+// Whether a cause of lost work is only that a branch or an address depends on rounding.
+constexpr bool IsImprecision(std::string_view cause) { return cause.starts_with("undecided"); }
+
 class Envelope {
  public:
   Envelope() = default;
@@ -39,6 +42,8 @@ class Envelope {
   uint64_t unknown() const { return counts_.unknown; }
   // Whether a later hang or fault on this input is no finding.
   bool excuses_faults() const { return !cause_.empty(); }
+  // Whether the run has one outcome once each operation has one result, so that IR runs can be compared to the bit.
+  bool deterministic() const { return cause_.empty() || IsImprecision(cause_); }
   // Why work was first lost, other than to rounding or undefined values: "undecided branch", "race"... Else empty.
   std::string_view cause() const { return cause_; }
 

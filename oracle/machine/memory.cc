@@ -156,7 +156,8 @@ void Memory::Spoil(const WriteSet& writes) {
 }
 
 void Memory::NoteLoss(std::string_view cause) {
-  if (hazards_ != nullptr && hazards_->cause.empty()) hazards_->cause = cause;
+  if (hazards_ == nullptr) return;
+  if (hazards_->cause.empty() || (IsImprecision(hazards_->cause) && !IsImprecision(cause))) hazards_->cause = cause;
 }
 
 void Memory::StartWorkgroup() {

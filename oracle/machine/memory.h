@@ -73,7 +73,7 @@ class Memory {
   void SpoilAll(MemoryId memory);
   void Spoil(const Region& region);
   void Spoil(const WriteSet& writes);
-  // Keeps the first cause, which is a literal.
+  // Keeps the first cause, which is a literal. Imprecision gives way to any other.
   void NoteLoss(std::string_view cause);
 
   // Gives workgroup memory its first state.

@@ -10,3 +10,14 @@ shrike_test_library(
         "//validate/ir",
     ],
 )
+
+shrike_test_library(
+    name = "planted",
+    srcs = ["planted.cc"],
+    hdrs = ["planted.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//validate/ir",
+        "//validate/pipeline",
+    ],
+)

@@ -1,0 +1,19 @@
+// The engines that run Amber scripts.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string_view>
+
+#include "runtime/device/engine.h"
+#include "validate/finding/finding.h"
+
+namespace shrike::validate {
+
+// The SPIR-V interpreter; the optimised IR on its interpreter; machine code on the emulator.
+inline constexpr auto kEngineNames = std::to_array<std::string_view>({"reference", "ir", "gfx10"});
+
+// `name` is one of kEngineNames.
+std::unique_ptr<Engine> MakeEngine(std::string_view name, const StageListener& listener);
+
+}  // namespace shrike::validate

@@ -1,0 +1,24 @@
+load("//third_party:rules.bzl", "shrike_library")
+
+shrike_library(
+    name = "pipeline",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//:harness"],
+    deps = [
+        "//compiler/backend",
+        "//compiler/emulator",
+        "//compiler/isa",
+        "//compiler/passes",
+        "//compiler/spirv",
+        "//oracle/envelope",
+        "//oracle/inputs",
+        "//oracle/inputs:reflect",
+        "//oracle/ir",
+        "//oracle/reference",
+        "//validate/finding",
+        "//validate/ir",
+        "//validate/job",
+        "//validate/machine",
+    ],
+)

@@ -1,0 +1,51 @@
+#include "validate/pipeline/compile.h"
+
+#include "compiler/analysis/analyses.h"
+#include "compiler/spirv/translate.h"
+
+namespace shrike::validate {
+
+void FollowRecipe(const Recipe& recipe, const ir::Shader& shader, const passes::ApplyStep& apply) {
+  if (recipe.passes) {
+    for (const passes::Step& step : *recipe.passes) ApplyWithPrerequisites(step, shader, apply);
+  } else {
+    passes::Optimize(shader, apply);
+  }
+  if (recipe.backend) backend::Lower(shader, apply);
+}
+
+Result<ir::Shader> ToIr(const Program& program) {
+  if (const auto* module = std::get_if<SpirvProgram>(&program)) return spirv::Translate(*module);
+  return std::get<ir::Shader>(program);
+}
+
+Result<backend::Output> CompileToMachine(const ir::Shader& shader, const backend::Options& options,
+                                         const StageListener& listener, const backend::StageHook& after_stage) {
+  std::span<const backend::CompileStage> remaining = backend::CompileStages();
+  listener(remaining.front().name);
+  return backend::Compile(shader, options, [&](std::string_view stage, backend::Program& machine) {
+    if (after_stage) after_stage(stage, machine);
+    remaining = remaining.subspan(1);
+    if (!remaining.empty()) listener(remaining.front().name);
+  });
+}
+
+Result<Compiled> CompileUnchecked(const Program& program, const Recipe& recipe, const CompileHooks& hooks) {
+  return Guard([&] {
+    hooks.before_stage(stage::kFrontEnd);
+    Compiled compiled{Unwrap(ToIr(program))};
+    analysis::Analyses analyses(compiled.shader);
+    FollowRecipe(recipe, compiled.shader, [&](const passes::Step& step) {
+      hooks.before_stage(step.pass->name);
+      passes::RewriteLog log;
+      const bool changed = RunStep(step, compiled.shader, analyses, log);
+      if (hooks.after_step) hooks.after_step(step, changed, compiled.shader);
+      return changed;
+    });
+    if (recipe.backend)
+      compiled.machine = Unwrap(CompileToMachine(compiled.shader, *recipe.backend, hooks.before_stage));
+    return compiled;
+  });
+}
+
+}  // namespace shrike::validate

@@ -1,0 +1,39 @@
+// The compiler without checks: the path that `shrike compile` and `shrike run` take, and that the checked pipeline
+// must match.
+#pragma once
+
+#include <functional>
+
+#include "compiler/backend/backend.h"
+#include "compiler/ir/shader.h"
+#include "compiler/passes/pass.h"
+#include "runtime/base/error.h"
+#include "validate/finding/finding.h"
+#include "validate/job/job.h"
+
+namespace shrike::validate {
+
+// Gives `apply` each step of the recipe, with prerequisites and, if there is a back end, its lowerings.
+void FollowRecipe(const Recipe& recipe, const ir::Shader& shader, const passes::ApplyStep& apply);
+
+struct CompileHooks {
+  StageListener before_stage = [](std::string_view) {};
+  std::function<void(const passes::Step& step, bool changed, const ir::Shader& shader)> after_step = {};
+};
+
+struct Compiled {
+  ir::Shader shader;
+  // If the recipe has a back end.
+  std::optional<backend::Output> machine = {};
+};
+
+Result<Compiled> CompileUnchecked(const Program& program, const Recipe& recipe, const CompileHooks& hooks = {});
+
+// The front end's result, or a copy of an IR program.
+Result<ir::Shader> ToIr(const Program& program);
+
+// backend::Compile, telling the listener of each of its stages.
+Result<backend::Output> CompileToMachine(const ir::Shader& shader, const backend::Options& options,
+                                         const StageListener& listener, const backend::StageHook& after_stage = {});
+
+}  // namespace shrike::validate

@@ -1,0 +1,59 @@
+// Runs each form of a program on its cases, and compares the results with those of the first run.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "compiler/emulator/emulator.h"
+#include "compiler/ir/shader.h"
+#include "oracle/envelope/first_run.h"
+#include "oracle/inputs/interface.h"
+#include "oracle/ir/run.h"
+#include "runtime/abi/kernel.h"
+#include "validate/job/job.h"
+#include "validate/pipeline/report.h"
+
+namespace shrike::validate {
+
+Result<oracle::Interface> InterfaceOf(const Program& program);
+
+// Findings are thrown through the Blame. Unsupported input abandons the enclosing Guard.
+class Judge {
+ public:
+  // One for each case.
+  using Runs = std::vector<oracle::IrRun>;
+
+  Judge(uint64_t seed, Blame& blame) : seed_(seed), blame_(blame) {}
+
+  // Makes the envelopes. Without `cases`, it makes seeded ones.
+  void RunFirst(const Program& program, std::span<const Case> cases, uint64_t fuel);
+
+  // The shader must land in the envelopes, and match `baseline` to the bit if there is one.
+  Runs RunIr(const ir::Shader& shader, std::string_view producer, const Runs* baseline);
+  // So must the kernel, where `source` is its baseline as far as that has one defined result.
+  void RunKernel(const abi::Kernel& kernel, const ir::Shader& source, bool to_the_bit);
+
+  // Passed or inconclusive, with the counts.
+  Report Summary() const;
+  std::vector<Case> Cases() const;
+
+ private:
+  struct Trial {
+    Case launch;
+    oracle::FirstRun first;
+  };
+
+  oracle::IrRun Interpret(const ir::Shader& shader, const Trial& trial, bool portable);
+  // Describes the first way in which a later run is wrong.
+  static std::optional<Finding> Compare(const Trial& trial, const oracle::IrRun* baseline,
+                                        const std::optional<Fault>& fault, const Contents& contents);
+  static std::optional<Finding> Compare(const Trial& trial, const oracle::IrRun* baseline, emulator::EmulatorRun run);
+
+  uint64_t seed_;
+  Blame& blame_;
+  std::vector<Trial> trials_;
+};
+
+}  // namespace shrike::validate

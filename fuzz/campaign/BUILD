@@ -1,0 +1,13 @@
+load("//third_party:rules.bzl", "shrike_library")
+
+shrike_library(
+    name = "campaign",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//:harness"],
+    deps = [
+        "//fuzz/targets",
+        "//validate/isolate",
+        "//validate/job",
+    ],
+)

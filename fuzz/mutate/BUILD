@@ -1,0 +1,18 @@
+load("//third_party:rules.bzl", "shrike_library")
+
+shrike_library(
+    name = "mutate",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//:harness"],
+    deps = [
+        "//compiler/analysis",
+        "//compiler/ir:builder",
+        "//oracle/inputs",
+        "//runtime/source",
+        "//validate/job",
+        "//validate/pipeline",
+        "@deps//:spirv_headers",
+        "@deps//:spirv_tools",
+    ],
+)

@@ -1,0 +1,19 @@
+// Mutations of a whole job: its program, its data and its recipe.
+#pragma once
+
+#include <optional>
+
+#include "runtime/base/random.h"
+#include "validate/job/job.h"
+
+namespace shrike::fuzz {
+
+// Gives the job one new case, made from its interface. Returns false if that is not supported.
+bool RenewCase(validate::Job& job, Random& random);
+
+validate::Job GenerateJob(Random& random);
+
+// The result is valid, has its own case, and keeps the program's language.
+void MutateJob(validate::Job& job, Random& random);
+
+}  // namespace shrike::fuzz

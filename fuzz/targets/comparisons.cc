@@ -1,0 +1,61 @@
+// The targets that take a job through the whole checked pipeline. Their inputs are case files; a bare module or bare
+// IR is accepted too, and becomes a case file when it is first mutated.
+#include "fuzz/mutate/job_mutator.h"
+#include "fuzz/targets/target.h"
+#include "validate/ir/validator.h"
+#include "validate/job/load.h"
+#include "validate/pipeline/check.h"
+#include "validate/pipeline/compile.h"
+
+namespace shrike::fuzz {
+namespace {
+
+using validate::Job;
+
+// Enough for the loops of the seeds, and little enough that a mutant which never ends costs little.
+constexpr uint64_t kFuel = 1000;
+
+Bytes Store(const Job& job) {
+  const std::string text = WriteCaseFile(job);
+  return {text.begin(), text.end()};
+}
+
+validate::Report TestJob(ByteSpan input, const validate::StageListener& listener) {
+  if (listener) listener(validate::stage::kLoad);
+  return CheckAll(validate::LoadJobs("", input), {.fuel = kFuel, .own_case_fuel = kFuel, .listener = listener});
+}
+
+Bytes MutateJobInput(ByteSpan input, Random& random, const ByteMutator&) {
+  Result<std::vector<Job>> jobs = validate::LoadJobs("", input);
+  if (!jobs || jobs->empty()) return Store(GenerateJob(random));
+  MutateJob(jobs->front(), random);
+  return Store(jobs->front());
+}
+
+Bytes MutateOrGenerate(ByteSpan input, Random& random, const ByteMutator& mutate_bytes) {
+  return random.OneIn(4) ? Store(GenerateJob(random)) : MutateJobInput(input, random, mutate_bytes);
+}
+
+std::vector<Bytes> SeedOf(Job job) {
+  Random random(job.seed);
+  if (job.cases.empty() && !RenewCase(job, random)) return {};
+  job.cases.resize(1);
+  return {Store(job)};
+}
+
+std::vector<Bytes> SpirvSeeds(const Job& job) {
+  return std::holds_alternative<SpirvProgram>(job.program) ? SeedOf(job) : std::vector<Bytes>{};
+}
+
+std::vector<Bytes> IrSeeds(const Job& job) {
+  Result<ir::Shader> shader = validate::ToIr(job.program);
+  if (!shader || validate::ValidateIr(*shader)) return {};
+  return SeedOf({*std::move(shader), job.cases, job.recipe, job.seed});
+}
+
+}  // namespace
+
+const Target kSpirvTarget = {"spirv", 4, true, TestJob, MutateJobInput, SpirvSeeds};
+const Target kIrTarget = {"ir", 4, true, TestJob, MutateOrGenerate, IrSeeds};
+
+}  // namespace shrike::fuzz

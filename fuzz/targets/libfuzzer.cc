@@ -1,0 +1,62 @@
+#include "fuzz/targets/libfuzzer.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+#include "fuzz/targets/counters.h"
+#include "validate/finding/crash_log.h"
+
+// libFuzzer and the sanitizers fix these names.
+// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier)
+extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
+
+namespace shrike::fuzz {
+namespace {
+
+// Shared with the campaign, if one started this process.
+Counters& ProcessCounters() {
+  static Counters own;
+  static const char* const descriptor = std::getenv(kCountersVariable);
+  static Counters* const counters =
+      descriptor == nullptr ? &own
+                            : static_cast<Counters*>(validate::MapShared(std::stoi(descriptor), sizeof(Counters)));
+  return *counters;
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  Counters& counters = ProcessCounters();
+  const validate::Report report =
+      ThisTarget().test({data, size}, [&](std::string_view stage) { counters.stage.Set(stage); });
+  ++counters.tally[static_cast<size_t>(report.verdict)];
+  if (report.finding) {
+    std::fputs(FormatForLog(*report.finding).c_str(), stderr);
+    std::abort();
+  }
+  // The corpus keeps only programs that check something, or their mutants would be as useless.
+  return ThisTarget().executes && report.verdict != validate::Verdict::kPass ? -1 : 0;
+}
+
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size, unsigned seed) {
+  ProcessCounters().stage.Set("mutator");
+  Random random(seed);
+  const ByteMutator mutate_bytes = [&](Bytes& bytes) {
+    const size_t used = bytes.size();
+    bytes.resize(used + 64);
+    bytes.resize(LLVMFuzzerMutate(bytes.data(), used, bytes.size()));
+  };
+  const Bytes mutant = ThisTarget().mutate({data, size}, random, mutate_bytes);
+  if (mutant.size() > max_size) return 0;
+  std::ranges::copy(mutant, data);
+  return mutant.size();
+}
+
+// Short allocation stacks and a small quarantine make the sanitized code several times faster.
+extern "C" const char* __asan_default_options() { return "malloc_context_size=0:quarantine_size_mb=16"; }
+extern "C" const char* __ubsan_default_options() { return "print_stacktrace=1"; }
+
+}  // namespace shrike::fuzz
+// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)

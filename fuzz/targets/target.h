@@ -1,0 +1,51 @@
+// The fuzz targets, as ordinary functions that libFuzzer, `shrike repro` and the tests all call.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "runtime/base/bytes.h"
+#include "runtime/base/random.h"
+#include "validate/job/job.h"
+#include "validate/pipeline/report.h"
+
+namespace shrike::fuzz {
+
+// Changes bytes without regard to their structure, as libFuzzer's own mutations do.
+using ByteMutator = std::function<void(Bytes&)>;
+
+struct Target {
+  std::string_view name;
+  // Its share of a campaign that runs all targets.
+  uint32_t weight = 1;
+  // Whether it executes programs, rather than only reads them.
+  bool executes = false;
+  validate::Report (*test)(ByteSpan input, const validate::StageListener& listener) = nullptr;
+  // Takes any bytes.
+  Bytes (*mutate)(ByteSpan input, Random& random, const ByteMutator& mutate_bytes) = nullptr;
+  // The inputs that a job yields for this target, if any.
+  std::vector<Bytes> (*seeds)(const validate::Job& job) = nullptr;
+};
+
+// Unvalidated bytes into the front end: the result must be an error, or valid IR.
+extern const Target kFrontEndTarget;
+// Bytes into the text and binary IR readers: likewise.
+extern const Target kIrReaderTarget;
+// Jobs through the whole checked pipeline.
+extern const Target kSpirvTarget;
+extern const Target kIrTarget;
+
+std::span<const Target* const> AllTargets();
+
+// The largest input that campaigns make.
+inline constexpr size_t kMaxInputBytes = 128 << 10;
+
+// The targets whose input these bytes could be, readers first.
+std::vector<const Target*> TargetsFor(ByteSpan input);
+
+// Replays a file of any kind. Raw bytes that the readers refuse without harm pass.
+validate::Report Replay(std::string_view path, ByteSpan contents, const validate::StageListener& listener = {});
+
+}  // namespace shrike::fuzz

@@ -1,0 +1,20 @@
+load("//third_party:rules.bzl", "shrike_binary")
+
+shrike_binary(
+    name = "shrike",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    visibility = ["//visibility:public"],
+    deps = [
+        "//fuzz/campaign",
+        "//fuzz/targets",
+        "//validate/engines",
+        "//validate/isolate",
+        "//validate/job",
+        "//validate/pipeline",
+        "@deps//:cli11",
+        "@deps//:json",
+    ],
+)

@@ -1,0 +1,73 @@
+#include "cli/batch.h"
+
+#include <fmt/ranges.h>
+
+#include <map>
+
+#include "validate/isolate/isolate.h"
+#include "validate/job/load.h"
+
+namespace shrike::cli {
+
+using validate::Verdict;
+
+std::vector<std::string> ExpandPaths(const CommonArguments& common, bool (*wanted)(std::string_view), bool allow_none) {
+  std::vector<std::string> files;
+  for (const std::string& path : common.paths) {
+    const std::vector<std::string> found = validate::ListInputs(path, wanted);
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  if (files.empty() && !allow_none)
+    Reject("{}: there is no input for this command here", fmt::join(common.paths, ", "));
+  return files;
+}
+
+ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string>& files, const Batch& batch) {
+  ExitStatus status = ExitStatus::kSuccess;
+  std::map<std::string, size_t> counts;
+  const auto process = [&](size_t index, const validate::StageListener& listener) {
+    return Pack(batch.process(files[index], listener));
+  };
+  const auto done = [&](size_t index, const std::expected<std::string, validate::Finding>& result) {
+    const Outcome outcome = result ? Unpack(*result) : batch.describe(files[index], ReportOf(result.error()));
+    if (common.json) Write(stdout, outcome.json);
+    if (!common.json || common.verbose) Write(TextStream(common), outcome.text);
+    status = Worse(status, outcome.status);
+    ++counts[outcome.verdict];
+  };
+  validate::RunIsolated(files.size(), {.processes = common.processes}, process, done);
+
+  if (files.size() != 1) {
+    std::string summary = fmt::format("{} files", files.size());
+    for (const auto& [verdict, count] : counts) summary += fmt::format(", {} {}", count, verdict);
+    Write(TextStream(common), summary + '\n');
+  }
+  return status;
+}
+
+Outcome OutcomeOf(const std::string& path, const validate::Report& report, std::string_view word,
+                  const std::string& reproducer, bool verbose) {
+  Outcome outcome{.verdict = std::string(word)};
+  if (report.verdict > Verdict::kPass) outcome.status = report.finding ? ExitStatus::kFailure : ExitStatus::kBadInput;
+  const std::string message = report.message.empty()
+                                  ? fmt::format("{} words compared, {} unknown", report.compared, report.unknown)
+                                  : report.message;
+  JsonFields fields = {{"file", path},
+                       {"verdict", std::string(VerdictName(report.verdict))},
+                       {"compared", report.compared},
+                       {"unknown", report.unknown},
+                       {"message", message}};
+  outcome.text = fmt::format("{}: {}: {}\n", path, word, message);
+  if (const std::optional<validate::Finding>& finding = report.finding) {
+    fields.insert(fields.end(), {{"kind", std::string(KindName(finding->kind))},
+                                 {"pass", finding->pass},
+                                 {"signature", finding->signature()},
+                                 {"reproducer", reproducer}});
+    outcome.text += fmt::format("  signature: {}\n  reproducer: {}\n{}", finding->signature(), reproducer,
+                                verbose ? finding->detail : "");
+  }
+  outcome.json = JsonLine(fields);
+  return outcome;
+}
+
+}  // namespace shrike::cli

@@ -1,0 +1,34 @@
+// Commands that take many inputs: each runs in a process of its own, so one bad file never stops the rest.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/output.h"
+#include "validate/pipeline/report.h"
+
+namespace shrike::cli {
+
+// The files that the paths name, with those under each folder that `wanted` accepts. A folder without any is a wrong
+// call, unless `allow_none`.
+std::vector<std::string> ExpandPaths(const CommonArguments& common, bool (*wanted)(std::string_view),
+                                     bool allow_none = false);
+
+struct Batch {
+  // Runs in the child process.
+  std::function<Outcome(const std::string& path, const validate::StageListener& listener)> process;
+  // Describes a crash or a hang of that process.
+  std::function<Outcome(const std::string& path, const validate::Report& report)> describe;
+};
+
+// Prints each outcome in the order of the files, then a count of the verdicts.
+ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string>& files, const Batch& batch);
+
+// The outcome of `check` or `repro`. `word` is the verdict as people read it, and `reproducer` the file that shows a
+// finding.
+Outcome OutcomeOf(const std::string& path, const validate::Report& report, std::string_view word,
+                  const std::string& reproducer, bool verbose);
+
+}  // namespace shrike::cli

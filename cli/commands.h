@@ -1,0 +1,63 @@
+// The commands, each taking its parsed arguments and returning the exit status.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace shrike::cli {
+
+enum class ExitStatus : uint8_t { kSuccess = 0, kFailure = 1, kBadInput = 2 };
+
+struct CommonArguments {
+  std::vector<std::string> paths;
+  bool json = false;
+  bool verbose = false;
+  size_t processes = 1;
+};
+
+// How to compile. What is left out stays as the input has it.
+struct RecipeArguments {
+  std::optional<std::string> passes;
+  std::optional<std::string> backend;
+};
+
+struct CheckArguments {
+  RecipeArguments recipe;
+  std::optional<uint64_t> seed;
+  bool fast = false;
+  bool strict = false;
+  std::string findings = "shrike-findings";
+};
+
+struct RunArguments {
+  std::string engine = "reference";
+  std::string image;
+};
+
+struct CompileArguments {
+  RecipeArguments recipe;
+  std::string emit;
+  std::string output;
+  std::vector<std::string> print_after;
+  std::string entry;
+  std::string stage;
+  bool stats = false;
+};
+
+struct FuzzArguments {
+  std::vector<std::string> targets;
+  double seconds = 0;
+  std::string work = "shrike-work";
+};
+
+// A wrong call abandons the enclosing Guard.
+ExitStatus Check(const CommonArguments& common, const CheckArguments& arguments);
+ExitStatus Run(const CommonArguments& common, const RunArguments& arguments);
+ExitStatus Compile(const CommonArguments& common, const CompileArguments& arguments);
+ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments);
+ExitStatus Repro(const CommonArguments& common);
+ExitStatus Passes(const CommonArguments& common);
+
+}  // namespace shrike::cli

@@ -1,0 +1,125 @@
+#include "validate/pipeline/compile.h"
+
+#include <algorithm>
+
+#include "cli/batch.h"
+#include "cli/recipe.h"
+#include "compiler/ir/binary.h"
+#include "compiler/ir/text.h"
+#include "compiler/isa/disassembler.h"
+#include "runtime/base/file.h"
+#include "runtime/source/shader_file.h"
+#include "validate/job/load.h"
+
+namespace shrike::cli {
+namespace {
+
+using validate::Job;
+
+class Compiler {
+ public:
+  Compiler(const CommonArguments& common, const CompileArguments& arguments)
+      : common_(common), arguments_(arguments), recipe_(arguments.recipe), emit_(arguments.emit) {
+    if (emit_.empty() && (!arguments.stats || !arguments.output.empty())) emit_ = "ir";
+    if (!emit_.empty() && emit_ != "ir" && emit_ != "asm" && emit_ != "bin") {
+      Unsupported("--emit: {:?} is unsupported; the forms are ir, asm and bin", emit_);
+    }
+    if (needs_machine() && arguments.recipe.backend == "none") Reject("--backend none gives no machine code");
+    if (!arguments.stage.empty() && !FindStage(arguments.stage))
+      Reject("--stage: there is no stage {:?}", arguments.stage);
+    for (const std::string& name : arguments.print_after) {
+      if (name != "all") Unwrap(passes::ParseStep(name), "--print-after");
+    }
+  }
+
+  void CompileFile(const std::string& path, validate::Blame& blame) const {
+    std::vector<Job> jobs = Unwrap(recipe_.Load(path));
+    std::erase_if(jobs, [&](const Job& job) { return !IsChosen(job.program); });
+    if (jobs.empty()) Reject("it has no such shader to compile");
+    if (jobs.size() > 1 && (!arguments_.output.empty() || emit_ == "bin")) {
+      Reject("it has {} entry points: choose one with --entry or --stage", jobs.size());
+    }
+    for (Job& job : jobs) {
+      // IR is shown before the back end's lowerings, unless --backend or --stats asks for them.
+      if (needs_machine() && !job.recipe.backend) job.recipe.backend.emplace();
+      if (!needs_machine() && !arguments_.recipe.backend) job.recipe.backend.reset();
+      const auto after_step = [&](const passes::Step& step, bool changed, const ir::Shader& shader) {
+        if (changed && PrintsAfter(step))
+          Write(stderr, fmt::format("# after {}\n{}\n", FormatStep(step), Print(shader)));
+      };
+      const validate::Compiled compiled =
+          Unwrap(CompileUnchecked(job.program, job.recipe, {blame.AsListener(), after_step}));
+      if (!emit_.empty()) Emit(compiled);
+      if (arguments_.stats) PrintStats(path, compiled.machine->stats);
+    }
+  }
+
+ private:
+  bool needs_machine() const { return arguments_.stats || emit_ != "ir"; }
+
+  bool IsChosen(const validate::Program& program) const {
+    const auto* spirv = std::get_if<SpirvProgram>(&program);
+    const std::string& name = spirv != nullptr ? spirv->entry_point : std::get<ir::Shader>(program).info.name;
+    const Stage stage = spirv != nullptr ? spirv->stage : std::get<ir::Shader>(program).info.stage;
+    return (arguments_.entry.empty() || arguments_.entry == name) &&
+           (arguments_.stage.empty() || arguments_.stage == StageName(stage));
+  }
+
+  bool PrintsAfter(const passes::Step& step) const {
+    return std::ranges::any_of(arguments_.print_after,
+                               [&](const std::string& name) { return name == "all" || name == step.pass->name; });
+  }
+
+  std::string Render(const validate::Compiled& compiled) const {
+    if (emit_ == "bin") return std::string(AsText(compiled.machine->kernel.code));
+    if (emit_ == "asm") return Unwrap(isa::Disassemble(compiled.machine->kernel.code));
+    return FileExtension(arguments_.output) == ".sirb" ? std::string(AsText(Serialize(compiled.shader)))
+                                                       : Print(compiled.shader);
+  }
+
+  void Emit(const validate::Compiled& compiled) const {
+    if (arguments_.output.empty()) return Write(TextStream(common_), Render(compiled));
+    Unwrap(WriteFile(arguments_.output, AsBytes(Render(compiled))), arguments_.output);
+  }
+
+  void PrintStats(const std::string& path, const backend::Stats& stats) const {
+    if (common_.json) {
+      return Write(stdout, JsonLine({{"file", path},
+                                     {"instructions", uint64_t{stats.instructions}},
+                                     {"vgprs", uint64_t{stats.vgprs}},
+                                     {"sgprs", uint64_t{stats.sgprs}},
+                                     {"spills", uint64_t{stats.spills}}}));
+    }
+    Write(!emit_.empty() && arguments_.output.empty() ? stderr : stdout,
+          fmt::format("{}: {} instructions, {} vgprs, {} sgprs, {} spills\n", path, stats.instructions, stats.vgprs,
+                      stats.sgprs, stats.spills));
+  }
+
+  const CommonArguments& common_;
+  const CompileArguments& arguments_;
+  RecipeOverride recipe_;
+  std::string emit_;
+};
+
+}  // namespace
+
+ExitStatus Compile(const CommonArguments& common, const CompileArguments& arguments) {
+  const Compiler compiler(common, arguments);
+  const std::vector<std::string> files = ExpandPaths(common, validate::HasInputExtension);
+  if (!arguments.output.empty() && files.size() > 1) Reject("-o takes one input, not {}", files.size());
+  ExitStatus status = ExitStatus::kSuccess;
+  for (const std::string& path : files) {
+    validate::Blame blame;
+    Result<void> compiled;
+    const auto crash = blame.Catch([&] { compiled = Guard([&] { compiler.CompileFile(path, blame); }); });
+    if (!crash && compiled) continue;
+    const validate::Report report = crash ? ReportOf(*crash) : validate::ReportOf(compiled.error());
+    const Outcome outcome = OutcomeOf(path, report, VerdictName(report.verdict), path, false);
+    if (common.json) Write(stdout, outcome.json);
+    Write(stderr, outcome.text);
+    status = Worse(status, outcome.status);
+  }
+  return status;
+}
+
+}  // namespace shrike::cli

@@ -1,0 +1,123 @@
+// The command line.
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <thread>
+
+#include "cli/commands.h"
+#include "runtime/base/error.h"
+
+namespace shrike::cli {
+namespace {
+
+class CommandLine {
+ public:
+  CommandLine() {
+    common_.processes = std::max(std::thread::hardware_concurrency(), 1u);
+    app_.require_subcommand(1)->fallthrough();
+    app_.add_flag("--json", common_.json, "Write JSON Lines to standard output, and all else to standard error");
+    app_.footer(
+        "Exit status: 1 for a finding or a failed expectation, else 2 for invalid or unsupported input or a wrong "
+        "call.");
+    AddCheck();
+    AddRun();
+    AddCompile();
+    AddFuzz();
+    AddInputs(Add("repro", "Replay findings, corpus files and libFuzzer artifacts", [this] { return Repro(common_); }));
+    Add("passes", "List the registered passes", [this] { return Passes(common_); });
+  }
+
+  ExitStatus Execute(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? ExitStatus::kSuccess : ExitStatus::kBadInput;
+    }
+    const Result<ExitStatus> status = Guard(command_);
+    if (!status) fmt::print(stderr, "shrike: {}\n", status.error().message);
+    return status.value_or(ExitStatus::kBadInput);
+  }
+
+ private:
+  CLI::App& Add(const char* name, const char* summary, const std::function<ExitStatus()>& run) {
+    CLI::App& command = *app_.add_subcommand(name, summary)->callback([this, run] { command_ = run; });
+    command.add_flag("--json", common_.json, "Write JSON Lines to standard output");
+    return command;
+  }
+
+  void AddProcesses(CLI::App& command) {
+    command.add_option("-j,--jobs", common_.processes, "Processes to run at once")
+        ->check(CLI::Range(1, 1024))
+        ->capture_default_str();
+  }
+
+  void AddInputs(CLI::App& command) {
+    command.add_option("paths", common_.paths, "Files, or folders to search")->required();
+    command.add_flag("-v,--verbose", common_.verbose, "Print the IR and the machine code that go with a finding");
+    AddProcesses(command);
+  }
+
+  static void AddRecipe(CLI::App& command, RecipeArguments& recipe) {
+    command.add_option_function<std::string>(
+        "--passes", [&](const std::string& list) { recipe.passes = list; },
+        "Passes to run instead of the standard pipeline: a,b:option=1, or none");
+    command.add_option("--backend", recipe.backend, "gfx10, or none to stop before the back end");
+  }
+
+  void AddCheck() {
+    CLI::App& command = Add("check", "Compile with every check, and compare with the oracle",
+                            [this] { return Check(common_, check_); });
+    AddInputs(command);
+    AddRecipe(command, check_.recipe);
+    command.add_flag("--fast", check_.fast, "Validate after each pass, but execute only at the end");
+    command.add_flag("--strict", check_.strict, "Fail on an inconclusive input too");
+    command.add_option("--seed", check_.seed, "Chooses the inputs of bare shaders");
+    command.add_option("--findings", check_.findings, "The folder for the case file of each finding")
+        ->capture_default_str();
+  }
+
+  void AddRun() {
+    CLI::App& command =
+        Add("run", "Run Amber scripts and judge their expectations", [this] { return Run(common_, run_); });
+    AddInputs(command);
+    command.add_option("--engine", run_.engine, "reference, ir or gfx10")->capture_default_str();
+    command.add_option("--image", run_.image, "Write the last framebuffer to this PNG file");
+  }
+
+  void AddCompile() {
+    CLI::App& command = Add("compile", "Run the compiler alone", [this] { return Compile(common_, compile_); });
+    command.add_option("paths", common_.paths, "Files, or folders to search")->required();
+    AddRecipe(command, compile_.recipe);
+    command.add_option("--emit", compile_.emit, "ir (the default without --stats), asm or bin");
+    command.add_option("-o,--output", compile_.output, "Write to this file. IR is binary if its name ends in .sirb");
+    command
+        .add_option("--print-after", compile_.print_after,
+                    "Print the IR after these passes, or all, when they change it")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    command.add_option("--entry", compile_.entry, "Compile only the entry point of this name");
+    command.add_option("--stage", compile_.stage, "Compile only the entry points of this stage");
+    command.add_flag("--stats", compile_.stats, "Report the size of the machine code");
+  }
+
+  void AddFuzz() {
+    CLI::App& command = Add("fuzz", "Run a fuzzing campaign", [this] { return Fuzz(common_, fuzz_); });
+    command.add_option("--target", fuzz_.targets, "spirv, ir, front_end or ir_reader; by default all")->delimiter(',');
+    command.add_option("--time", fuzz_.seconds, "Seconds to run; by default until interrupted")
+        ->check(CLI::PositiveNumber);
+    command.add_option("--work", fuzz_.work, "The campaign's folder, from which it resumes")->capture_default_str();
+    AddProcesses(command);
+  }
+
+  CLI::App app_{"A shader compiler inside a harness that finds its miscompilations.", "shrike"};
+  std::function<ExitStatus()> command_;
+  CommonArguments common_;
+  CheckArguments check_;
+  RunArguments run_;
+  CompileArguments compile_;
+  FuzzArguments fuzz_;
+};
+
+}  // namespace
+}  // namespace shrike::cli
+
+int main(int argc, char** argv) { return static_cast<int>(shrike::cli::CommandLine().Execute(argc, argv)); }

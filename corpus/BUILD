@@ -1,0 +1,5 @@
+filegroup(
+    name = "corpus",
+    srcs = glob(["*/**"]),
+    visibility = ["//tests:__subpackages__"],
+)

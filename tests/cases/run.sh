@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# Runs the cases that DIR/manifest.tsv lists as "group<TAB>path", and prints a table by group.
+#
+# Scripts are run on each engine and checked; everything else is checked. The run fails on any finding, and if a case
+# no longer gives the verdict that passing.tsv records for it. --update rewrites that file.
+set -euo pipefail
+
+if [[ $# -lt 2 || ! -f $2/manifest.tsv || ${3:---update} != --update ]]; then
+  echo "usage: ./dev cases DIR [--update], where DIR holds manifest.tsv" >&2
+  exit 2
+fi
+shrike=$(readlink -f "$1")
+passing=$(dirname "$(readlink -f "$0")")/passing.tsv
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+findings=$PWD/shrike-findings
+cd "$2"
+sed $'1s/^\xef\xbb\xbf//; s/\r$//; /^[[:space:]]*$/d' manifest.tsv >"$scratch/manifest"
+mapfile -t all < <(cut -f2 "$scratch/manifest")
+mapfile -t scripts < <(cut -f2 "$scratch/manifest" | grep -iE '\.(amber|vkscript|vk_shader_test)$' || true)
+
+# Appends "way<TAB>path<TAB>verdict<TAB>message" for each input of a shrike command.
+record() {
+  local way=$1
+  shift
+  { "$shrike" --json "$@" 2>/dev/null || true; } | jq -r --arg way "$way" '[$way, .file, .verdict, .message] | @tsv'
+}
+
+{
+  for engine in ${scripts:+reference ir gfx10}; do record "$engine" run --engine "$engine" -- "${scripts[@]}"; done
+  record check check --findings "$findings" -- "${all[@]}"
+} >"$scratch/results"
+
+if [[ $# -eq 3 ]]; then
+  awk -F'\t' '$3 == "pass" { ways[$2] = ways[$2] "\t" $1 } END { for (path in ways) print path ways[path] }' \
+    "$scratch/results" | LC_ALL=C sort >"$passing"
+fi
+
+awk -F'\t' '
+  FILENAME == ARGV[1] { group[$2] = $1; next }
+  FILENAME == ARGV[2] { for (i = 2; i <= NF; i++) if ($1 in group) expected[$i, $1] = 1; next }
+  {
+    row = sprintf("%-10s %-10s", group[$2], $1)
+    total[row]++
+    count[row, $3 == "finding" ? "fail" : $3]++
+    if ($3 == "finding" || (($1, $2) in expected && $3 != "pass")) {
+      printf "FAILED on %s: %s: %s: %s\n", $1, $2, $3, $4
+      failed++
+    } else if ($3 == "pass") {
+      passed++
+    }
+    delete expected[$1, $2]
+  }
+  END {
+    for (key in expected) {
+      split(key, part, SUBSEP)
+      printf "FAILED on %s: %s: no result\n", part[1], part[2]
+      failed++
+    }
+    format = "%-21s %6s %6s %6s %13s %12s %8s\n"
+    printf format, "group      way", "cases", "pass", "fail", "inconclusive", "unsupported", "invalid"
+    fflush()
+    for (row in total) {
+      printf format, row, total[row], count[row, "pass"] + 0, count[row, "fail"] + 0, count[row, "inconclusive"] + 0,
+        count[row, "unsupported"] + 0, count[row, "invalid"] + 0 | "sort"
+    }
+    close("sort")
+    printf "cases: %d passed, %d failed\n", passed, failed
+    exit failed > 0
+  }' "$scratch/manifest" "$passing" "$scratch/results"

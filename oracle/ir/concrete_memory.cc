@@ -151,7 +151,7 @@ void ConcreteSubgroup::Load(const Step& step) {
     if (cell.IsUndefined(width)) undefined |= LaneBit(lane);
   });
   for (const uint32_t lane : EachLane(outside)) Write(step.result, lane, state_.Garbage());
-  // Nothing can be read from the shader's own memory that it did not write.
+  // The shader's own memory is never read-only, and a load that says so may be moved past any store.
   const bool own = access.mode == Mode::kScratch || access.mode == Mode::kShared || ir::IsStageOutput(access.mode);
   if (own && access.order == ir::Access::kReadOnly) undefined = active();
   const LaneMask doubtful = UndefinedAddresses(step, access);

@@ -2,6 +2,7 @@
 // lanes that take it. Any other step writes all lanes, unless its result is used after the loop around it, where lanes
 // that left early must still find their own.
 #include <algorithm>
+#include <utility>
 
 #include "compiler/ir/walk.h"
 #include "oracle/ir/decoder.h"
@@ -21,7 +22,8 @@ Work WorkOf(const ir::Instr& instr) {
 
 }  // namespace
 
-Decoder::Decoder(const ir::Shader& shader) : shader_(shader), values_(shader.instr_limit()) {
+Decoder::Decoder(const ir::Shader& shader)
+    : shader_(shader), values_(shader.instr_limit()), pointers_(shader.instr_limit()) {
   program_.steps.reserve(shader.instr_limit());
   program_.constants.push_back({.result = Allocate(32)});
   program_.workgroup_size = shader.info.workgroup_size;
@@ -259,6 +261,7 @@ void Decoder::DecodeAlu(ir::InstrId id) {
     for (uint32_t position = 0; position < instr.num_srcs; ++position) sources[position] = Operand(id, position, index);
     result = Compute(instr.op, sources, instr.shape.bits);
     program_.steps.back().exact = instr.attrs.exact;
+    program_.steps.back().relaxed = instr.attrs.relaxed;
   }
 }
 
@@ -275,14 +278,14 @@ const std::vector<Components>& Decoder::ParamsOf(ir::FunctionId function) {
 
 void Decoder::DecodeCall(ir::InstrId id) {
   const ir::FunctionId callee = shader_[id].attrs.callee;
-  if (std::ranges::find(called_, callee) == called_.end()) called_.push_back(callee);
+  if (!std::exchange(callees_[callee].called, true)) called_.push_back(callee);
   const std::vector<Components> params = ParamsOf(callee);
   for (uint32_t position = 0; position < params.size(); ++position) {
     const ir::Value argument = shader_.operand(id, position);
     Components from = values_[argument.index];
     uint32_t count = shader_.shape(argument).components;
     if (shader_.shape(argument) == ir::kPointer) {
-      const Pointer pointer = pointers_[argument];
+      const Pointer pointer = pointers_[argument.index];
       from = {pointer.selector, OffsetOf(pointer), pointer.stray != 0 ? pointer.stray : Literal(0, 1)};
       count = 3;
     }

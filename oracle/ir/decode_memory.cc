@@ -239,27 +239,29 @@ bool Decoder::DecodeMemory(ir::InstrId id) {
       instr.op == Op::kLoad || instr.op == Op::kStore || instr.op == Op::kAtomic || instr.op == Op::kInterpolate;
   const bool through_deref = instr.info().srcs[0].kind == ir::OperandType::Kind::kDeref;
   if (!lowered && !through_deref && instr.kind() != ir::OpKind::kDeref) return false;
-  const Pointer pointer = lowered ? LoweredPointer(id) : through_deref ? pointers_[shader_.operand(id, 0)] : Pointer{};
+  const Pointer pointer = lowered         ? LoweredPointer(id)
+                          : through_deref ? pointers_[shader_.operand(id, 0).index]
+                                          : Pointer{};
   const uint32_t data = lowered ? 2 : 1;
   Components& result = values_[id.index];
   switch (instr.op) {
     case Op::kDerefVar:
-      pointers_[id] = PointAtVariable(id);
+      pointers_[id.index] = PointAtVariable(id);
       break;
     case Op::kDerefCast:
-      pointers_[id] = PointAtAddress(id);
+      pointers_[id.index] = PointAtAddress(id);
       break;
     case Op::kDerefParam: {
       const ir::Param& param = shader_[function_].params[instr.attrs.index];
       const Components parts = ParamsOf(function_)[instr.attrs.index];
-      pointers_[id] = {StorageOf(param.mode), param.type, parts[0], parts[1], parts[2]};
+      pointers_[id.index] = {StorageOf(param.mode), param.type, parts[0], parts[1], parts[2]};
       break;
     }
     case Op::kDerefMember:
-      pointers_[id] = Child(pointer, instr.attrs.index);
+      pointers_[id.index] = Child(pointer, instr.attrs.index);
       break;
     case Op::kDerefArray:
-      pointers_[id] = PointAtElement(pointer, shader_.operand(id, 1));
+      pointers_[id.index] = PointAtElement(pointer, shader_.operand(id, 1));
       break;
     case Op::kDerefAddress:
       result[0] = AddressOf(pointer);
@@ -268,7 +270,7 @@ bool Decoder::DecodeMemory(ir::InstrId id) {
       result[0] = LengthOf(pointer);
       break;
     case Op::kCopyDeref: {
-      const Pointer from = pointers_[shader_.operand(id, 1)];
+      const Pointer from = pointers_[shader_.operand(id, 1).index];
       Copy(pointer, from, instr.attrs);
       break;
     }

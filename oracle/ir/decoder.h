@@ -34,6 +34,7 @@ class Decoder {
   };
 
   struct Callee {
+    bool called = false;
     uint32_t first_segment = 0;
     // A value's components; a pointer's selector, offset and stray flag.
     std::vector<Components> params;
@@ -93,9 +94,11 @@ class Decoder {
   const ir::Shader& shader_;
   Program program_;
   ir::FunctionId function_;
+  // By instruction.
   std::vector<Components> values_;
+  std::vector<Pointer> pointers_;
+  // By register.
   std::vector<Origin> origins_;
-  ir::IdMap<ir::InstrId, Pointer> pointers_;
   ir::IdMap<ir::VarId, uint32_t> variable_offsets_;
   ir::IdMap<ir::FunctionId, std::vector<ir::VarId>> locals_;
   ir::IdMap<ir::FunctionId, Callee> callees_;

@@ -30,6 +30,7 @@ struct Step {
   // Inactive lanes must keep what they have in `result`.
   bool masked = false;
   bool exact = false;
+  bool relaxed = false;
   bool approximate = false;
   Opacity opacity = Opacity::kNone;
   Register result = 0;

@@ -1,5 +1,5 @@
 // The concrete IR interpreter, which runs after every pass. It gives each op its one defined result, and knows which
-// bytes of the outcome the IR leaves open. docs/same-result.md says how runs are compared.
+// bytes of the outcome the IR leaves open.
 //
 // It does not look for races. Compare two runs to the bit only if the first, tracked run found none.
 #pragma once

@@ -85,7 +85,7 @@ FirstRun TrackIr(const ir::Shader& shader, const Case& launch, const RunOptions&
     return TrackLaunch(launch, TraitsOf(*program, launch), options,
                        [&] { return std::make_unique<flat::TrackedSubgroup>(*program, row_size); });
   }
-  ProgramTraits traits = {.workgroup_size = shader.info.workgroup_size, .writes = {.addresses = true}};
+  const ProgramTraits traits = {.workgroup_size = shader.info.workgroup_size, .writes = {.addresses = true}};
   return TrackLaunch(launch, traits, options, [] { return std::make_unique<Refusal>(); });
 }
 

@@ -8,15 +8,25 @@
 #include "oracle/inputs/resources.h"
 
 namespace shrike::oracle {
+namespace {
 
-Result<Case> MakeCase(const Interface& interface, uint64_t seed, InputStyle style) {
+Result<Case> Build(const Interface& interface, const Recipe& recipe, uint64_t seed) {
   return Guard([&] {
-    CaseBuilder builder(interface, ChooseRecipe(style, seed), seed * kInputStyles.size() + std::to_underlying(style));
+    CaseBuilder builder(interface, recipe, seed);
     ShapeLaunch(builder);
     AddResources(builder);
     AddStageInputs(builder);
     return std::move(builder).Finish();
   });
+}
+
+}  // namespace
+
+Result<Case> MakeCase(const Interface& interface, uint64_t seed, InputStyle style) {
+  const Recipe recipe = ChooseRecipe(style, seed);
+  const uint64_t stream = seed * kInputStyles.size() + std::to_underlying(style);
+  if (Result<Case> launch = Build(interface, recipe, stream)) return launch;
+  return Build(interface, Frugal(recipe), stream);
 }
 
 }  // namespace shrike::oracle

@@ -21,7 +21,8 @@ enum class InputStyle : uint8_t {
 inline constexpr std::array kInputStyles = {InputStyle::kMixed, InputStyle::kSmall, InputStyle::kOneWorkgroup,
                                             InputStyle::kOneInvocation};
 
-// The same arguments give the same case. An interface past the limits in limits.h is unsupported.
+// The same arguments give the same case. Consecutive seeds take turns at a style's mixes, of which kMixed has four and
+// the others two. An interface past the limits in limits.h is unsupported.
 Result<Case> MakeCase(const Interface& interface, uint64_t seed, InputStyle style);
 
 }  // namespace shrike::oracle

@@ -45,4 +45,11 @@ Recipe ChooseRecipe(InputStyle style, uint64_t seed) {
   return recipe;
 }
 
+Recipe Frugal(Recipe recipe) {
+  recipe.elements_per_invocation = 1;
+  recipe.spare_elements = 4;
+  recipe.descriptors = 4;
+  return recipe;
+}
+
 }  // namespace shrike::oracle

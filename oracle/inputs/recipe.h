@@ -34,4 +34,7 @@ struct Recipe {
 // Within a style, consecutive seeds take turns at its mixes.
 Recipe ChooseRecipe(InputStyle style, uint64_t seed);
 
+// The same values in the smallest arrays and images, for an interface that would otherwise pass a limit.
+Recipe Frugal(Recipe recipe);
+
 }  // namespace shrike::oracle

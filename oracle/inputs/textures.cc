@@ -55,8 +55,8 @@ std::array<uint32_t, 3> ChooseExtent(CaseBuilder& builder, const ImageNeed& need
             1, 1};
   }
   const bool flat = need.dim == ImageDim::k1D || need.dim == ImageDim::k2D;
-  // Only a flat image that can be written is worth the room for coordinates well past the launch.
-  const uint32_t scale = flat && need.storage ? std::min(recipe.elements_per_invocation, 4U) : 1;
+  // Only a flat image is worth the room for coordinates well past the launch, and sooner if it can be written.
+  const uint32_t scale = flat ? std::clamp(recipe.elements_per_invocation / (need.storage ? 1 : 2), 1U, 4U) : 1;
   std::array<uint32_t, 3> extent = {1, 1, 1};
   for (uint32_t axis = 0; axis < image::AxisCount(need.dim); ++axis) {
     const uint32_t least = flat || need.storage ? std::max(kFramebufferSide, LaunchExtent(builder, axis)) : 4;

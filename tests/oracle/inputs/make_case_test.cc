@@ -167,6 +167,12 @@ TEST(MakeCaseTest, IndicesRespectTheLimit) {
   EXPECT_THAT(indices, ::testing::ElementsAre(0, 1, 2));
 }
 
+TEST(MakeCaseTest, GenerosityGivesWayToTheLimits) {
+  const Interface interface = {.resources = {{.count = 0, .image = ImageNeed{.storage = true}}},
+                               .workgroup_size = {32, 32, 1}};
+  EXPECT_EQ(MakeCase(interface, 0, InputStyle::kOneInvocation).value().descriptors.at(0).image->extent[0], 32);
+}
+
 TEST(MakeCaseTest, RefusesWhatPassesALimit) {
   const auto message = [](const Interface& interface) {
     return MakeCase(interface, 0, InputStyle::kMixed).error().message;

@@ -137,9 +137,11 @@ WordCounts TrackedBytes::Count() const {
   WordCounts counts;
   for (uint32_t word = 0; word < states_.size(); word += 4) {
     const uint32_t end = std::min(word + 4, size());
-    if ((Read(&states_[word], end - word) & InEachByte(kStored)) == 0) continue;
+    const uint64_t states = Read(&states_[word], end - word);
+    if ((states & InEachByte(kStored)) == 0) continue;
+    const bool exact = (states & InEachByte(kInexact)) == 0;
     bool useful = true;
-    for (uint32_t offset = word; offset < end && useful; ++offset) {
+    for (uint32_t offset = word; offset < end && useful && !exact; ++offset) {
       useful = (states_[offset] & kStored) == 0 || IsUseful(offset);
     }
     ++(useful ? counts.compared : counts.unknown);

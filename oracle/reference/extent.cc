@@ -30,6 +30,12 @@ void AddCallees(const Program& program, Effects& sum) {
   }
 }
 
+// Blocks share their temporaries, so most ranges repeat.
+void RemoveRepeats(std::vector<RegisterRange>& ranges) {
+  std::ranges::sort(ranges);
+  ranges.erase(std::unique(ranges.begin(), ranges.end()), ranges.end());
+}
+
 }  // namespace
 
 Extent FindExtent(const Program& program, const Function& function, uint32_t branching_block) {
@@ -59,6 +65,7 @@ Extent FindExtent(const Program& program, const Function& function, uint32_t bra
   }
   AddCallees(program, extent.effects);
   if (extent.effects.escaped) Append(extent.effects.registers, program.escaped);
+  RemoveRepeats(extent.effects.registers);
   return extent;
 }
 

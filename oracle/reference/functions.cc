@@ -234,9 +234,11 @@ void CollectWrites(Program& program) {
 }
 
 // All the subgroups of a workgroup are alive at a barrier.
-void CheckSize(const Program& program) {
-  const auto [x, y, z] = program.traits.workgroup_size;
-  if (program.has_workgroup_barrier && uint64_t{program.register_count} * x * y * z > kMaxRegisterValues) {
+void CheckSize(const SpirvModule& module, const Program& program) {
+  const auto [x, y, z] = module.workgroup_size();
+  const ExecutionMode* patch = module.FindMode(spv::ExecutionMode::OutputVertices);
+  const uint64_t invocations = patch == nullptr || patch->operands.empty() ? x * y * z : patch->operands[0];
+  if (program.has_workgroup_barrier && program.register_count * invocations > kMaxRegisterValues) {
     Unsupported("more than {} scalars in the invocations of a workgroup", kMaxRegisterValues);
   }
 }
@@ -255,7 +257,7 @@ Program DecodeProgram(const SpirvModule& module) {
     program.functions.push_back(std::move(function));
   }
   CollectWrites(program);
-  CheckSize(program);
+  CheckSize(module, program);
   return program;
 }
 

@@ -84,6 +84,7 @@ void AddIndex(Decoder& decoder, Id id, PointerFacts& facts, Chain& chain) {
     return;
   }
   if (layout.element == nullptr) Reject("type %{} has no elements", layout.type->id);
+  if (facts.space == Space::kOwn && layout.type->length == 0) Reject("an invocation's own runtime array");
   facts.layout = layout.element;
   if (!constant) return chain.indices.push_back({decoder.Scalar(id), layout.stride, LengthOf(layout)});
   const auto number = static_cast<uint64_t>(SignExtend(*constant, module.TypeOf(id).bits));

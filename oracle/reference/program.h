@@ -5,6 +5,7 @@
 // closure over its registers. There is no recursion, so a function's registers are the same in every call.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <functional>
 #include <utility>
@@ -24,6 +25,8 @@ using Registers = std::vector<Register>;
 struct RegisterRange {
   Register first = 0;
   uint32_t count = 0;
+
+  auto operator<=>(const RegisterRange&) const = default;
 };
 
 // A pointer is one 64-bit scalar, and null is 0. A physical pointer is a device address, and a pointer into an

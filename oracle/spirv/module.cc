@@ -147,7 +147,9 @@ class Parser {
     std::erase_if(declarations_, [&](const Instruction* declaration) {
       const spv::StorageClass storage{(*declaration)[0]};
       const bool in_record = storage == spv::StorageClass::Input || storage == spv::StorageClass::Output;
-      return !used.contains(declaration->result) && !(in_record && listed_.contains(declaration->result));
+      // A block that is zeroed zeroes those that alias it.
+      const bool zeroed = storage == spv::StorageClass::Workgroup && declaration->operands.size() > 1;
+      return !used.contains(declaration->result) && !((in_record || zeroed) && listed_.contains(declaration->result));
     });
     if (declarations_.size() > kMaxVariables) Unsupported("more than {} variables outside functions", kMaxVariables);
     std::ranges::sort(declarations_, {}, &Instruction::result);

@@ -86,7 +86,7 @@ class SpirvModule {
   std::span<const Instruction> instructions() const;
   // The functions that the entry point can reach, each after those that it calls. The entry point is the last.
   std::span<const FunctionBody> functions() const;
-  // Those that the entry point uses, and the inputs and outputs that it lists.
+  // Those that the entry point uses, and the inputs, outputs and zeroed workgroup variables that it lists.
   std::span<const GlobalVariable> variables() const;
   std::span<const ExecutionMode> modes() const;
   // 1, 1, 1 outside compute shaders.

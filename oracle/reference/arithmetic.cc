@@ -86,7 +86,7 @@ unsigned ResultWidth(Decoder& decoder, const Instruction& instruction) {
 }
 
 // Integer operations are quick, so they get the plainest loop.
-void EmitInteger(Decoder& decoder, const Instruction& instruction, IntegerBinary function, Registers results) {
+void EmitInteger(Decoder& decoder, const Instruction& instruction, IntegerBinary function, const Registers& results) {
   decoder.Emit([function, a = decoder.Operand(instruction[0], results.size()),
                 b = decoder.Operand(instruction[1], results.size()), results](Interpreter& in) {
     for (size_t i = 0; i < results.size(); ++i) {

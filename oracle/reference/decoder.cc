@@ -25,6 +25,17 @@ FloatContext ContextOfModes(const SpirvModule& module) {
   return context;
 }
 
+bool PointsAtDescriptors(const SpirvModule& module, const SpirvType& pointer) {
+  if (!pointer.element->IsArray()) return false;
+  if (pointer.storage == spv::StorageClass::UniformConstant) return true;
+  const auto is = [&](spv::Decoration kind) {
+    return module.Decoration(pointer.element->element->id, kind).has_value();
+  };
+  const bool in_buffer =
+      pointer.storage == spv::StorageClass::StorageBuffer || pointer.storage == spv::StorageClass::Uniform;
+  return in_buffer && (is(spv::Decoration::Block) || is(spv::Decoration::BufferBlock));
+}
+
 bool AreSame(Interpreter& in, const Registers& registers, uint32_t lane, uint32_t other) {
   return std::ranges::all_of(registers, [&](Register index) { return in.at(index, lane) == in.at(index, other); });
 }
@@ -156,7 +167,12 @@ Registers Decoder::Result(const Instruction& instruction, size_t count) {
   return registers;
 }
 
-PointerFacts Decoder::FactsOf(Id pointer) const {
+const Layout& Decoder::OuterArray(const SpirvType& array, const Layout& element) {
+  return layouts_.emplace_back(
+      Layout{.type = &array, .element = &element, .stride = pointer::kElementStride, .size = pointer::kElementStride});
+}
+
+PointerFacts Decoder::FactsOf(Id pointer) {
   using enum spv::StorageClass;
   if (const auto found = pointers_.find(pointer); found != pointers_.end()) return found->second;
   const SpirvType& type = module_.TypeOf(pointer);
@@ -164,7 +180,8 @@ PointerFacts Decoder::FactsOf(Id pointer) const {
   if (type.storage == Input || type.storage == Output) Unsupported("a variable pointer to an input or output");
   if (type.storage == Function || type.storage == Private) facts.space = PointerFacts::Space::kOwn;
   if (type.storage == PhysicalStorageBuffer) facts.space = PointerFacts::Space::kPhysical;
-  return facts;
+  if (PointsAtDescriptors(module_, type)) facts.layout = &OuterArray(*type.element, *facts.layout->element);
+  return pointers_[pointer] = facts;
 }
 
 Register Decoder::AddressOf(Id pointer) {

@@ -75,13 +75,14 @@ class Decoder {
   Registers ReserveFor(const SpirvType& type);
 
   // Pointers. Unlike Operand, AddressOf does not let an own variable escape.
-  PointerFacts FactsOf(Id pointer) const;
+  PointerFacts FactsOf(Id pointer);
   void SetFacts(Id pointer, const PointerFacts& facts) { pointers_[pointer] = facts; }
   Register AddressOf(Id pointer);
   // For an image or sampler, the variable that it was loaded from, if that is evident.
   const GlobalVariable* SourceOf(Id handle) const;
   void SetSource(Id handle, const GlobalVariable* variable) { sources_[handle] = variable; }
-  const Layout& Keep(Layout layout) { return layouts_.emplace_back(std::move(layout)); }
+  // The layout of an array whose index picks a descriptor or a vertex.
+  const Layout& OuterArray(const SpirvType& array, const Layout& element);
 
   // Steps.
   void Emit(Step step) { block_->steps.push_back(std::move(step)); }

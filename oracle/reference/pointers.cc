@@ -13,7 +13,7 @@ using enum spv::Op;
 using Kind = SpirvType::Kind;
 using Space = PointerFacts::Space;
 
-constexpr uint64_t kElementStride = uint64_t{1} << pointer::kElementShift;
+using pointer::kElementStride;
 
 struct Index {
   Register value = 0;

@@ -35,6 +35,7 @@ namespace pointer {
 inline constexpr uint64_t kOffsetMask = 0x7fff'ffff;
 // Which descriptor of an array, or which vertex.
 inline constexpr int kElementShift = 32;
+inline constexpr uint64_t kElementStride = uint64_t{1} << kElementShift;
 inline constexpr uint64_t kElementMask = uint64_t{0xffff} << kElementShift;
 // 1 + the index in Program::variables.
 inline constexpr int kVariableShift = 48;

@@ -104,11 +104,7 @@ PointerFacts MemoryFacts(Decoder& decoder, const GlobalVariable& variable) {
   } else {
     *facts.fixed += variable.offset;
   }
-  if (variable.arrayed) {
-    constexpr uint64_t kStride = uint64_t{1} << pointer::kElementShift;
-    facts.layout =
-        &decoder.Keep({.type = variable.type, .element = variable.layout, .stride = kStride, .size = kStride});
-  }
+  if (variable.arrayed) facts.layout = &decoder.OuterArray(*variable.type, *variable.layout);
   return facts;
 }
 

@@ -141,8 +141,9 @@ class Parser {
   void PlaceVariables() {
     std::set<Id> used = PossiblePointers(module_, tables_.functions);
     // A variable pointer may start out pointing at an earlier variable.
-    for (auto declaration = declarations_.rbegin(); declaration != declarations_.rend(); ++declaration) {
-      if (used.contains((*declaration)->result) && (*declaration)->operands.size() > 1) used.insert((**declaration)[1]);
+    for (size_t i = declarations_.size(); i-- > 0;) {
+      const Instruction& declaration = *declarations_[i];
+      if (used.contains(declaration.result) && declaration.operands.size() > 1) used.insert(declaration[1]);
     }
     std::erase_if(declarations_, [&](const Instruction* declaration) {
       const spv::StorageClass storage{(*declaration)[0]};

@@ -88,7 +88,7 @@ SpirvType Function(const SpirvModule& module, const Instruction& instruction) {
 }  // namespace
 
 std::optional<SpirvType> ReadType(const SpirvModule& module, const Instruction& instruction) {
-  static const SpirvType kNotYetKnown;
+  static const SpirvType not_yet_known;
   switch (instruction.op) {
     case OpTypeVoid:
       return SpirvType();
@@ -117,7 +117,7 @@ std::optional<SpirvType> ReadType(const SpirvModule& module, const Instruction& 
     case OpTypePointer:
       return Pointer(instruction[0], module.Type(instruction[1]));
     case OpTypeForwardPointer:
-      return Pointer(instruction[1], kNotYetKnown);
+      return Pointer(instruction[1], not_yet_known);
     case OpTypeFunction:
       return Function(module, instruction);
     default:

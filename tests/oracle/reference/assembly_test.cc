@@ -1,6 +1,8 @@
 // What GLSL cannot say, and modules that mean no good.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "oracle/inputs/make_case.h"
 #include "oracle/inputs/reflect.h"
 #include "runtime/base/random.h"

@@ -102,6 +102,26 @@ TEST(Fragment, Images) {
   }
 }
 
+TEST(Compute, PassesAnArrayOfTexturesToAFunction) {
+  Case launch;
+  AddBuffer(launch, 4);
+  for (uint32_t element = 0; element < 2; ++element) {
+    Descriptor& texture = AddBuffer(launch, 4);
+    texture.binding = 1;
+    texture.element = element;
+    texture.image = {.format = image::FindFormat("R32_UINT")->format};
+    texture.sampler = SamplerState();
+    launch.contents[*texture.memory][0] = 10 + element;
+  }
+  const Ran ran = RunCase(FromGlsl(Stage::kCompute, R"(
+      layout(binding = 0) buffer O { uint o; };
+      layout(binding = 1) uniform usampler2D textures[2];
+      uint second(usampler2D both[2]) { return texelFetch(both[1], ivec2(0), 0).x; }
+      void main() { o = second(textures); })"),
+                          launch);
+  EXPECT_EQ(ran.Words(0, 1), "11");
+}
+
 TEST(Compute, StorageImagesInADescriptorArray) {
   Case launch;
   for (uint32_t element = 0; element < 2; ++element) {

@@ -1,10 +1,31 @@
 // The standard pipeline.
+#include <string_view>
+
 #include "compiler/passes/pass.h"
 
 namespace shrike::passes {
+namespace {
 
-void Simplify(const ir::Shader& shader, const ApplyStep& apply) { ApplyUntilStable("opt_dce", shader, apply); }
+// Leaves one function, in which every access is a load or a store.
+constexpr std::string_view kPrepare =
+    "lower_variable_initializers lower_returns inline_functions lower_var_copies lower_global_vars_to_local "
+    "lower_vars_to_ssa";
 
-void Optimize(const ir::Shader& shader, const ApplyStep& apply) { Simplify(shader, apply); }
+// Repeats until nothing changes. Vecs are not folded, so that scalar code stays scalar.
+constexpr std::string_view kLoop =
+    "opt_copy_prop opt_remove_phis opt_dce opt_constant_folding:vecs=0 opt_cse opt_algebraic opt_idiv_const opt_undef "
+    "opt_dead_cf opt_trivial_loops opt_peephole_select lower_vars_to_ssa remove_dead_variables";
+
+}  // namespace
+
+void Simplify(const ir::Shader& shader, const ApplyStep& apply) { ApplyUntilStable(kLoop, shader, apply); }
+
+void Optimize(const ir::Shader& shader, const ApplyStep& apply) {
+  ApplySteps(kPrepare, shader, apply);
+  Simplify(shader, apply);
+  // Only now is it known which indices stay dynamic.
+  if (ApplySteps("lower_indirect_derefs", shader, apply)) Simplify(shader, apply);
+  if (ApplySteps("opt_peephole_ffma", shader, apply)) Simplify(shader, apply);
+}
 
 }  // namespace shrike::passes

@@ -71,7 +71,7 @@ void ApplyUntilStable(std::string_view steps, const ir::Shader& shader, const Ap
 
 // The standard optimisation pipeline, for any back end.
 void Optimize(const ir::Shader& shader, const ApplyStep& apply);
-// Its inner loop alone, to tidy up after lowerings. It keeps every property.
+// Its inner loop alone, to tidy up after lowerings. Once no deref is left, it keeps every property.
 void Simplify(const ir::Shader& shader, const ApplyStep& apply);
 
 }  // namespace shrike::passes

@@ -1,6 +1,7 @@
 // One row for each pass. A row is all it takes to reach the command line, the gate and the fuzzer.
 #include <algorithm>
 
+#include "compiler/passes/algebraic/algebraic.h"
 #include "compiler/passes/control_flow/control_flow.h"
 #include "compiler/passes/functions/functions.h"
 #include "compiler/passes/io/io.h"
@@ -47,6 +48,23 @@ std::vector<Pass> VariablePasses() {
        .run = LowerVarCopies,
        .options = {{"max_scalars", 64, 1024, "The largest array that is copied without a loop."}},
        .establishes = {kNoCopies}},
+      {.name = "lower_global_vars_to_local",
+       .summary = "Gives the entry point the private variables that no other function uses.",
+       .run = LowerGlobalVarsToLocal,
+       .preserves = kDominance},
+      {.name = "lower_vars_to_ssa",
+       .summary = "Turns the scalars and vectors in function variables into SSA values.",
+       .run = LowerVarsToSsa,
+       .preserves = kDominance},
+      {.name = "lower_indirect_derefs",
+       .summary = "Turns dynamic indices into small function and private arrays into selects.",
+       .run = LowerIndirectDerefs,
+       .options = {{"max_scalars", 32, 256, "The largest variable that is lowered."}},
+       .preserves = kDominance},
+      {.name = "remove_dead_variables",
+       .summary = "Erases variables outside the interface that nothing reads, and the stores to them.",
+       .run = RemoveDeadVariables,
+       .preserves = kDominance},
   };
 }
 
@@ -104,6 +122,52 @@ std::vector<Pass> ValuePasses() {
        .summary = "Erases instructions that nothing with an effect depends on.",
        .run = OptDce,
        .preserves = kDominance},
+      {.name = "opt_copy_prop",
+       .summary = "Makes uses of movs and vecs read the original values.",
+       .run = OptCopyProp,
+       .preserves = kDominance},
+      {.name = "opt_cse",
+       .summary = "Replaces an instruction with an equal one that dominates it.",
+       .run = OptCse,
+       .preserves = kDominance},
+      {.name = "opt_constant_folding",
+       .summary = "Computes the instructions whose sources are constant.",
+       .run = OptConstantFolding,
+       .options = {{"vecs", 1, 1, "Whether a vec of constants becomes a vector constant."}},
+       .preserves = kDominance},
+      {.name = "opt_undef",
+       .summary = "Simplifies selects, stores and arithmetic that take an undefined value.",
+       .run = OptUndef,
+       .preserves = kDominance},
+      {.name = "opt_remove_phis",
+       .summary = "Replaces each phi that can only give one value.",
+       .run = OptRemovePhis,
+       .preserves = kDominance},
+      {.name = "opt_idiv_const",
+       .summary = "Turns integer division by a constant into a multiplication and shifts.",
+       .run = OptIdivConst,
+       .preserves = kDominance},
+      {.name = "opt_algebraic",
+       .summary = "Simplifies arithmetic by a table of rules.",
+       .run = OptAlgebraic,
+       .preserves = kDominance},
+      {.name = "opt_peephole_ffma",
+       .summary = "Fuses products into the sums that use them.",
+       .run = OptPeepholeFfma,
+       .preserves = kDominance},
+  };
+}
+
+std::vector<Pass> ControlFlowPasses() {
+  return {
+      {.name = "opt_dead_cf",
+       .summary = "Erases arms never taken, unreachable code, and ifs and loops without an effect.",
+       .run = OptDeadCf},
+      {.name = "opt_peephole_select",
+       .summary = "Turns an if with short arms into selects.",
+       .run = OptPeepholeSelect,
+       .options = {{"max_cost", 8, 256, "How many scalar instructions both arms may hold together."}}},
+      {.name = "opt_trivial_loops", .summary = "Turns loops that never repeat into ifs.", .run = OptTrivialLoops},
   };
 }
 
@@ -112,7 +176,8 @@ std::vector<Pass> ValuePasses() {
 std::span<const Pass> AllPasses() {
   static const std::vector<Pass> passes = [] {
     std::vector<Pass> all;
-    for (const auto group : {FunctionPasses, VariablePasses, AccessPasses, WidthPasses, ValuePasses, NumericPasses})
+    for (const auto group :
+         {FunctionPasses, VariablePasses, AccessPasses, WidthPasses, ValuePasses, ControlFlowPasses, NumericPasses})
       std::ranges::move(group(), std::back_inserter(all));
     std::ranges::sort(all, {}, &Pass::name);
     return all;

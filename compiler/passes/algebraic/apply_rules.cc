@@ -1,0 +1,177 @@
+// Matching one variant of a rule, and building its replacement. A vector instruction matches if all its components do,
+// each through the swizzles on the way down, so constants may differ from one component to the next.
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "compiler/ir/builder.h"
+#include "compiler/ir/fold.h"
+#include "compiler/ir/walk.h"
+#include "compiler/passes/algebraic/rule_set.h"
+#include "compiler/passes/common/scalar.h"
+
+namespace shrike::passes {
+namespace {
+
+using ir::InstrId;
+using ir::Op;
+using ir::Operand;
+using Kind = Term::Kind;
+
+bool HasUses(const ir::Shader& shader, ir::Value value, Term::Uses uses) {
+  if (uses != Term::Uses::kSummed) return uses == Term::Uses::kAny || shader.has_one_use(value);
+  // A product with many uses is cheaper computed once. The bound also keeps the pass linear.
+  constexpr uint32_t kMaxSums = 8;
+  uint32_t sums = 0;
+  return std::ranges::all_of(Uses(shader, value), [&](ir::SrcId use) {
+    const ir::Instr& user = shader[shader[use].user];
+    return (user.op == Op::kFadd || user.op == Op::kFsub) && !user.attrs.exact && ++sums <= kMaxSums;
+  });
+}
+
+class Application {
+ public:
+  Application(ir::Shader& shader, const Rule& rule, Variant variant, InstrId root)
+      : shader_(shader), rule_(rule), variant_(variant), root_(root), components_(shader.shape(root).components) {}
+
+  bool Matches() {
+    if (!Match(0, {root_, ir::kIdentitySwizzle, components_}) || (exact_ && rule_.licences != 0)) return false;
+    for (size_t index = rule_.replacement; index < rule_.terms.size(); ++index)
+      sizes_[index] = rule_.terms[index].sizes;
+    return std::ranges::all_of(rule_.conditions, [&](TermIndex condition) {
+      return AllComponents([&](uint32_t component) { return Evaluate(condition, component) != 0; });
+    });
+  }
+
+  // Adds the new ALU instructions to `made`.
+  ir::Value BuildReplacement(std::vector<InstrId>& made) const {
+    ir::Builder builder = ir::Builder::Replacing(shader_, root_);
+    builder.exact = exact_;
+    return builder.Materialize(Build(builder, rule_.replacement, made));
+  }
+
+ private:
+  bool AllComponents(const auto& holds) const {
+    for (uint32_t component = 0; component < components_; ++component) {
+      if (!holds(component)) return false;
+    }
+    return true;
+  }
+
+  bool Match(TermIndex index, Operand operand) {
+    const Term& term = rule_.terms[index];
+    const uint8_t bits = shader_.shape(operand.value).bits;
+    uint8_t& size = sizes_[term.size_class];
+    if (size != 0 ? size != bits : (rule_.terms[term.size_class].sizes & bits) == 0) return false;
+    size = bits;
+    if (term.kind == Kind::kOp) return MatchOp(index, operand);
+    if (term.kind == Kind::kVariable) return MatchVariable(term, operand);
+    const uint64_t literal = LiteralBits(rule_, term, sizes_);
+    return AllComponents([&](uint32_t component) { return ResolveConstant(shader_, operand, component) == literal; });
+  }
+
+  // The index has seen to it that the op is right.
+  bool MatchOp(TermIndex index, Operand operand) {
+    const Term& term = rule_.terms[index];
+    if (!HasUses(shader_, operand.value, term.uses)) return false;
+    exact_ |= shader_[operand.value].attrs.exact;
+    for (uint32_t i = 0; i < term.children().size(); ++i) {
+      const ir::Src& src = shader_.src(operand.value, i);
+      Operand source(src.value, {}, components_);
+      for (uint32_t c = 0; c < components_; ++c) source.swizzle[c] = src.swizzle[operand.swizzle[c]];
+      if (!Match(term.operands[variant_.OperandFor(index, i)], source)) return false;
+    }
+    return true;
+  }
+
+  bool MatchVariable(const Term& term, Operand operand) {
+    Operand& bound = variables_[term.number];
+    if (!bound.value) bound = operand;
+    return AllComponents([&](uint32_t component) {
+      if (!term.constant) return Resolve(shader_, operand, component) == Resolve(shader_, bound, component);
+      const std::optional<uint64_t> value = ResolveConstant(shader_, operand, component);
+      return value && value == ResolveConstant(shader_, bound, component);
+    });
+  }
+
+  uint32_t SizeOf(TermIndex index) const { return sizes_[rule_.terms[index].size_class]; }
+
+  // One component of a constant term.
+  uint64_t Evaluate(TermIndex index, uint32_t component) const {
+    const Term& term = rule_.terms[index];
+    if (term.kind == Kind::kVariable) return *ResolveConstant(shader_, variables_[term.number], component);
+    if (term.kind != Kind::kOp) return LiteralBits(rule_, term, sizes_);
+    std::array<ir::FoldOperand, 4> operands;
+    std::ranges::transform(term.children(), operands.begin(),
+                           [&](TermIndex child) { return ir::FoldOperand{Evaluate(child, component), SizeOf(child)}; });
+    return FoldAlu(term.op, SizeOf(index), std::span(operands).first(term.children().size()));
+  }
+
+  Operand Build(ir::Builder& builder, TermIndex index, std::vector<InstrId>& made) const {
+    const Term& term = rule_.terms[index];
+    if (term.kind == Kind::kVariable) return variables_[term.number];
+    if (term.constant) {
+      ir::Constant constant = {};
+      for (uint32_t c = 0; c < components_; ++c) constant[c] = Evaluate(index, c);
+      return builder.Const({SizeOf(index), components_}, constant);
+    }
+    std::array<Operand, 4> operands;
+    for (size_t i = 0; i < term.children().size(); ++i) operands[i] = Build(builder, term.operands[i], made);
+    return made.emplace_back(builder.Alu(term.op, std::span(operands).first(term.children().size()), SizeOf(index)));
+  }
+
+  ir::Shader& shader_;
+  const Rule& rule_;
+  Variant variant_;
+  InstrId root_;
+  uint32_t components_;
+  // Whether any matched instruction is.
+  bool exact_ = false;
+  TermSizes sizes_ = {};
+  std::array<Operand, kMaxVariables> variables_;
+};
+
+// Erases an unused instruction and the arithmetic that only it used, so that `once` counts no dead use.
+void EraseDeadTree(ir::Shader& shader, InstrId root) {
+  std::vector<InstrId> pending = {root};
+  while (!pending.empty()) {
+    const InstrId id = pending.back();
+    pending.pop_back();
+    if (!shader.alive(id) || shader.has_uses(id)) continue;
+    if (shader[id].kind() != ir::OpKind::kAlu && shader[id].op != Op::kConst) continue;
+    for (uint32_t i = 0; i < shader[id].num_srcs; ++i) pending.push_back(shader.operand(id, i));
+    shader.Erase(id);
+  }
+}
+
+}  // namespace
+
+bool ApplyRules(PassContext& context, const RuleSet& rules) {
+  ir::Shader& shader = context.shader;
+  std::vector<InstrId> pending = AllInstrs(shader);
+  std::ranges::reverse(pending);
+  // Rules that undo each other cannot make the pass hang.
+  const size_t max_rewrites = 16 * pending.size();
+  size_t rewrites = 0;
+  std::vector<Variant> candidates;
+  while (!pending.empty() && rewrites < max_rewrites) {
+    const InstrId id = pending.back();
+    pending.pop_back();
+    if (!shader.alive(id) || shader[id].kind() != ir::OpKind::kAlu) continue;
+    rules.FindCandidates(shader, id, candidates);
+    for (const Variant variant : candidates) {
+      const Rule& rule = rules.rules()[variant.rule];
+      Application application(shader, rule, variant, id);
+      if (!application.Matches() || !context.MayRewrite(rule.text, rule.licences != 0)) continue;
+      std::vector<InstrId> made;
+      shader.ReplaceUses(id, application.BuildReplacement(made));
+      EraseDeadTree(shader, id);
+      pending.insert(pending.end(), made.rbegin(), made.rend());
+      ++rewrites;
+      break;
+    }
+  }
+  return rewrites != 0;
+}
+
+}  // namespace shrike::passes

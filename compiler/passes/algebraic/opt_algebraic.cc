@@ -1,0 +1,15 @@
+#include <array>
+
+#include "compiler/passes/algebraic/algebraic.h"
+
+namespace shrike::passes {
+
+const RuleSet& AlgebraicRules() {
+  static const RuleSet rules = RuleSet::FromTables(
+      std::array{kIntegerRules, kBitRules, kComparisonRules, kSelectRules, kConversionRules, kFloatRules});
+  return rules;
+}
+
+bool OptAlgebraic(PassContext& context) { return ApplyRules(context, AlgebraicRules()); }
+
+}  // namespace shrike::passes

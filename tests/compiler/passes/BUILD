@@ -1,0 +1,18 @@
+load("//third_party:rules.bzl", "shrike_test")
+
+shrike_test(
+    name = "passes_test",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    data = glob(["**/*.sir"]),
+    deps = [
+        "//compiler/ir:builder",
+        "//compiler/passes",
+        "//oracle/ir",
+        "//tests/support:ir_text",
+        "//validate/ir",
+        "//validate/pipeline",
+    ],
+)

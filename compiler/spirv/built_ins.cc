@@ -110,8 +110,8 @@ Value ComputeBuiltIn(Context& context, spv::BuiltIn built_in) {
     return builder.Const({32, 3}, {x, y, z});
   }
   const LaunchValue& launch = *FindLaunchValue(built_in);
-  std::vector<ir::Operand> components;
-  for (uint32_t i = 0; i < launch.components; ++i) components.emplace_back(builder.LoadSystemValue(launch.value, i));
+  std::vector<ir::Operand> components(launch.components);
+  for (uint32_t i = 0; i < launch.components; ++i) components[i] = builder.LoadSystemValue(launch.value, i);
   return builder.Vec(components);
 }
 

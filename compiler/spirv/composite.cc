@@ -29,14 +29,21 @@ const Object& Construct(Context& context, const Instruction& instruction) {
   return context.MakeComposite(type, std::move(parts));
 }
 
+std::span<const uint32_t> PathOf(const Instruction& instruction, uint32_t position) {
+  if (position >= instruction.size()) Reject("the indices are missing");
+  return instruction.From(position);
+}
+
 void CheckComponent(const Type& vector, std::span<const uint32_t> path) {
   if (path.size() != 1 || path[0] >= vector.length) Reject("the indices name no component of the type %{}", vector.id);
 }
 
 const Object& Extract(Context& context, const Object& whole, std::span<const uint32_t> path) {
-  if (path.empty()) return whole;
   const Type& type = *whole.type;
-  if (!type.is_vector()) return Extract(context, context.PartOf(whole, path[0]), path.subspan(1));
+  if (!type.is_vector()) {
+    const Object& part = context.PartOf(whole, path[0]);
+    return path.size() == 1 ? part : Extract(context, part, path.subspan(1));
+  }
   CheckComponent(type, path);
   if (whole.kind == Object::Kind::kConstant) return context.MakeConstant(*type.element, {whole.constant[path[0]]});
   return context.MakeValue(*type.element, context.alu.Mov(context.alu.Component(context.ValueOf(whole), path[0])));
@@ -44,10 +51,6 @@ const Object& Extract(Context& context, const Object& whole, std::span<const uin
 
 const Object& Insert(Context& context, const Object& whole, const Object& part, std::span<const uint32_t> path) {
   const Type& type = *whole.type;
-  if (path.empty()) {
-    CheckForm(*part.type, type);
-    return part;
-  }
   if (type.is_vector()) {
     CheckComponent(type, path);
     CheckForm(*part.type, *type.element);
@@ -56,7 +59,8 @@ const Object& Insert(Context& context, const Object& whole, const Object& part, 
     components[path[0]] = context.ValueOf(part);
     return context.MakeValue(type, context.alu.Vec(components));
   }
-  const Object& changed = Insert(context, context.PartOf(whole, path[0]), part, path.subspan(1));
+  const Object& old_part = context.PartOf(whole, path[0]);
+  const Object& changed = path.size() == 1 ? part : Insert(context, old_part, part, path.subspan(1));
   std::vector<const Object*> parts = whole.parts;
   for (uint32_t i = parts.size(); i < type.length; ++i) parts.push_back(&context.PartOf(whole, i));
   parts[path[0]] = &changed;
@@ -100,9 +104,10 @@ const Object& Select(Context& context, Value condition, const Object& a, const O
   CheckForm(*b.type, type);
   if (type.is_leaf())
     return context.MakeValue(type, context.alu.Bcsel(condition, context.ValueOf(a), context.ValueOf(b)));
-  std::vector<const Object*> parts;
+  context.Spend(type.length);
+  std::vector<const Object*> parts(type.length);
   for (uint32_t i = 0; i < type.length; ++i) {
-    parts.push_back(&Select(context, condition, context.PartOf(a, i), context.PartOf(b, i)));
+    parts[i] = &Select(context, condition, context.PartOf(a, i), context.PartOf(b, i));
   }
   return context.MakeComposite(type, std::move(parts));
 }
@@ -122,10 +127,10 @@ bool TranslateComposite(Context& context, const Instruction& instruction) {
       context.Define(instruction, Construct(context, instruction));
       return true;
     case OpCompositeExtract:
-      context.Define(instruction, Extract(context, operand(0), instruction.From(1)));
+      context.Define(instruction, Extract(context, operand(0), PathOf(instruction, 1)));
       return true;
     case OpCompositeInsert:
-      context.Define(instruction, Insert(context, operand(1), operand(0), instruction.From(2)));
+      context.Define(instruction, Insert(context, operand(1), operand(0), PathOf(instruction, 2)));
       return true;
     case OpVectorShuffle:
       context.Define(instruction, Shuffle(context, instruction));

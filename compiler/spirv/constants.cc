@@ -63,8 +63,8 @@ const Object& Detach(Context& context, const Object& object) {
   if (object.kind == Object::Kind::kValue) {
     return context.MakeConstant(*object.type, context.shader[object.value].constant);
   }
-  std::vector<const Object*> parts;
-  for (const Object* part : object.parts) parts.push_back(&Detach(context, *part));
+  std::vector<const Object*> parts = object.parts;
+  for (const Object*& part : parts) part = &Detach(context, *part);
   return parts == object.parts ? object : context.MakeComposite(*object.type, std::move(parts));
 }
 

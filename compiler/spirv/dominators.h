@@ -1,6 +1,7 @@
 // The dominator tree of one SPIR-V function, grown while its blocks are translated.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 

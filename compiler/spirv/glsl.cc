@@ -144,8 +144,8 @@ class GlslInstruction {
   Value Direct(const DirectRow& row) {
     const Alu alu = number_ >= GLSLstd450NMin ? alu_.Exact() : alu_;
     const auto operand = [&](uint32_t position) { return context_.Number(instruction_[position], row.operands); };
-    std::vector<Term> terms;
-    for (uint32_t i = 0; i < Info(row.op).num_srcs; ++i) terms.emplace_back(operand(i));
+    std::vector<Term> terms(Info(row.op).num_srcs);
+    for (uint32_t i = 0; i < terms.size(); ++i) terms[i] = operand(i);
     const Value result = alu.Emit(row.op, terms);
     if (row.then) return alu.Emit(*row.then, std::array<Term, 2>{result, operand(2)});
     return row.operands == kInt ? alu.Convert(Op::kI2i, result, ResultBits()) : result;

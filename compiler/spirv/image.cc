@@ -77,8 +77,8 @@ uint32_t TexelCoordinates(const Type::Image& image) {
 
 // A texel has four components, whatever the format.
 Value Padded(const Alu& alu, Operand texel) {
-  std::vector<Operand> components;
-  for (uint32_t i = 0; i < 4; ++i) components.push_back(i < alu.Count(texel) ? alu.Component(texel, i) : alu.Int(0));
+  std::array<Operand, 4> components;
+  for (uint32_t i = 0; i < 4; ++i) components[i] = i < alu.Count(texel) ? alu.Component(texel, i) : alu.Int(0);
   return alu.Vec(components);
 }
 

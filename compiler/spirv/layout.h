@@ -1,6 +1,7 @@
 // Gives SPIR-V types the offsets and strides that every IR type carries.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <tuple>

@@ -130,8 +130,8 @@ const Object& MatrixInverse(Context& context, Id matrix) {
   const Operand determinant = minors.Of(minors.all(), minors.all());
   Columns inverse;
   for (uint32_t i = 0; i < minors.size(); ++i) {
-    std::vector<Operand> cofactors;
-    for (uint32_t j = 0; j < minors.size(); ++j) cofactors.push_back(minors.Cofactor(j, i));
+    std::vector<Operand> cofactors(minors.size());
+    for (uint32_t j = 0; j < minors.size(); ++j) cofactors[j] = minors.Cofactor(j, i);
     inverse.push_back(context.alu.Fdiv(context.alu.Vec(cofactors), determinant));
   }
   return MakeMatrix(context, *context.Get(matrix).type, inverse);

@@ -159,8 +159,9 @@ const Object& Load(Context& context, const Pointer& pointer, ir::Access access) 
   if (type.unsized) Reject("a runtime array cannot be loaded");
   Pointer whole = pointer;
   Settle(context, whole);
-  std::vector<const Object*> parts;
-  for (uint32_t i = 0; i < type.length; ++i) parts.push_back(&Load(context, StepTo(context, whole, i), access));
+  context.Spend(type.length);
+  std::vector<const Object*> parts(type.length);
+  for (uint32_t i = 0; i < type.length; ++i) parts[i] = &Load(context, StepTo(context, whole, i), access);
   return context.MakeComposite(type, std::move(parts));
 }
 

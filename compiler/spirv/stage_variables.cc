@@ -19,7 +19,9 @@ using spv::Decoration;
 using Rate = BuiltInSlot::Rate;
 
 const Type& WithoutArrays(const Type& type) {
-  return type.kind == Type::Kind::kArray ? WithoutArrays(*type.element) : type;
+  const Type* inner = &type;
+  while (inner->kind == Type::Kind::kArray) inner = inner->element;
+  return *inner;
 }
 
 std::optional<spv::BuiltIn> BuiltInOf(const DecorationSet& decorations) {

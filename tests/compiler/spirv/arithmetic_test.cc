@@ -1,4 +1,5 @@
 // The instructions that the front end expands, run on known operands.
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <bit>
@@ -14,7 +15,7 @@ uint32_t Bits(float value) { return std::bit_cast<uint32_t>(value); }
 
 TEST(Arithmetic, GlslExpressions) {
   // `zero` and `one` keep glslang from folding.
-  const std::pair<std::string_view, uint32_t> kRows[] = {
+  const std::pair<std::string_view, uint32_t> rows[] = {
       {"B(mod(-7 * one, 4))", Bits(1)},
       {"B(sign(-3 * one)) + sign(int(zero) - 9)", Bits(-1) - 1},
       {"B(mix(2, 10, one / 4))", Bits(4)},
@@ -45,9 +46,9 @@ TEST(Arithmetic, GlslExpressions) {
       {"uvec4(5, 6, 7, 8)[zero + 2]", 7},
   };
   std::string body = "uint zero = data[0], high; float one = zero + 1, whole; int exponent;\n";
-  for (size_t i = 0; i < std::size(kRows); ++i) body += fmt::format("data[{}] = {};\n", i, kRows[i].first);
-  const Words results = Execute(CompileMain(body, "#define B floatBitsToUint"), Words(std::size(kRows)));
-  for (size_t i = 0; i < std::size(kRows); ++i) EXPECT_EQ(results[i], kRows[i].second) << kRows[i].first;
+  for (size_t i = 0; i < std::size(rows); ++i) body += fmt::format("data[{}] = {};\n", i, rows[i].first);
+  const Words results = Execute(CompileMain(body, "#define B floatBitsToUint"), Words(std::size(rows)));
+  for (size_t i = 0; i < std::size(rows); ++i) EXPECT_EQ(results[i], rows[i].second) << rows[i].first;
 }
 
 TEST(Arithmetic, TranscendentalsKeepTheirRelativeAccuracy) {
@@ -57,7 +58,7 @@ TEST(Arithmetic, TranscendentalsKeepTheirRelativeAccuracy) {
     double low;
     double high;
   };
-  const Row kRows[] = {
+  const Row rows[] = {
       {"asin(x)", std::asin, 1e-20, 1},
       {"acos(x)", std::acos, 1e-20, 1},
       {"atan(x)", std::atan, 1e-20, 1e30},
@@ -74,7 +75,7 @@ TEST(Arithmetic, TranscendentalsKeepTheirRelativeAccuracy) {
       {"atan(-3.0, x)", [](double x) { return std::atan2(-3, x); }, 1e-20, 1e30},
   };
   constexpr uint32_t kSamples = 512;
-  for (const Row& row : kRows) {
+  for (const Row& row : rows) {
     // Half of the operands cover the whole range, and half crowd the part where the formulas change.
     Words operands;
     for (uint32_t i = 0; i < kSamples; ++i) {
@@ -94,7 +95,7 @@ TEST(Arithmetic, TranscendentalsKeepTheirRelativeAccuracy) {
 }
 
 TEST(Arithmetic, SubgroupOperations) {
-  const std::pair<std::string_view, Words> kRows[] = {
+  const std::pair<std::string_view, Words> rows[] = {
       {"uint(subgroupElect())", {1, 0, 0, 0}},
       {"uint(subgroupAllEqual(vec2(1, i))) + 2 * uint(subgroupAllEqual(i / 4))", {2, 2, 2, 2}},
       {"gl_SubgroupEqMask.x + 16 * gl_SubgroupLtMask.x + 256 * gl_SubgroupLeMask.x", {0x101, 0x312, 0x734, 0xf78}},
@@ -107,7 +108,7 @@ TEST(Arithmetic, SubgroupOperations) {
       {"subgroupClusteredRotate(i, 1, 4) + 4 * subgroupQuadBroadcast(i, 2)", {9, 10, 11, 8}},
       {"subgroupClusteredAdd(i, 2) + 8 * subgroupExclusiveMax(i)", {1, 1, 13, 21}},
   };
-  for (const auto& [expression, expected] : kRows) {
+  for (const auto& [expression, expected] : rows) {
     const std::string body = fmt::format("uint i = gl_LocalInvocationIndex; data[i] = {};", expression);
     EXPECT_EQ(Execute(CompileMain(body, "", 4), Words(4)), expected) << expression;
   }
@@ -129,7 +130,7 @@ TEST(Arithmetic, AssemblyOnlyInstructions) {
       %half = OpConstant %float 0.5
       %tenth = OpConstant %float 0.1
       %nan = OpConstant %float 0x1.8p+128)";
-  const Row kRows[] = {
+  const Row rows[] = {
       {"OpUDot %uint %bytes %bytes PackedVectorFormat4x8Bit", 128 * 128 + 255 * 255 + 13},
       {"OpSDot %uint %bytes %bytes PackedVectorFormat4x8Bit", 128 * 128 + 1 + 13},
       {"OpSUDot %uint %bytes %bytes PackedVectorFormat4x8Bit", 13u - 128 * 128 - 255},
@@ -146,7 +147,7 @@ TEST(Arithmetic, AssemblyOnlyInstructions) {
       {"OpFMul %float %least %half", 0x80400000, "OpExecutionMode %main DenormFlushToZero 16"},
       {"OpFMul %float %least %half", 0x80000000, "OpExecutionMode %main DenormFlushToZero 32"},
   };
-  for (const Row& row : kRows) {
+  for (const Row& row : rows) {
     const std::string body =
         fmt::format("%result = {}\n %bits = OpBitcast %uint %result\n OpStore %slot %bits\n OpReturn", row.operation);
     const Module module{.body = body, .declarations = kConstants, .annotations = row.annotations, .lanes = 1};

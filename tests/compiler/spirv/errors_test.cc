@@ -1,4 +1,5 @@
 // Modules that no validator has seen: each gives an error with its place and cause, or valid IR.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -48,7 +49,7 @@ TEST(Errors, BrokenContainers) {
 }
 
 TEST(Errors, InvalidInstructions) {
-  const std::pair<std::string_view, std::string_view> kRows[] = {
+  const std::pair<std::string_view, std::string_view> rows[] = {
       {"%x = OpIAdd %uint %x %1", "OpIAdd.* defined before this use"},
       {"%x = OpIAdd %uint %uint %1", "a type, not a value"},
       {"%x = OpFAdd %float %1 %1", "is not a float"},
@@ -86,7 +87,7 @@ TEST(Errors, InvalidInstructions) {
           OpStore %slot %x)",
        "OpStore.* does not dominate"},
   };
-  for (const auto& [code, pattern] : kRows) {
+  for (const auto& [code, pattern] : rows) {
     ExpectError(Assemble({.body = fmt::format("{}\n OpReturn", code)}), kInvalid, pattern);
   }
 }

@@ -1,4 +1,5 @@
 // The hard shapes of control flow, one by one. A ballot shows which lanes run together.
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -201,14 +202,14 @@ TEST(Flow, ALongSwitchDoesNotNest) {
 }
 
 TEST(Flow, CommonShapesNeedNoFlagsOrExtraLoops) {
-  const std::pair<std::string_view, int> kSources[] = {
+  const std::pair<std::string_view, int> sources[] = {
       {"if (data[0] > 1) data[1] = 1; else if (data[0] > 0) data[1] = 2;", 0},
       {"for (uint i = 0; i < data[0]; ++i) { if (data[i] == 1) continue; if (data[i] == 2) break; ++data[1]; }", 1},
       {"for (uint i = 0; i < 4; ++i) { if (data[i] > 1) { if (data[i] > 2) continue; ++data[0]; } ++data[1]; }", 1},
       {"while (data[0] < 4) ++data[0]; do { ++data[1]; } while (data[1] < 9);", 2},
       {"switch (data[0]) { case 0: ++data[1]; case 1: if (data[1] > 0) break; ++data[2]; break; default: return; }", 0},
   };
-  for (const auto& [source, loops] : kSources) {
+  for (const auto& [source, loops] : sources) {
     const ir::Shader shader = TranslateValid(CompileMain(source));
     const auto kind = [&](ir::NodeId node) { return shader[node].kind; };
     EXPECT_EQ(std::ranges::count(Constructs(shader, shader[shader.entry].body), ir::NodeKind::kLoop, kind), loops)

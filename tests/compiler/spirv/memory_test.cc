@@ -1,4 +1,5 @@
 // Layouts, pointers and calls, and where stage variables and images land.
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <stdexcept>

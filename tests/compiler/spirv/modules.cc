@@ -1,5 +1,7 @@
 #include "tests/compiler/spirv/modules.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 #include <stdexcept>

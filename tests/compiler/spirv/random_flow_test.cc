@@ -1,5 +1,6 @@
 // Random structured programs, written as SPIR-V blocks in a random order, against a model that runs the tree itself
 // under a lane mask. Each lane keeps a hash of the marks that it passed and of the lanes that passed them with it.
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <array>

@@ -85,16 +85,16 @@ Value Expand(Builder& b, ir::InstrId instr) {
 
 }  // namespace
 
-bool IsNarrowArithmetic(const ir::Shader& shader, ir::InstrId id) {
-  const ir::Instr& instr = shader[id];
-  const Op op = instr.op;
-  if (instr.kind() != ir::OpKind::kAlu || op == Op::kMov || IsVec(op)) return false;
-  const ir::OpInfo& info = instr.info();
-  const uint32_t source_bits = shader.shape(shader.operand(id, 0)).bits;
+bool IsNarrowArithmetic(const ir::Shader& shader, ir::InstrId instr) {
+  const ir::Instr& alu = shader[instr];
+  const Op op = alu.op;
+  if (alu.kind() != ir::OpKind::kAlu || op == Op::kMov || IsVec(op)) return false;
+  const ir::OpInfo& info = alu.info();
+  const uint32_t source_bits = shader.shape(shader.operand(instr, 0)).bits;
   if (!info.result.resized) return IsNarrow(source_bits) && !info.srcs[0].is_float();
-  if (op == Op::kF2f || op == Op::kF2fRtz) return source_bits + instr.shape.bits == 16 + 64;
+  if (op == Op::kF2f || op == Op::kF2fRtz) return source_bits + alu.shape.bits == 16 + 64;
   const bool between_kinds = info.result.is_float() != info.srcs[0].is_float() && op != Op::kB2f;
-  return between_kinds && (IsNarrow(source_bits) || IsNarrow(instr.shape.bits));
+  return between_kinds && (IsNarrow(source_bits) || IsNarrow(alu.shape.bits));
 }
 
 bool LowerBitSize(PassContext& context) { return ExpandAll(context.shader, IsNarrowArithmetic, Expand); }

@@ -249,14 +249,14 @@ Value Expand(Builder& b, ir::InstrId instr) {
 
 }  // namespace
 
-bool IsInt64Arithmetic(const ir::Shader& shader, ir::InstrId id) {
-  const ir::Instr& instr = shader[id];
-  const Op op = instr.op;
+bool IsInt64Arithmetic(const ir::Shader& shader, ir::InstrId instr) {
+  const ir::Instr& alu = shader[instr];
+  const Op op = alu.op;
   const bool only_moves = op == Op::kMov || IsVec(op) || op == Op::kBcsel || op == Op::kPack64 ||
                           op == Op::kUnpack64Low || op == Op::kUnpack64High;
-  if (instr.kind() != ir::OpKind::kAlu || only_moves) return false;
-  return (!instr.info().result.is_float() && instr.shape.bits == 64) ||
-         (!instr.info().srcs[0].is_float() && shader.shape(shader.operand(id, 0)).bits == 64);
+  if (alu.kind() != ir::OpKind::kAlu || only_moves) return false;
+  return (!alu.info().result.is_float() && alu.shape.bits == 64) ||
+         (!alu.info().srcs[0].is_float() && shader.shape(shader.operand(instr, 0)).bits == 64);
 }
 
 bool LowerInt64(PassContext& context) { return ExpandAll(context.shader, IsInt64Arithmetic, Expand); }

@@ -9,6 +9,7 @@ shrike_binary(
     visibility = ["//visibility:public"],
     deps = [
         "//fuzz/campaign",
+        "//fuzz/gate",
         "//fuzz/targets",
         "//validate/engines",
         "//validate/isolate",

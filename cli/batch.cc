@@ -2,8 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include <filesystem>
 #include <map>
 
+#include "runtime/base/file.h"
 #include "validate/isolate/isolate.h"
 #include "validate/job/load.h"
 
@@ -43,6 +45,19 @@ ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string
     Write(TextStream(common), summary + '\n');
   }
   return status;
+}
+
+std::string SaveReproducer(const std::string& path, validate::Report& report, const std::string& folder) {
+  if (report.reproducer.empty()) return path;
+  const ByteSpan contents = AsBytes(report.reproducer);
+  const std::string saved =
+      std::filesystem::path(folder) /
+      fmt::format("{}-{:08x}{}", report.finding->file_stem(), HashBytes(contents) >> 32, validate::kCaseFileExtension);
+  std::error_code reported_by_write;
+  std::filesystem::create_directories(folder, reported_by_write);
+  const Result<void> written = WriteFile(saved, contents);
+  if (!written) report.message += fmt::format(" ({}: {})", saved, written.error().message);
+  return written ? saved : path;
 }
 
 Outcome OutcomeOf(const std::string& path, const validate::Report& report, std::string_view word,

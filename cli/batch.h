@@ -26,6 +26,10 @@ struct Batch {
 // Prints each outcome in the order of the files, then a count of the verdicts.
 ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string>& files, const Batch& batch);
 
+// Returns the file that shows a report's finding: a new case file in `folder`, or else the input at `path`. If the file
+// cannot be written, the report's message says so.
+std::string SaveReproducer(const std::string& path, validate::Report& report, const std::string& folder);
+
 // The outcome of `check` or `repro`. `word` is the verdict as people read it, and `reproducer` the file that shows a
 // finding.
 Outcome OutcomeOf(const std::string& path, const validate::Report& report, std::string_view word,

@@ -52,11 +52,21 @@ struct FuzzArguments {
   std::string work = "shrike-work";
 };
 
+struct GateArguments {
+  std::vector<std::string> passes;
+  std::vector<std::string> corpus;
+  uint64_t seed = 0;
+  uint64_t count = 500;
+  std::string junit;
+  std::string findings = "shrike-findings";
+};
+
 // A wrong call abandons the enclosing Guard.
 ExitStatus Check(const CommonArguments& common, const CheckArguments& arguments);
 ExitStatus Run(const CommonArguments& common, const RunArguments& arguments);
 ExitStatus Compile(const CommonArguments& common, const CompileArguments& arguments);
 ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments);
+ExitStatus Gate(const CommonArguments& common, const GateArguments& arguments);
 ExitStatus Repro(const CommonArguments& common);
 ExitStatus Passes(const CommonArguments& common);
 

@@ -22,6 +22,7 @@ class CommandLine {
     AddRun();
     AddCompile();
     AddFuzz();
+    AddGate();
     AddInputs(Add("repro", "Replay findings, corpus files and libFuzzer artifacts", [this] { return Repro(common_); }));
     Add("passes", "List the registered passes", [this] { return Passes(common_); });
   }
@@ -108,6 +109,21 @@ class CommandLine {
     AddProcesses(command);
   }
 
+  void AddGate() {
+    CLI::App& command = Add("gate", "Accept or reject passes", [this] { return Gate(common_, gate_); });
+    command.add_option("passes", gate_.passes, "Registered passes, or all")->required();
+    command.add_option("--corpus", gate_.corpus, "Shaders to use instead of Shrike's own; may be repeated")
+        ->allow_extra_args(false);
+    command.add_option("--seed", gate_.seed, "Chooses the mutants and the orders of passes")->capture_default_str();
+    command.add_option("--count", gate_.count, "Fresh programs and mutants")
+        ->check(CLI::Range(0, 10'000'000))
+        ->capture_default_str();
+    command.add_option("--junit", gate_.junit, "Write the verdicts to this JUnit XML file");
+    command.add_option("--findings", gate_.findings, "The folder for the case file of each finding")
+        ->capture_default_str();
+    AddProcesses(command);
+  }
+
   CLI::App app_{"A shader compiler inside a harness that finds its miscompilations.", "shrike"};
   std::function<ExitStatus()> command_;
   CommonArguments common_;
@@ -115,6 +131,7 @@ class CommandLine {
   RunArguments run_;
   CompileArguments compile_;
   FuzzArguments fuzz_;
+  GateArguments gate_;
 };
 
 }  // namespace

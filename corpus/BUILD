@@ -1,5 +1,5 @@
 filegroup(
     name = "corpus",
     srcs = glob(["*/**"]),
-    visibility = ["//tests:__subpackages__"],
+    visibility = ["//visibility:public"],
 )

@@ -17,14 +17,6 @@ namespace {
 constexpr int kAttempts = 8;
 constexpr size_t kMaxSteps = 24;
 
-passes::Step RandomStep(Random& random) {
-  passes::Step step = DefaultStep(passes::AllPasses()[random.Below(passes::AllPasses().size())]);
-  for (size_t i = 0; i < step.options.size(); ++i) {
-    if (random.OneIn(3)) step.options[i] = random.Below(uint64_t{step.pass->options[i].max} + 1);
-  }
-  return step;
-}
-
 void MutatePasses(validate::Recipe& recipe, Random& random) {
   if (recipe.passes && random.OneIn(4)) return recipe.passes.reset();
   std::vector<passes::Step>& steps = recipe.passes ? *recipe.passes : recipe.passes.emplace();
@@ -86,6 +78,14 @@ void MutateProgram(ir::Shader& program, Random& random) {
 }
 
 }  // namespace
+
+passes::Step RandomStep(Random& random) {
+  passes::Step step = DefaultStep(passes::AllPasses()[random.Below(passes::AllPasses().size())]);
+  for (size_t i = 0; i < step.options.size(); ++i) {
+    if (random.OneIn(3)) step.options[i] = random.Below(uint64_t{step.pass->options[i].max} + 1);
+  }
+  return step;
+}
 
 bool RenewCase(validate::Job& job, Random& random) {
   const Result<oracle::Interface> interface = validate::InterfaceOf(job.program);

@@ -1,12 +1,13 @@
 // Mutations of a whole job: its program, its data and its recipe.
 #pragma once
 
-#include <optional>
-
 #include "runtime/base/random.h"
 #include "validate/job/job.h"
 
 namespace shrike::fuzz {
+
+// A registered pass, now and then with other options than its defaults.
+passes::Step RandomStep(Random& random);
 
 // Gives the job one new case, made from its interface. Returns false if that is not supported.
 bool RenewCase(validate::Job& job, Random& random);

@@ -12,9 +12,6 @@ namespace {
 
 using validate::Job;
 
-// Enough for the loops of the seeds, and little enough that a mutant which never ends costs little.
-constexpr uint64_t kFuel = 1000;
-
 Bytes Store(const Job& job) {
   const std::string text = WriteCaseFile(job);
   return {text.begin(), text.end()};
@@ -22,7 +19,8 @@ Bytes Store(const Job& job) {
 
 validate::Report TestJob(ByteSpan input, const validate::StageListener& listener) {
   if (listener) listener(validate::stage::kLoad);
-  return CheckAll(validate::LoadJobs("", input), {.fuel = kFuel, .own_case_fuel = kFuel, .listener = listener});
+  return CheckAll(validate::LoadJobs("", input),
+                  {.fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel, .listener = listener});
 }
 
 Bytes MutateJobInput(ByteSpan input, Random& random, const ByteMutator&) {

@@ -42,6 +42,9 @@ std::span<const Target* const> AllTargets();
 // The largest input that campaigns make.
 inline constexpr size_t kMaxInputBytes = 128 << 10;
 
+// Enough for the loops of the seeds, and little enough that a mutant which never ends costs little.
+inline constexpr uint64_t kFuzzingFuel = 1000;
+
 // The targets whose input these bytes could be, readers first.
 std::vector<const Target*> TargetsFor(ByteSpan input);
 

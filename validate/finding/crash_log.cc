@@ -50,9 +50,11 @@ std::optional<Finding> ReadCrashLog(std::string_view log, std::string_view stage
   if (std::optional<std::string_view> signature = LineAfter(log, kSignatureMark)) {
     const FindingKind kind = KindNamed(TakeUntil(*signature, "/"));
     const std::string_view pass = TakeUntil(*signature, "/");
+    std::string_view detail = log;
+    TakeUntil(detail, kMessageMark);
+    TakeUntil(detail, "\n");
     return Finding{kind, std::string(pass), std::string(*signature),
-                   std::string(LineAfter(log, kMessageMark).value_or("")),
-                   std::string(log.substr(log.find(kSignatureMark)))};
+                   std::string(LineAfter(log, kMessageMark).value_or("")), std::string(detail)};
   }
   // "SUMMARY: AddressSanitizer: use-after-poison file:line in function", or "SUMMARY: libFuzzer: timeout".
   const std::optional<std::string_view> summary = LineAfter(log, "SUMMARY: ");

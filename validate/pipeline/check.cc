@@ -1,173 +1,88 @@
 #include "validate/pipeline/check.h"
 
-#include <algorithm>
+#include <span>
 
 #include "compiler/analysis/analyses.h"
 #include "compiler/ir/text.h"
 #include "validate/machine/allocation.h"
+#include "validate/pipeline/checked_shader.h"
 #include "validate/pipeline/compile.h"
 #include "validate/pipeline/judge.h"
 
 namespace shrike::validate {
 namespace {
 
-using passes::RewriteLog;
 using passes::Step;
-
-// What one step hands to the next.
-struct State {
-  ir::Shader shader;
-  // The shader's binary form. Fast mode leaves this and the runs empty.
-  Bytes bytes;
-  Judge::Runs runs;
-};
 
 class Pipeline {
  public:
   Pipeline(const Job& job, const CheckOptions& options, Judge& judge, Blame& blame)
       : job_(job), options_(options), judge_(judge), blame_(blame) {}
 
-  void Run() {
-    const std::string_view origin =
-        std::holds_alternative<SpirvProgram>(job_.program) ? stage::kFrontEnd : stage::kIrReader;
-    blame_.Enter(origin);
-    state_.shader = Unwrap(ToIr(job_.program));
-    RequireValid(state_.shader, origin, blame_);
-    if (!options_.fast) {
-      CheckTextRoundTrip(state_.shader, blame_);
-      Advance(state_, origin, /*exact=*/false);
+  void RunFully() {
+    CheckedShader checked(job_.program, judge_, blame_, options_.serialize);
+    std::vector<uint64_t> hashes;
+    FollowRecipe(job_.recipe, checked.shader(), [&](const Step& step) {
+      const bool changed = checked.Apply(step);
+      hashes.push_back(changed ? HashBytes(checked.bytes()) : kUnchanged);
+      return changed;
+    });
+    CheckTextRoundTrip(checked.shader(), blame_);
+    CompareWithUnchecked(hashes, job_.recipe.backend ? RunBackEnd(checked.shader()) : abi::Kernel{});
+  }
+
+  void RunFast() {
+    blame_.Enter(OriginOf(job_.program));
+    ir::Shader shader = Unwrap(ToIr(job_.program));
+    RequireValid(shader, OriginOf(job_.program), blame_);
+    analysis::Analyses analyses(shader);
+    FollowRecipe(job_.recipe, shader, [&](const Step& step) {
+      blame_.Enter(step.pass->name);
+      passes::RewriteLog log;
+      const bool changed = RunStep(step, shader, analyses, log);
+      RequireValid(shader, step.pass->name, blame_);
+      return changed;
+    });
+    if (job_.recipe.backend) {
+      RunBackEnd(shader);
+    } else {
+      judge_.RunIr(shader, OriginOf(job_.program), nullptr);
     }
-
-    FollowRecipe(job_.recipe, state_.shader,
-                 [&](const Step& step) { return options_.fast ? ApplyFast(step) : Apply(step); });
-
-    if (!options_.fast) CheckTextRoundTrip(state_.shader, blame_);
-    if (options_.fast && !job_.recipe.backend) judge_.RunIr(state_.shader, origin, nullptr);
-    const std::optional<backend::Output> machine = job_.recipe.backend ? std::optional(RunBackEnd()) : std::nullopt;
-    if (!options_.fast) CompareWithUnchecked(machine);
   }
 
  private:
-  bool ApplyFast(const Step& step) {
-    blame_.Enter(step.pass->name);
-    RewriteLog log;
-    const bool changed = RunStep(step, state_.shader, analyses_, log);
-    RequireValid(state_.shader, step.pass->name, blame_);
-    return changed;
-  }
+  static constexpr uint64_t kUnchanged = 0;
 
-  bool Apply(const Step& step) {
-    RewriteLog log;
-    bool changed = false;
-    if (std::optional<Finding> finding = blame_.Catch([&] { changed = CheckStep(step, state_, analyses_, log); })) {
-      NameGuiltyRule(step, log.count, *finding);
-      finding->detail += fmt::format("# before {}\n{}", FormatStep(step), Print(Before()));
-      throw Found{*std::move(finding)};
-    }
-    hashes_.push_back(HashBytes(state_.bytes));
-    return changed;
-  }
-
-  // If it fails, `state` keeps the bytes and runs from before the step.
-  bool CheckStep(const Step& step, State& state, analysis::Analyses& analyses, RewriteLog& log) {
-    const passes::Pass& pass = *step.pass;
-    blame_.Enter(pass.name);
-    analyses.Compute(pass.preserves);
-    const bool changed = RunStep(step, state.shader, analyses, log);
-    RequireValid(state.shader, pass.name, blame_);
-    if (!changed && options_.serialize(state.shader) != state.bytes) {
-      BreakContract(state.shader, "no change", "it changed the shader, and said that it had not");
-    }
-    for (const passes::Property property : pass.establishes) {
-      const std::string name(PropertyName(property));
-      if (!Holds(property, state.shader)) BreakContract(state.shader, name, "it did not establish " + name);
-    }
-    if (!changed) return false;
-    if (const std::optional<std::string_view> stale = analyses.FindStale()) {
-      BreakContract(state.shader, std::string(*stale), fmt::format("it did not preserve {}", *stale));
-    }
-    analyses.Invalidate();
-    Advance(state, pass.name, pass.float_exact && !log.inexact);
-    return true;
-  }
-
-  [[noreturn]] void BreakContract(const ir::Shader& shader, std::string check, std::string message) const {
-    blame_.Fail(FindingKind::kBrokenContract, std::move(check), std::move(message), Print(shader));
-  }
-
-  // Goes on from a round-tripped copy of the shader, once that has run correctly.
-  void Advance(State& state, std::string_view producer, bool exact) {
-    Bytes bytes = RoundTrip(state.shader, blame_, options_.serialize);
-    state.runs = judge_.RunIr(state.shader, producer, exact ? &state.runs : nullptr);
-    state.bytes = std::move(bytes);
-  }
-
-  ir::Shader Before() const { return ir::Deserialize(state_.bytes).value(); }
-
-  // Finds the shortest run of the step's rewrites that fails in the same way. The last of them is guilty.
-  void NameGuiltyRule(const Step& step, uint64_t rewrites, Finding& finding) {
-    std::string_view rule;
-    const auto fails_within = [&](uint64_t limit) {
-      State state{Before(), state_.bytes, state_.runs};
-      analysis::Analyses analyses(state.shader);
-      RewriteLog log{.limit = limit};
-      const std::optional<Finding> again = blame_.Catch([&] { CheckStep(step, state, analyses, log); });
-      const bool fails = again && again->kind == finding.kind && again->pass == finding.pass;
-      if (fails) rule = log.last_rule;
-      return fails;
-    };
-    if (rewrites == 0 || !fails_within(rewrites)) return;
-    for (uint64_t low = 0, high = rewrites; low < high;) {
-      const uint64_t middle = low + (high - low) / 2;
-      if (fails_within(middle)) {
-        high = middle;
-      } else {
-        low = middle + 1;
-      }
-    }
-    if (rule.empty()) return;
-    finding.check = rule;
-    finding.message += fmt::format("; the guilty rule is {}", rule);
-  }
-
-  backend::Output RunBackEnd() {
+  abi::Kernel RunBackEnd(const ir::Shader& shader) {
     const auto after_stage = [&](std::string_view stage, backend::Program& machine) {
       if (options_.after_backend_stage) options_.after_backend_stage(stage, machine);
       if (stage != backend::kAllocateRegisters) return;
       if (const std::optional<AllocationError> error = CheckAllocation(machine)) {
-        blame_.Fail(FindingKind::kWrongResult, error->check, error->message, Print(state_.shader));
+        blame_.Fail(FindingKind::kWrongResult, error->check, error->message, Print(shader) + ToText(machine));
       }
     };
-    backend::Output output =
-        Unwrap(CompileToMachine(state_.shader, *job_.recipe.backend, blame_.AsListener(), after_stage));
-    judge_.RunKernel(output.kernel, state_.shader, /*to_the_bit=*/!options_.fast);
-    return output;
+    abi::Kernel kernel =
+        Unwrap(CompileToMachine(shader, *job_.recipe.backend, blame_.AsListener(), after_stage)).kernel;
+    judge_.RunKernel(kernel, shader, /*to_the_bit=*/!options_.fast);
+    return kernel;
   }
 
   // The round trips renumbered the shader after every pass, which must have made no difference.
-  void CompareWithUnchecked(const std::optional<backend::Output>& machine) {
-    constexpr const char* kCheck = "unchecked compile";
-    constexpr const char* kMessage = "its result depends on handles, on the order of uses, or on chance";
-    size_t steps = 0;
+  void CompareWithUnchecked(std::span<const uint64_t> hashes, const abi::Kernel& kernel) {
     const auto after_step = [&](const Step&, bool changed, const ir::Shader& shader) {
-      const size_t step = steps++;
-      const bool same = step < hashes_.size() && (changed ? HashBytes(options_.serialize(shader)) == hashes_[step]
-                                                          : step == 0 || hashes_[step] == hashes_[step - 1]);
-      if (!same) BreakContract(shader, kCheck, kMessage);
+      const uint64_t hash = changed ? HashBytes(options_.serialize(shader)) : kUnchanged;
+      if (hashes.empty() || hashes.front() != hash) FailAsUnstable(shader, blame_);
+      hashes = hashes.subspan(1);
     };
     const Compiled unchecked = Unwrap(CompileUnchecked(job_.program, job_.recipe, {blame_.AsListener(), after_step}));
     blame_.Enter(stage::kBackEnd);
-    if (machine && unchecked.machine->kernel != machine->kernel) BreakContract(unchecked.shader, kCheck, kMessage);
+    if (unchecked.machine && unchecked.machine->kernel != kernel) FailAsUnstable(unchecked.shader, blame_);
   }
 
   const Job& job_;
   const CheckOptions& options_;
   Judge& judge_;
   Blame& blame_;
-  State state_;
-  analysis::Analyses analyses_{state_.shader};
-  // Of the shader after each step.
-  std::vector<uint64_t> hashes_;
 };
 
 }  // namespace
@@ -179,7 +94,8 @@ Report Check(const Job& job, const CheckOptions& options) {
   std::optional<Finding> finding = blame.Catch([&] {
     usable = Guard([&] {
       judge.RunFirst(job.program, job.cases, job.cases.empty() ? options.fuel : options.own_case_fuel);
-      Pipeline(job, options, judge, blame).Run();
+      Pipeline pipeline(job, options, judge, blame);
+      options.fast ? pipeline.RunFast() : pipeline.RunFully();
     });
   });
   if (!usable) return ReportOf(usable.error());

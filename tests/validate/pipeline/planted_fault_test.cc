@@ -115,7 +115,7 @@ TEST(PlantedFaultTest, ResultThatDependsOnHandles) {
     context.shader.info.label = std::to_string(FindInstr(context.shader, Op::kIadd).index);
     return true;
   };
-  EXPECT_EQ(SignatureOf({.run = leak_handle}), "broken_contract/planted/unchecked compile");
+  EXPECT_EQ(SignatureOf({.run = leak_handle}), "broken_contract/planted/determinism");
 }
 
 TEST(PlantedFaultTest, EndlessLoop) {

@@ -1,0 +1,49 @@
+load("//third_party:rules.bzl", "shrike_library")
+
+package(default_visibility = ["//visibility:public"])
+
+shrike_library(
+    name = "gate",
+    srcs = [
+        "describe.cc",
+        "gate.cc",
+    ],
+    hdrs = ["gate.h"],
+    deps = [
+        "//fuzz/mutate",
+        "//validate/gate",
+        "//validate/isolate",
+    ],
+)
+
+shrike_library(
+    name = "outside_pass",
+    hdrs = ["outside_pass.h"],
+    deps = [
+        "//compiler/analysis",
+        "//compiler/ir:builder",
+        "//compiler/passes",
+    ],
+)
+
+shrike_library(
+    name = "outside_gate",
+    srcs = ["outside_gate.cc"],
+    deps = [
+        ":gate",
+        ":outside_pass",
+    ],
+    alwayslink = True,
+)
+
+shrike_library(
+    name = "outside_fuzzer",
+    srcs = ["outside_fuzzer.cc"],
+    tags = ["sanitized"],
+    deps = [
+        ":outside_pass",
+        "//fuzz/targets:libfuzzer",
+        "//validate/gate",
+    ],
+    alwayslink = True,
+)

@@ -1,0 +1,63 @@
+// The gate: accepts a pass that changes enough conclusive inputs and gets none of them wrong.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "compiler/passes/pass.h"
+#include "runtime/base/error.h"
+#include "validate/pipeline/report.h"
+
+namespace shrike::fuzz {
+
+// A pass that changed fewer has shown nothing.
+inline constexpr uint64_t kMinChangedInputs = 20;
+
+// The verdict depends on the corpus, the seed and the count alone.
+struct GateOptions {
+  // Files and folders.
+  std::vector<std::string> corpus;
+  uint64_t seed = 0;
+  // Fresh programs and mutants. A pass that they leave short gets up to as many more, made from inputs that it changed.
+  uint64_t count = 500;
+  size_t processes = 1;
+};
+
+struct GateFinding {
+  // A file, or how the input was made.
+  std::string input;
+  validate::Finding finding;
+  // A case file, or empty after a crash.
+  std::string reproducer;
+};
+
+struct GateVerdict {
+  const passes::Pass* pass = nullptr;
+  uint64_t inputs = 0;
+  // Conclusive inputs that it changed.
+  uint64_t changed = 0;
+  // The first of each signature.
+  std::vector<GateFinding> findings = {};
+
+  bool accepted() const { return findings.empty() && changed >= kMinChangedInputs; }
+  // One line that says why.
+  std::string Describe() const;
+};
+
+struct GateReport {
+  std::vector<GateVerdict> verdicts;
+  // Against other passes and stages. They reject nothing.
+  std::vector<GateFinding> others;
+  // Files of the corpus that could not be used, each with the cause.
+  std::vector<std::string> skipped;
+};
+
+GateReport RunGate(std::span<const passes::Pass* const> gated, const GateOptions& options);
+
+// The input, the signature and the listings of a finding.
+std::string Describe(const GateFinding& found);
+std::string ToJunit(const GateReport& report);
+
+}  // namespace shrike::fuzz

@@ -1,0 +1,14 @@
+load("//third_party:rules.bzl", "shrike_test")
+
+shrike_test(
+    name = "cli_test",
+    srcs = glob(["*.cc"]),
+    data = [
+        "//cli:shrike",
+        "//corpus",
+    ],
+    deps = [
+        "//runtime/base",
+        "@deps//:json",
+    ],
+)

@@ -1,0 +1,178 @@
+// The command as users and their scripts see it: exit status, standard output and files.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <ranges>
+
+#include "runtime/base/file.h"
+
+namespace shrike {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+constexpr std::string_view kShader = R"(#version 450
+layout(local_size_x = 4) in;
+layout(binding = 0) buffer Data { uint words[4]; };
+void main() { words[gl_LocalInvocationIndex] += 7u; }
+)";
+
+std::string Script(std::string_view expected) {
+  return fmt::format(R"(#!amber
+SHADER compute add GLSL
+{}END
+BUFFER data DATA_TYPE uint32 DATA 1 2 3 4 END
+PIPELINE compute pipeline
+  ATTACH add
+  BIND BUFFER data AS storage DESCRIPTOR_SET 0 BINDING 0
+END
+RUN pipeline 1 1 1
+EXPECT data IDX 0 EQ {}
+)",
+                     kShader, expected);
+}
+
+struct Call {
+  int status = 0;
+  std::string out;
+  std::string err;
+
+  std::vector<Json> Lines() const {
+    std::vector<Json> lines;
+    for (const auto line : std::views::split(out, '\n')) {
+      if (!line.empty()) lines.push_back(Json::parse(line.begin(), line.end()));
+    }
+    return lines;
+  }
+};
+
+class CliTest : public ::testing::Test {
+ protected:
+  CliTest() {
+    fs::create_directories(folder_);
+    Put("add.comp", kShader);
+  }
+
+  void Put(const std::string& name, std::string_view text) const {
+    fs::create_directories((folder_ / name).parent_path());
+    ASSERT_TRUE(WriteFile(folder_ / name, AsBytes(text)));
+  }
+  std::string Get(const std::string& name) const { return std::string(AsText(ReadFile(folder_ / name).value())); }
+
+  Call Shrike(std::string_view arguments) const {
+    const std::string command = fmt::format("cd '{}' && '{}' {} >out.log 2>err.log", folder_.native(),
+                                            fs::absolute("cli/shrike").native(), arguments);
+    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
+    return {WEXITSTATUS(status), Get("out.log"), Get("err.log")};
+  }
+
+  const fs::path folder_ =
+      fs::path(::testing::TempDir()) / ::testing::UnitTest::GetInstance()->current_test_info()->name();
+};
+
+TEST_F(CliTest, CheckGivesOneObjectForEachInputAndGoesOnPastBadOnes) {
+  Put("in/a broken.frag", "#version 450\nvoid main() { oops; }\n");
+  Put("in/b.COMP", "\xef\xbb\xbf#version 450\r\nlayout(binding = 0) buffer B { uint w; };\r\nvoid main() { w = 1u; }");
+  Put("in/c.comp", "#version 450\nvoid main() {}\n");
+  Put("in/d.rgen", "#version 460\n#extension GL_EXT_ray_tracing : require\nvoid main() {}\n");
+  Put("in/notes.txt", "not a shader");
+  const Call call = Shrike("check --json in missing.spv");
+  EXPECT_EQ(call.status, 2);
+  const std::vector<Json> lines = call.Lines();
+  ASSERT_EQ(lines.size(), 5);
+  EXPECT_EQ(lines[0]["file"], "in/a broken.frag");
+  EXPECT_EQ(lines[0]["verdict"], "invalid");
+  EXPECT_THAT(lines[0]["message"].get<std::string>(), ::testing::AllOf(HasSubstr("line 2"), HasSubstr("oops")));
+  EXPECT_EQ(lines[1]["verdict"], "pass");
+  EXPECT_GT(lines[1]["compared"], 0);
+  EXPECT_EQ(lines[1]["unknown"], 0);
+  EXPECT_EQ(lines[2]["verdict"], "inconclusive");
+  EXPECT_EQ(lines[3]["verdict"], "unsupported");
+  EXPECT_THAT(lines[3]["message"].get<std::string>(), HasSubstr("RayTracing"));
+  EXPECT_THAT(lines[4]["message"].get<std::string>(), HasSubstr("No such file"));
+}
+
+TEST_F(CliTest, ExitStatus) {
+  Put("idle.comp", "#version 450\nvoid main() {}\n");
+  for (const auto& [arguments, status] : std::initializer_list<std::pair<const char*, int>>{
+           {"check add.comp", 0},
+           {"check --fast --seed 3 -j 1 --passes opt_dce,opt_cse --backend gfx10 add.comp", 0},
+           {"check idle.comp", 0},
+           {"check --strict idle.comp missing.spv", 1},
+           {"check --passes opt_magic add.comp", 2},
+           {"check --backend z80 add.comp", 2},
+           {"run --engine z80 add.comp", 2},
+           {"fuzz --target z80", 2},
+           {"check", 2},
+           {"frobnicate", 2},
+           {"--help", 0},
+       }) {
+    EXPECT_EQ(Shrike(arguments).status, status) << arguments;
+  }
+}
+
+TEST_F(CliTest, RunJudgesExpectationsOnEveryEngine) {
+  Put("right.amber", Script("8 9 10 11"));
+  Put("wrong.amber", Script("8 9 12 11"));
+  for (const std::string engine : {"reference", "ir", "gfx10"}) {
+    const Call call = Shrike("run --json right.amber wrong.amber missing.amber --engine " + engine);
+    EXPECT_EQ(call.status, 1);
+    const std::vector<Json> lines = call.Lines();
+    ASSERT_EQ(lines.size(), 3);
+    EXPECT_EQ(lines[0]["verdict"], "pass");
+    EXPECT_EQ(lines[1]["verdict"], "fail");
+    EXPECT_THAT(lines[1]["message"].get<std::string>(), StartsWith("line 14"));
+    EXPECT_EQ(lines[2]["verdict"], "invalid");
+  }
+  EXPECT_EQ(Shrike("check --json right.amber").Lines().at(0)["compared"], 4);
+}
+
+TEST_F(CliTest, RunWritesTheFramebuffer) {
+  EXPECT_EQ(Shrike("run --image out.png " + fs::absolute("corpus/scripts/draw_rectangles.amber").native()).status, 0);
+  EXPECT_THAT(Get("out.png"), StartsWith("\x89PNG"));
+}
+
+TEST_F(CliTest, CompiledIrCanBeCheckedInBothForms) {
+  EXPECT_THAT(Shrike("compile add.comp").out, StartsWith("shrike-ir 1\n"));
+  for (const std::string name : {"add.sir", "add.sirb"}) {
+    EXPECT_EQ(Shrike("compile add.comp --emit ir -o " + name).status, 0);
+    EXPECT_EQ(Shrike("check --json " + name).Lines().at(0)["verdict"], "pass");
+  }
+  EXPECT_THAT(Get("add.sirb"), StartsWith("SIRB"));
+}
+
+TEST_F(CliTest, CompileShowsMachineCodeStatisticsAndSteps) {
+  EXPECT_THAT(Shrike("compile add.comp --emit asm").out, HasSubstr("s_endpgm"));
+  EXPECT_EQ(Shrike("compile add.comp --emit bin -o add.bin").status, 0);
+  const Json stats = Shrike("compile --stats --json add.comp").Lines().at(0);
+  EXPECT_GE(Get("add.bin").size(), 4 * stats["instructions"].get<size_t>());
+  EXPECT_GT(stats["vgprs"], 0);
+  EXPECT_GT(stats["sgprs"], 0);
+  EXPECT_EQ(stats["spills"], 0);
+  EXPECT_THAT(Shrike("compile --passes lower_explicit_io --print-after lower_explicit_io add.comp").err,
+              HasSubstr("# after lower_explicit_io\nshrike-ir 1"));
+}
+
+TEST_F(CliTest, ReproTakesArtifactsWithoutExtensions) {
+  Put("findings/crash-1", "\x03\x02\x23\x07 is the magic number");
+  Put("findings/crash-2", Shrike("compile add.comp").out);
+  const Call call = Shrike("repro findings");
+  EXPECT_EQ(call.status, 0);
+  EXPECT_THAT(call.out, ::testing::AllOf(HasSubstr("crash-1: fixed: refused"), HasSubstr("crash-2: fixed"),
+                                         HasSubstr("2 files, 2 fixed")));
+}
+
+TEST_F(CliTest, PassesListsTheRegistry) {
+  const std::vector<Json> lines = Shrike("passes --json").Lines();
+  EXPECT_EQ(std::ranges::count(lines, "opt_dce", [](const Json& line) { return line["name"].get<std::string>(); }), 1);
+  for (const Json& line : lines) EXPECT_NE(line["summary"], "");
+}
+
+}  // namespace
+}  // namespace shrike

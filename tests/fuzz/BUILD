@@ -1,0 +1,11 @@
+load("//third_party:rules.bzl", "shrike_test")
+
+shrike_test(
+    name = "mutate_test",
+    srcs = glob(["*.cc"]),
+    data = ["//corpus"],
+    deps = [
+        "//fuzz/mutate",
+        "//fuzz/targets",
+    ],
+)

@@ -1,0 +1,68 @@
+#include <gtest/gtest.h>
+
+#include "fuzz/mutate/job_mutator.h"
+#include "fuzz/targets/target.h"
+#include "runtime/base/file.h"
+#include "validate/ir/validator.h"
+#include "validate/job/load.h"
+#include "validate/pipeline/check.h"
+
+namespace shrike::fuzz {
+namespace {
+
+using validate::Job;
+using validate::Verdict;
+
+TEST(GeneratorTest, ProgramsAreValidAndMostlyConclusive) {
+  constexpr int kPrograms = 100;
+  int conclusive = 0;
+  for (int seed = 0; seed < kPrograms; ++seed) {
+    Random random(seed);
+    const Job job = GenerateJob(random);
+    const auto errors = validate::ValidateIr(std::get<ir::Shader>(job.program));
+    ASSERT_FALSE(errors) << errors->listing;
+    const validate::Report report = Check(job);
+    ASSERT_FALSE(report.finding) << "seed " << seed << ": " << report.message;
+    conclusive += report.verdict == Verdict::kPass;
+  }
+  EXPECT_GE(conclusive, kPrograms * 3 / 4);
+}
+
+// Mutates a seed several times over, and counts the mutants that differ from their parent, and those that pass.
+std::pair<int, int> RunMutants(const Target& target, int count) {
+  const std::string path = "corpus/shaders/control_loops.comp";
+  const Bytes seed = target.seeds(validate::LoadJobs(path, ReadFile(path).value())->front()).back();
+  Random random(1);
+  const ByteMutator flip = [&](Bytes& bytes) { bytes[random.Below(bytes.size())] ^= 1 << random.Below(8); };
+  std::pair<int, int> counts;
+  Bytes input;
+  for (int i = 0; i < count; ++i) {
+    if (i % 3 == 0) input = seed;
+    const Bytes mutant = target.mutate(input, random, flip);
+    const validate::Report report = target.test(mutant, {});
+    EXPECT_FALSE(report.finding) << report.message;
+    counts.first += mutant != std::exchange(input, mutant);
+    counts.second += report.verdict == Verdict::kPass;
+  }
+  return counts;
+}
+
+TEST(MutatorTest, ComparisonTargetsMakeNewProgramsThatCheckSomething) {
+  for (const Target* target : {&kSpirvTarget, &kIrTarget}) {
+    const auto [changed, passed] = RunMutants(*target, 30);
+    EXPECT_GE(changed, 27) << target->name;
+    EXPECT_GE(passed, 18) << target->name;
+  }
+}
+
+TEST(MutatorTest, ReaderTargetsMakeBothGoodAndBadInputs) {
+  for (const Target* target : {&kFrontEndTarget, &kIrReaderTarget}) {
+    const auto [changed, passed] = RunMutants(*target, 300);
+    EXPECT_GE(changed, 200) << target->name;
+    EXPECT_GE(passed, 5) << target->name;
+    EXPECT_LE(passed, 250) << target->name;
+  }
+}
+
+}  // namespace
+}  // namespace shrike::fuzz

@@ -1,0 +1,49 @@
+// A shader on its way through the passes, with every check after each. Findings are thrown through the Blame.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "compiler/ir/shader.h"
+#include "compiler/passes/pass.h"
+#include "validate/pipeline/judge.h"
+#include "validate/pipeline/round_trip.h"
+
+namespace shrike::validate {
+
+// A copy goes its own way from there.
+class CheckedShader {
+ public:
+  // Runs the front end if the program needs it, and checks the result.
+  CheckedShader(const Program& program, Judge& judge, Blame& blame, Serializer serialize = ir::Serialize);
+
+  // The reference stays valid from step to step.
+  const ir::Shader& shader() const { return shader_; }
+  // The shader's binary form.
+  const Bytes& bytes() const { return bytes_; }
+
+  // Returns whether the step changed the shader. After a finding, the object is of no more use.
+  bool Apply(const passes::Step& step);
+
+ private:
+  // If it fails, the bytes and the runs are still those from before the step.
+  bool CheckStep(const passes::Step& step, passes::RewriteLog& log);
+  void Advance(std::string_view producer, bool exact);
+  void NameGuiltyRule(const passes::Step& step, uint64_t rewrites, Finding& finding);
+
+  Judge& judge_;
+  Blame& blame_;
+  Serializer serialize_;
+  ir::Shader shader_;
+  Bytes bytes_;
+  Judge::Runs runs_;
+};
+
+// The stage that makes IR of this program.
+std::string_view OriginOf(const Program& program);
+
+// The finding for a stage that gave this shader one time, and another one from an equal input.
+[[noreturn]] void FailAsUnstable(const ir::Shader& shader, const Blame& blame);
+
+}  // namespace shrike::validate

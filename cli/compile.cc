@@ -1,5 +1,7 @@
 #include "validate/pipeline/compile.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "cli/batch.h"
@@ -9,6 +11,7 @@
 #include "compiler/isa/disassembler.h"
 #include "runtime/base/file.h"
 #include "runtime/source/shader_file.h"
+#include "runtime/source/spirv.h"
 #include "validate/job/load.h"
 
 namespace shrike::cli {
@@ -21,10 +24,12 @@ class Compiler {
   Compiler(const CommonArguments& common, const CompileArguments& arguments)
       : common_(common), arguments_(arguments), recipe_(arguments.recipe), emit_(arguments.emit) {
     if (emit_.empty() && (!arguments.stats || !arguments.output.empty())) emit_ = "ir";
-    if (!emit_.empty() && emit_ != "ir" && emit_ != "asm" && emit_ != "bin") {
-      Unsupported("--emit: {:?} is unsupported; the forms are ir, asm and bin", emit_);
+    if (!emit_.empty() && emit_ != "ir" && emit_ != "spirv" && emit_ != "asm" && emit_ != "bin") {
+      Unsupported("--emit: {:?} is unsupported; the forms are ir, spirv, asm and bin", emit_);
     }
-    if (needs_machine() && arguments.recipe.backend == "none") Reject("--backend none gives no machine code");
+    if (needs_machine() && arguments.recipe.backend.value_or("gfx10") != "gfx10") {
+      Reject("--backend {} gives no machine code", *arguments.recipe.backend);
+    }
     if (!arguments.stage.empty() && !FindStage(arguments.stage))
       Reject("--stage: there is no stage {:?}", arguments.stage);
     for (const std::string& name : arguments.print_after) {
@@ -36,13 +41,14 @@ class Compiler {
     std::vector<Job> jobs = Unwrap(recipe_.Load(path));
     std::erase_if(jobs, [&](const Job& job) { return !IsChosen(job.program); });
     if (jobs.empty()) Reject("it has no such shader to compile");
-    if (jobs.size() > 1 && (!arguments_.output.empty() || emit_ == "bin")) {
+    if (jobs.size() > 1 && (!arguments_.output.empty() || is_binary())) {
       Reject("it has {} entry points: choose one with --entry or --stage", jobs.size());
     }
     for (Job& job : jobs) {
       // IR is shown before the back end's lowerings, unless --backend or --stats asks for them.
       if (needs_machine() && !job.recipe.backend) job.recipe.backend.emplace();
       if (!needs_machine() && !arguments_.recipe.backend) job.recipe.backend.reset();
+      job.recipe.write_spirv = emit_ == "spirv" || arguments_.recipe.backend == "spirv";
       const auto after_step = [&](const passes::Step& step, bool changed, const ir::Shader& shader) {
         if (changed && PrintsAfter(step))
           Write(stderr, fmt::format("# after {}\n{}\n", FormatStep(step), Print(shader)));
@@ -55,7 +61,13 @@ class Compiler {
   }
 
  private:
-  bool needs_machine() const { return arguments_.stats || emit_ != "ir"; }
+  bool needs_machine() const { return arguments_.stats || (emit_ != "ir" && emit_ != "spirv"); }
+
+  // SPIR-V is assembly in a .spvasm file and on a terminal.
+  bool is_binary() const {
+    if (emit_ != "spirv") return emit_ == "bin";
+    return arguments_.output.empty() ? isatty(fileno(TextStream(common_))) == 0 : FileExtension(arguments_.output) != ".spvasm";
+  }
 
   bool IsChosen(const validate::Program& program) const {
     const auto* spirv = std::get_if<SpirvProgram>(&program);
@@ -71,6 +83,10 @@ class Compiler {
   }
 
   std::string Render(const validate::Compiled& compiled) const {
+    if (emit_ == "spirv") {
+      const std::vector<uint32_t>& words = compiled.spirv->words;
+      return is_binary() ? std::string(AsText(AsBytes(words))) : DisassembleSpirv(words);
+    }
     if (emit_ == "bin") return std::string(AsText(compiled.machine->kernel.code));
     if (emit_ == "asm") return Unwrap(isa::Disassemble(compiled.machine->kernel.code));
     return FileExtension(arguments_.output) == ".sirb" ? std::string(AsText(Serialize(compiled.shader)))

@@ -61,7 +61,7 @@ class CommandLine {
     command.add_option_function<std::string>(
         "--passes", [&](const std::string& list) { recipe.passes = list; },
         "Passes to run instead of the standard pipeline: a,b:option=1, or none");
-    command.add_option("--backend", recipe.backend, "gfx10, or none to stop before the back end");
+    command.add_option("--backend", recipe.backend, "gfx10, spirv, or none to stop before the back end");
   }
 
   void AddCheck() {
@@ -88,7 +88,7 @@ class CommandLine {
     CLI::App& command = Add("compile", "Run the compiler alone", [this] { return Compile(common_, compile_); });
     command.add_option("paths", common_.paths, "Files, or folders to search")->required();
     AddRecipe(command, compile_.recipe);
-    command.add_option("--emit", compile_.emit, "ir (the default without --stats), asm or bin");
+    command.add_option("--emit", compile_.emit, "ir (the default without --stats), spirv, asm or bin");
     command.add_option("-o,--output", compile_.output, "Write to this file. IR is binary if its name ends in .sirb");
     command
         .add_option("--print-after", compile_.print_after,

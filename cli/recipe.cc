@@ -8,10 +8,11 @@
 namespace shrike::cli {
 
 RecipeOverride::RecipeOverride(const RecipeArguments& arguments) : overrides_backend_(arguments.backend.has_value()) {
-  if (arguments.backend == "none") {
+  recipe_.write_spirv = arguments.backend == "spirv";
+  if (arguments.backend == "none" || recipe_.write_spirv) {
     recipe_.backend.reset();
   } else if (arguments.backend.value_or("gfx10") != "gfx10") {
-    Unsupported("--backend: {:?} is unsupported; the back ends are gfx10 and none", *arguments.backend);
+    Unsupported("--backend: {:?} is unsupported; the back ends are gfx10, spirv and none", *arguments.backend);
   }
   if (!arguments.passes) return;
   recipe_.passes.emplace();
@@ -26,7 +27,9 @@ Result<std::vector<validate::Job>> RecipeOverride::Load(const std::string& path)
     std::vector<validate::Job> jobs = Unwrap(validate::LoadJobs(path, Unwrap(ReadFile(path))));
     for (validate::Job& job : jobs) {
       if (recipe_.passes) job.recipe.passes = recipe_.passes;
-      if (overrides_backend_) job.recipe.backend = recipe_.backend;
+      if (!overrides_backend_) continue;
+      job.recipe.backend = recipe_.backend;
+      job.recipe.write_spirv = recipe_.write_spirv;
     }
     return jobs;
   });

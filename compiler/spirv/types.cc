@@ -5,17 +5,13 @@
 #include <utility>
 
 #include "compiler/spirv/declarations.h"
+#include "compiler/spirv/image_formats.h"
 #include "runtime/base/error.h"
 
 namespace shrike::spirv {
 namespace {
 
 using Kind = Type::Kind;
-
-// The VkFormat of each Image Format, from the Vulkan specification's table of their compatibility.
-constexpr auto kFormats =
-    std::to_array<uint8_t>({0,  109, 97, 100, 37, 38,  103, 83, 122, 76, 91,  64, 77, 16, 70, 9,   92, 78, 17, 71,
-                            10, 108, 96, 42,  99, 102, 82,  21, 75,  14, 107, 95, 41, 98, 68, 101, 81, 20, 74, 13});
 
 Type Scalar(Kind kind, uint32_t bits, bool is_signed) {
   if (!ir::IsBitSize(bits) || bits < (kind == Kind::kFloat ? 16 : 8)) Reject("no such type has {} bits", bits);
@@ -81,14 +77,14 @@ Type Image(Context& context, const Instruction& instruction) {
   const Type& sampled = context.TypeOf(instruction[0]);
   if (sampled.kind != Kind::kInt && sampled.kind != Kind::kFloat) Reject("the sampled type is not a number");
   if (sampled.shape.bits == 64) Unsupported("images of 64-bit texels");
-  if (instruction[6] >= kFormats.size()) Unsupported("the image format {}", instruction[6]);
+  if (instruction[6] >= kImageFormats.size()) Unsupported("the image format {}", instruction[6]);
   const auto dim = instruction.As<spv::Dim>(1);
   Type::Image image{.dim = DimOf(dim),
                     .usage = instruction[5] == 2 ? ir::ImageUsage::kStorage : ir::ImageUsage::kSampled,
                     .depth = instruction[2] == 1,
                     .arrayed = instruction[3] != 0,
                     .multisampled = instruction[4] != 0,
-                    .format = static_cast<Format>(kFormats[instruction[6]])};
+                    .format = static_cast<Format>(kImageFormats[instruction[6]])};
   if ((image.arrayed && (image.dim == ImageDim::k3D || image.dim == ImageDim::kBuffer)) ||
       (image.multisampled && image.dim != ImageDim::k2D)) {
     Reject("an image of this dimension cannot have layers or samples");

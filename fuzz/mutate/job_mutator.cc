@@ -28,9 +28,16 @@ void MutatePasses(validate::Recipe& recipe, Random& random) {
 }
 
 void MutateBudget(validate::Recipe& recipe, Random& random) {
+  recipe.write_spirv = false;
   recipe.backend.emplace();
   if (!random.OneIn(3)) recipe.backend->max_vgprs = backend::kMinVgprs + random.Below(12);
   if (!random.OneIn(3)) recipe.backend->max_sgprs = backend::kMinSgprs + random.Below(12);
+}
+
+// Mostly instead of the back end, and otherwise after its lowerings.
+void ChooseSpirvWriter(validate::Recipe& recipe, Random& random) {
+  recipe.write_spirv = true;
+  if (!random.OneIn(4)) recipe.backend.reset();
 }
 
 // Changes a word of a buffer. The other memories have rules of their own, which RenewCase knows.
@@ -101,6 +108,7 @@ validate::Job GenerateJob(Random& random) {
   RenewCase(job, random);
   if (random.OneIn(3)) MutatePasses(job.recipe, random);
   if (random.OneIn(3)) MutateBudget(job.recipe, random);
+  if (random.OneIn(10)) ChooseSpirvWriter(job.recipe, random);
   return job;
 }
 
@@ -108,6 +116,7 @@ void MutateJob(validate::Job& job, Random& random) {
   if (job.cases.size() != 1 || random.OneIn(12)) RenewCase(job, random);
   if (random.OneIn(6)) MutatePasses(job.recipe, random);
   if (random.OneIn(12)) MutateBudget(job.recipe, random);
+  if (random.OneIn(60)) ChooseSpirvWriter(job.recipe, random);
   if (!job.cases.empty() && random.OneIn(6)) MutateData(job.cases.front(), random);
   for (int count = random.Between(1, 3); count > 0; --count) {
     std::visit([&](auto& program) { MutateProgram(program, random); }, job.program);

@@ -35,7 +35,7 @@ SpirvProgram ReadSpirv(const Json& json) {
 }
 
 Recipe ReadRecipe(const Json& header) {
-  Recipe recipe{.backend = std::nullopt};
+  Recipe recipe{.backend = std::nullopt, .write_spirv = header.value("write_spirv", false)};
   if (header.contains("passes")) {
     if (header["passes"].size() > kMaxSteps)
       Unsupported("line 1: there are more passes than the limit of {}", kMaxSteps);
@@ -86,6 +86,7 @@ std::string WriteCaseFile(const Job& job) {
   }
   if (job.recipe.backend)
     header["gfx10"] = {{"vgprs", job.recipe.backend->max_vgprs}, {"sgprs", job.recipe.backend->max_sgprs}};
+  if (job.recipe.write_spirv) header["write_spirv"] = true;
   if (const auto* spirv = std::get_if<SpirvProgram>(&job.program)) header["spirv"] = Describe(*spirv);
   std::string text = header.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
   for (const Case& launch : job.cases) text += WriteCase(launch) + '\n';

@@ -26,6 +26,8 @@ struct Recipe {
   std::optional<std::vector<passes::Step>> passes;
   // None stops before the back end.
   std::optional<backend::Options> backend = backend::Options{};
+  // Whether the IR is also written as SPIR-V, after all passes and lowerings.
+  bool write_spirv = false;
 };
 
 struct Job {

@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/analyses.h"
 #include "compiler/spirv/translate.h"
+#include "compiler/spirv/writer/write.h"
 
 namespace shrike::validate {
 
@@ -12,6 +13,7 @@ void FollowRecipe(const Recipe& recipe, const ir::Shader& shader, const passes::
     passes::Optimize(shader, apply);
   }
   if (recipe.backend) backend::Lower(shader, apply);
+  if (recipe.write_spirv) spirv::PrepareForWriting(shader, apply);
 }
 
 Result<ir::Shader> ToIr(const Program& program) {
@@ -44,6 +46,10 @@ Result<Compiled> CompileUnchecked(const Program& program, const Recipe& recipe, 
     });
     if (recipe.backend)
       compiled.machine = Unwrap(CompileToMachine(compiled.shader, *recipe.backend, hooks.before_stage));
+    if (recipe.write_spirv) {
+      hooks.before_stage(stage::kSpirvWriter);
+      compiled.spirv = Unwrap(spirv::Write(compiled.shader));
+    }
     return compiled;
   });
 }

@@ -13,7 +13,7 @@
 
 namespace shrike::validate {
 
-// Gives `apply` each step of the recipe, with prerequisites and, if there is a back end, its lowerings.
+// Gives `apply` each step of the recipe, with prerequisites and, the lowerings that its outputs need.
 void FollowRecipe(const Recipe& recipe, const ir::Shader& shader, const passes::ApplyStep& apply);
 
 struct CompileHooks {
@@ -25,6 +25,8 @@ struct Compiled {
   ir::Shader shader;
   // If the recipe has a back end.
   std::optional<backend::Output> machine = {};
+  // If the recipe writes it.
+  std::optional<SpirvProgram> spirv = {};
 };
 
 Result<Compiled> CompileUnchecked(const Program& program, const Recipe& recipe, const CompileHooks& hooks = {});

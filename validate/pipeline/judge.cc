@@ -13,6 +13,7 @@
 #include "oracle/ir/reflect.h"
 #include "oracle/ir/track.h"
 #include "oracle/reference/reference.h"
+#include "runtime/source/spirv.h"
 
 namespace shrike::validate {
 namespace {
@@ -152,6 +153,30 @@ void Judge::RunKernel(const abi::Kernel& kernel, const ir::Shader& source, bool 
     if (!wrong) continue;
     blame_.Enter(guilty.value_or(stage::kBackEnd));
     blame_.Fail(wrong->kind, wrong->check, wrong->message, Print(source) + isa::Disassemble(kernel.code).value_or(""));
+  }
+}
+
+// Undefined results take garbage, and so leave the envelope. Undefined behaviour shows as a cause of lost work.
+void Judge::RunSpirv(const SpirvProgram& written, const ir::Shader& source) {
+  const auto fail = [&](const Finding& wrong) {
+    blame_.Enter(stage::kSpirvWriter);
+    blame_.Fail(wrong.kind, wrong.check, wrong.message, Print(source) + DisassembleSpirv(written.words));
+  };
+  blame_.Enter(stage::kOracle);
+  if (const Result<void> valid = ValidateSpirv(written.words); !valid) {
+    if (valid.error().kind == Error::Kind::kUnsupported) Unwrap(valid);
+    fail({.kind = FindingKind::kInvalidIr, .check = "spirv-val", .message = valid.error().message});
+  }
+  const FirstRunner run = RunnerFor(written);
+  for (const Trial& trial : trials_) {
+    if (Hung(trial.first.fault)) continue;
+    const oracle::FirstRun later = run(trial.launch, {.fuel = LaterFuel(trial.first), .garbage_seed = seed_ + 1});
+    if (const std::optional<Finding> wrong = Compare(trial, nullptr, later.fault, later.nominal)) fail(*wrong);
+    if (!trial.first.envelope.excuses_faults() && !later.envelope.deterministic()) {
+      fail({.kind = FindingKind::kWrongResult,
+            .check = std::string(later.envelope.cause()),
+            .message = fmt::format("only the written module has undefined behaviour: {}", later.envelope.cause())});
+    }
   }
 }
 

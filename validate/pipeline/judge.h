@@ -34,6 +34,8 @@ class Judge {
   Runs RunIr(const ir::Shader& shader, std::string_view producer, const Runs* baseline);
   // So must the kernel, where `source` is its baseline as far as that has one defined result.
   void RunKernel(const abi::Kernel& kernel, const ir::Shader& source, bool to_the_bit);
+  // A module written from `source` must be valid, and land in the envelopes on the reference interpreter.
+  void RunSpirv(const SpirvProgram& written, const ir::Shader& source);
 
   // Passed or inconclusive, with the counts.
   Report Summary() const;

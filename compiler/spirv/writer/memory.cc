@@ -1,0 +1,301 @@
+// Derefs write no code. An access follows its chain of them, and makes one access chain if the variable has kept its
+// type, or else adds up a byte offset. A variable loses its type only where SPIR-V leaves no choice: a layout that
+// decorations cannot give, an integer atomic on a float, shared memory that is aliased or has addresses.
+#include "compiler/spirv/writer/memory.h"
+
+#include <algorithm>
+
+#include "compiler/ir/query.h"
+#include "compiler/ir/walk.h"
+#include "runtime/base/error.h"
+
+namespace shrike::spirv::writer {
+namespace {
+
+using ir::InstrId;
+using ir::Mode;
+using ir::Op;
+using ir::Value;
+using ir::VarId;
+using Kind = Access::Kind;
+
+constexpr uint32_t kSharedAlignment = 8;
+constexpr uint64_t kMaxSharedBytes = 1 << 28;
+
+bool IsRecord(Mode mode) { return IsStageInput(mode) || IsStageOutput(mode); }
+bool IsBlock(Mode mode) { return mode == Mode::kUniform || mode == Mode::kStorage || mode == Mode::kPush; }
+
+}  // namespace
+
+Memory::Memory(Context& context, Records& records)
+    : context_(context),
+      shader_(context.shader),
+      code_(context.code),
+      records_(records),
+      made_up_(FindMadeUpAddresses(shader_)),
+      flat_(context, Survey()) {
+  for (const VarId var : shader_.variables.ids()) Declare(var);
+}
+
+FlatMemory::Needs Memory::Survey() {
+  FlatMemory::Needs needs;
+  for (const InstrId id : AllInstrs(shader_)) {
+    const ir::Instr& instr = shader_[id];
+    if (TakesBufferAddress(shader_, id)) {
+      const Value source = shader_.operand(id, 0);
+      const Binding binding = instr.op == Op::kBufferAddress ? context_.OriginOf(source).binding
+                                                             : BindingOf(shader_[PointeeOf(shader_, source).var]);
+      if (std::ranges::count(needs.addressed, binding) == 0) needs.addressed.push_back(binding);
+    }
+    if (instr.op == Op::kDerefCast) flat_shared_ |= instr.attrs.mode == Mode::kShared;
+    if (instr.op == Op::kDerefAddress) flat_shared_ |= PointeeOf(shader_, shader_.operand(id, 0)).mode == Mode::kShared;
+    if (instr.kind() == ir::OpKind::kIntrinsic &&
+        (instr.info().has(ir::Attribute::kAccess) || instr.info().has(ir::Attribute::kAtomic))) {
+      SurveyAccess(id, needs);
+    }
+  }
+  LayOutShared(needs);
+  return needs;
+}
+
+void Memory::SurveyAccess(InstrId id, FlatMemory::Needs& needs) {
+  const ir::Instr& instr = shader_[id];
+  const bool is_lowered = instr.info().has(ir::Attribute::kMode);
+  const ir::Pointee pointee = is_lowered ? ir::Pointee{.mode = instr.attrs.mode} : PointeeOf(shader_, shader_.operand(id, 0));
+  const bool is_store = instr.shape == ir::kNoResult;
+  const uint32_t bits = 8 * ir::MemoryBytes(shader_.shape(is_store ? shader_.operand(id, instr.num_srcs - 1) : id).bits);
+  const bool is_atomic = instr.info().has(ir::Attribute::kAtomic) || instr.attrs.access == ir::Access::kAtomic;
+  if (is_atomic && pointee.var && shader_[pointee.type].scalar == ir::ScalarKind::kFloat) is_flat_[pointee.var] = true;
+  if (pointee.mode == Mode::kScratch) needs.narrow_scratch_stores |= is_store && bits < 32;
+  if (pointee.mode == Mode::kShared) {
+    flat_shared_ |= is_lowered || is_flat_.Get(pointee.var);
+    needs.shared_views |= bits < 32 || (bits == 64 && is_atomic);
+  }
+  if (pointee.mode == Mode::kPush) {
+    flat_push_ |= is_lowered || (used_push_ && used_push_ != pointee.var);
+    used_push_ = pointee.var;
+  }
+}
+
+// Puts the shared variables after the bytes of lowered accesses, with those that are aliased last.
+void Memory::LayOutShared(FlatMemory::Needs& needs) {
+  const auto aligned = [](uint64_t bytes) { return (bytes + kSharedAlignment - 1) / kSharedAlignment * kSharedAlignment; };
+  uint64_t next = shader_.info.shared_bytes;
+  uint64_t end = next;
+  for (const bool aliased : {false, true}) {
+    for (const VarId var : shader_.variables.ids()) {
+      if (shader_[var].mode != Mode::kShared || shader_[var].aliased != aliased) continue;
+      flat_shared_ |= aliased;
+      shared_offsets_[var] = aligned(next);
+      end = std::max(end, aligned(next) + shader_[shader_[var].type].size);
+      if (!aliased) next = end;
+    }
+  }
+  if (end > kMaxSharedBytes) Unsupported("more than the limit of {} MiB of shared memory", kMaxSharedBytes >> 20);
+  needs.shared_bytes = end;
+}
+
+Id Memory::InitializerOf(const ir::Variable& variable) {
+  return variable.initializer.empty() ? 0 : context_.types.Constant(variable.type, variable.initializer);
+}
+
+void Memory::Declare(VarId var) {
+  const ir::Variable& variable = shader_[var];
+  const Mode mode = variable.mode;
+  const spv::StorageClass storage = StorageClassOf(mode);
+  MemoryTypes& types = context_.types;
+  Id id = 0;
+  if (mode == Mode::kFunction) {
+    locals_[variable.function].push_back(var);
+  } else if (mode == Mode::kPrivate || (mode == Mode::kShared && !flat_shared_)) {
+    id = context_.module.AddGlobal(storage, types.Logical(variable.type), InitializerOf(variable));
+  } else if (IsBlock(mode) && types.FitsBlock(variable.type) &&
+             (mode == Mode::kStorage || !shader_[variable.type].unsized)) {
+    types.RequireAccess(storage, types.ScalarSizes(variable.type));
+    blocks_[var] = types.Block(variable.type);
+    id = mode == Mode::kPush ? context_.module.AddGlobal(storage, blocks_[var])
+                             : context_.AddDescriptorVariable(storage, blocks_[var], BindingOf(variable), variable.count);
+    if (mode == Mode::kStorage) flat_.AddStorageVariable(id);
+  }
+  if (id == 0) return;
+  context_.module.Name(id, variable.name);
+  if (IsBlock(mode) && (is_flat_[var] || (mode == Mode::kPush && flat_push_))) return;
+  variables_[var] = id;
+  if (var == used_push_) context_.module.ListInInterface(id, storage);
+}
+
+void Memory::DeclareLocals(ir::FunctionId function) {
+  constexpr spv::StorageClass kStorage = spv::StorageClass::Function;
+  for (const VarId var : locals_[function]) {
+    const ir::Variable& variable = shader_[var];
+    Operands operands = {kStorage};
+    if (const Id initializer = InitializerOf(variable)) operands.emplace_back(initializer);
+    const Id type = context_.module.PointerTo(kStorage, context_.types.Logical(variable.type));
+    variables_[var] = code_.Make(spv::Op::OpVariable, type, operands);
+    context_.module.Name(variables_[var], variable.name);
+  }
+}
+
+Id Memory::PointerTo(Value deref) const {
+  return shader_[deref].op == Op::kDerefVar ? variables_[shader_[deref].attrs.var] : context_.terms.Get(deref).id;
+}
+
+std::vector<Value> Memory::StepsTo(Value deref) const {
+  std::vector<Value> steps;
+  for (; shader_[deref].op == Op::kDerefMember || shader_[deref].op == Op::kDerefArray; deref = shader_.operand(deref, 0)) {
+    steps.push_back(deref);
+  }
+  std::ranges::reverse(steps);
+  return steps;
+}
+
+std::vector<Term> Memory::IndicesOf(Value deref) {
+  std::vector<Term> indices;
+  const ir::Pointee pointee = PointeeOf(shader_, deref);
+  if (IsBlock(pointee.mode) && shader_[shader_[pointee.var].type].kind != ir::Type::Kind::kStruct) {
+    indices.push_back(Number(0));
+  }
+  if (IsRecord(pointee.mode) && HasSelector(pointee.mode)) indices.push_back(context_.ReadBits(pointee.root, 0));
+  for (const Value step : StepsTo(deref)) {
+    indices.push_back(shader_[step].op == Op::kDerefMember ? Number(shader_[step].attrs.index) : context_.ReadBits(step, 1));
+  }
+  return indices;
+}
+
+// None unless the deref points into an array of descriptors.
+Term Memory::ElementOf(Value deref) {
+  const ir::Pointee pointee = PointeeOf(shader_, deref);
+  return HasDescriptor(pointee.mode) && shader_[pointee.var].count != 1 ? context_.ReadBits(pointee.root, 0) : Term{};
+}
+
+bool Memory::IsTyped(Value deref) const {
+  const ir::Pointee pointee = PointeeOf(shader_, deref);
+  return IsLocal(pointee.mode) || variables_[pointee.var] != 0 || records_.IsWhole(pointee.var);
+}
+
+Cell Memory::CellOf(Value deref) {
+  const ir::Pointee pointee = PointeeOf(shader_, deref);
+  const ir::Type& leaf = shader_[pointee.type];
+  const std::vector<Term> indices = IndicesOf(deref);
+  if (IsRecord(pointee.mode)) return records_.Locate(pointee.var, leaf, indices);
+  const Form form = IsBlock(pointee.mode) ? VisibleForm(leaf) : Form{leaf.scalar, leaf.shape()};
+  const Id type = context_.module.TypeOf(form);
+  return {flat_.BufferChain(pointee.mode, PointerTo(pointee.root), type, ElementOf(deref), indices), form,
+          StorageClassOf(pointee.mode)};
+}
+
+Place Memory::PlaceOf(Value deref) {
+  const ir::Pointee pointee = PointeeOf(shader_, deref);
+  Place place{.mode = pointee.mode, .made_up = made_up_[deref]};
+  if (pointee.var) {
+    const ir::Variable& variable = shader_[pointee.var];
+    place.offset = Number(IsRecord(place.mode) ? variable.offset : shared_offsets_[pointee.var]);
+    place.selector = context_.ReadBits(pointee.root, 0);
+    if (HasDescriptor(place.mode)) place.binding = BindingOf(variable);
+  } else {
+    place.offset = code_.Resize(context_.ReadBits(pointee.root, 0), place.mode == Mode::kGlobal ? 64 : 32);
+  }
+  for (const Value step : StepsTo(deref)) {
+    const ir::Type& parent = shader_[PointeeOf(shader_, shader_.operand(step, 0)).type];
+    const Term bytes =
+        shader_[step].op == Op::kDerefMember
+            ? Splat(place.offset, parent.members[shader_[step].attrs.index].offset)
+            : code_.Compute(Op::kImul, code_.Resize(context_.ReadBits(step, 1), place.offset.shape.bits), parent.stride);
+    place.offset = code_.Compute(Op::kIadd, place.offset, bytes);
+  }
+  return place;
+}
+
+// The start of the buffer whose handle is a source.
+Place Memory::BufferOf(InstrId id, uint32_t position) {
+  return {Mode::kStorage, Number(0), context_.ReadBits(id, position),
+          context_.OriginOf(shader_.operand(id, position)).binding};
+}
+
+Term Memory::AccessBytes(const Place& place, uint32_t stride, const Access& access) {
+  return ByComponent(code_, access, [&](uint32_t component, const Access& part) {
+    Place scalar = place;
+    scalar.offset = code_.Compute(Op::kIadd, place.offset, uint64_t{component} * stride);
+    return IsRecord(place.mode) ? records_.AccessAt(place.mode, place.selector, scalar.offset, part)
+                                : flat_.AccessAt(scalar, part);
+  });
+}
+
+Term Memory::AccessDeref(InstrId id, Kind kind) {
+  const Value deref = shader_.operand(id, 0);
+  const ir::Pointee pointee = PointeeOf(shader_, deref);
+  if (pointee.mode == Mode::kImage) return context_.ReadBits(pointee.root, 0);
+  const ir::Type& leaf = shader_[pointee.type];
+  Access access{.kind = kind, .shape = leaf.shape(), .attrs = shader_[id].attrs};
+  if (kind != Kind::kLoad) access.data = context_.Read(id, 1);
+  if (kind == Kind::kAtomic) access.comparand = context_.Read(id, 2);
+  if (!IsTyped(deref)) return AccessBytes(PlaceOf(deref), leaf.stride, access);
+  const Cell cell = CellOf(deref);
+  if (!access.is_atomic() || leaf.kind == ir::Type::Kind::kScalar) return Perform(context_, cell, access);
+  return ByComponent(code_, access, [&](uint32_t component, const Access& part) {
+    const Form form = cell.form.scalar();
+    const Id pointer = code_.Chain(cell.storage, context_.module.TypeOf(form), cell.pointer, std::array{Number(component)});
+    return Perform(context_, {pointer, form, cell.storage}, part);
+  });
+}
+
+Term Memory::AccessLowered(InstrId id, Kind kind) {
+  const ir::Instr& instr = shader_[id];
+  const bool interpolates = kind == Kind::kInterpolate;
+  const Mode mode = interpolates ? Mode::kInput : instr.attrs.mode;
+  Place place = HasDescriptor(mode) ? BufferOf(id, 1) : Place{.mode = mode};
+  if (IsRecord(mode) && !interpolates) place.selector = context_.ReadBits(id, 1);
+  place.offset = code_.Compute(Op::kIadd, context_.ReadBits(id, 0), instr.attrs.base);
+  place.made_up = made_up_[shader_.operand(id, 0)];
+  Access access{.kind = kind, .shape = instr.shape, .attrs = instr.attrs};
+  if (kind != Kind::kLoad) access.data = context_.Read(id, interpolates ? 1 : 2);
+  if (kind == Kind::kStore) access.shape = access.data.shape;
+  if (kind == Kind::kAtomic) access.comparand = context_.Read(id, 3);
+  return AccessBytes(place, access.shape.bits / 8, access);
+}
+
+Term Memory::ArrayLength(Value array) {
+  const ir::Pointee pointee = PointeeOf(shader_, array);
+  if (IsTyped(array)) {
+    const Id block = flat_.BufferChain(pointee.mode, variables_[pointee.var], blocks_[pointee.var], ElementOf(array), {});
+    return code_.Emit(spv::Op::OpArrayLength, kWord, {block, shader_[array].attrs.index});
+  }
+  const Place place = PlaceOf(array);
+  const Term end = code_.Compute(Op::kUmax, flat_.SizeOfBuffer(place), place.offset);
+  return code_.Compute(Op::kUdiv, code_.Compute(Op::kIsub, end, place.offset), shader_[pointee.type].stride);
+}
+
+Term Memory::Write(InstrId id) {
+  switch (shader_[id].op) {
+    case Op::kLoadDeref:
+      return AccessDeref(id, Kind::kLoad);
+    case Op::kStoreDeref:
+      return AccessDeref(id, Kind::kStore);
+    case Op::kAtomicDeref:
+      return AccessDeref(id, Kind::kAtomic);
+    case Op::kInterpolateDeref:
+      return AccessDeref(id, Kind::kInterpolate);
+    case Op::kLoad:
+      return AccessLowered(id, Kind::kLoad);
+    case Op::kStore:
+      return AccessLowered(id, Kind::kStore);
+    case Op::kAtomic:
+      return AccessLowered(id, Kind::kAtomic);
+    case Op::kInterpolate:
+      return AccessLowered(id, Kind::kInterpolate);
+    case Op::kDerefAddress:
+      return flat_.AddressOf(PlaceOf(shader_.operand(id, 0)));
+    case Op::kArrayLength:
+      return ArrayLength(shader_.operand(id, 0));
+    case Op::kDescriptor:
+      return context_.ReadBits(id, 0);
+    case Op::kBufferSize:
+      return flat_.SizeOfBuffer(BufferOf(id, 0));
+    case Op::kBufferAddress:
+      return flat_.AddressOf(BufferOf(id, 0));
+    default:
+      SHRIKE_FAIL("cannot write a {}", shader_[id].info().name);
+  }
+}
+
+}  // namespace shrike::spirv::writer

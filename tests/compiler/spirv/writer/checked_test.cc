@@ -1,0 +1,90 @@
+// The writer in the checked pipeline: the corpus passes, and planted faults do not.
+#include <gtest/gtest.h>
+
+#include "compiler/spirv/writer/write.h"
+#include "runtime/base/file.h"
+#include "runtime/source/spirv.h"
+#include "validate/job/load.h"
+#include "validate/pipeline/check.h"
+
+namespace shrike::validate {
+namespace {
+
+// IR may say things that SPIR-V cannot, so only what came from SPIR-V must be written.
+void CheckCorpus(const Recipe& recipe) {
+  uint32_t passed = 0;
+  for (const std::string& path : ListInputs("corpus")) {
+    for (Job job : LoadJobs(path, ReadFile(path).value()).value_or(std::vector<Job>{})) {
+      job.recipe = recipe;
+      const Report report = Check(job, {.fast = true});
+      const bool excused = report.verdict == Verdict::kUnsupported && std::holds_alternative<ir::Shader>(job.program);
+      EXPECT_TRUE(report.verdict == Verdict::kPass || report.verdict == Verdict::kInconclusive || excused)
+          << path << ": " << report.message;
+      passed += report.verdict == Verdict::kPass;
+    }
+  }
+  EXPECT_GT(passed, 80);
+}
+
+Recipe Writing(std::initializer_list<std::string_view> names) {
+  Recipe recipe{.passes = std::vector<passes::Step>{}, .backend = std::nullopt, .write_spirv = true};
+  for (const std::string_view name : names) recipe.passes->push_back(passes::ParseStep(name).value());
+  return recipe;
+}
+
+TEST(WrittenCorpus, Unoptimised) { CheckCorpus(Writing({})); }
+TEST(WrittenCorpus, Optimised) { CheckCorpus({.backend = std::nullopt, .write_spirv = true}); }
+TEST(WrittenCorpus, Lowered) { CheckCorpus(Writing({"inline_functions", "lower_vars_to_ssa", "lower_explicit_io"})); }
+
+Job GlslJob(std::string_view statements) {
+  const std::string text = fmt::format(R"(#version 450
+      layout(local_size_x = 64) in;
+      layout(binding = 0) buffer Data {{ uint words[64]; }};
+      shared uint common_word;
+      void main() {{ uint lane = gl_LocalInvocationIndex; {} }})", statements);
+  Job job = LoadJobs("a.comp", AsBytes(text)).value().front();
+  job.recipe = Writing({});
+  return job;
+}
+
+// The signature of the finding, if the written assembly has `right` replaced by `wrong`.
+std::string SignatureWith(std::string_view statements, std::string_view right, std::string_view wrong) {
+  const Job job = GlslJob(statements);
+  EXPECT_EQ(Check(job).verdict, Verdict::kPass);
+  const auto faulty = [&](const ir::Shader& shader) {
+    Result<SpirvProgram> program = spirv::Write(shader);
+    std::string text = DisassembleSpirv(program->words);
+    program->words = AssembleSpirv(text.replace(text.find(right), right.size(), wrong)).value();
+    return program;
+  };
+  const Report report = Check(job, {.write_spirv = faulty});
+  return report.finding ? fmt::format("{} {}", report.finding->pass, report.finding->check) : "none";
+}
+
+TEST(PlantedWriterFault, AWrongOpcode) {
+  EXPECT_EQ(SignatureWith("words[lane] += 3;", "OpIAdd", "OpISub"), "spirv_writer envelope");
+}
+
+TEST(PlantedWriterFault, AnInvalidModule) {
+  EXPECT_EQ(SignatureWith("words[lane] += 3;", "OpIAdd", "OpFAdd"), "spirv_writer spirv-val");
+}
+
+// Zero shifted by any count is zero on every machine, but SPIR-V does not say so.
+TEST(PlantedWriterFault, AnUndefinedResult) {
+  EXPECT_EQ(SignatureWith("words[lane] = (lane / 64u) << (lane / 4u);", "OpBitwiseAnd", "OpIAdd"), "spirv_writer envelope");
+}
+
+TEST(PlantedWriterFault, ARace) {
+  EXPECT_EQ(SignatureWith("if (lane == 0) common_word = 5; barrier(); words[lane] = common_word;",
+                          "OpControlBarrier %uint_2", "OpMemoryBarrier"),
+            "spirv_writer race");
+}
+
+TEST(WrittenRecipe, IsStoredInACaseFile) {
+  const Job job = ReadCaseFile(AsBytes(WriteCaseFile(GlslJob("")))).value();
+  EXPECT_TRUE(job.recipe.write_spirv);
+  EXPECT_FALSE(job.recipe.backend);
+}
+
+}  // namespace
+}  // namespace shrike::validate

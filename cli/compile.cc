@@ -66,7 +66,8 @@ class Compiler {
   // SPIR-V is assembly in a .spvasm file and on a terminal.
   bool is_binary() const {
     if (emit_ != "spirv") return emit_ == "bin";
-    return arguments_.output.empty() ? isatty(fileno(TextStream(common_))) == 0 : FileExtension(arguments_.output) != ".spvasm";
+    return arguments_.output.empty() ? isatty(fileno(TextStream(common_))) == 0
+                                     : FileExtension(arguments_.output) != ".spvasm";
   }
 
   bool IsChosen(const validate::Program& program) const {

@@ -88,6 +88,7 @@ enum class Op : uint16_t;
   X(Binding, binding, uint32_t)                                                                   \
   X(Reduction, reduction, Op) /* iadd, imul, fadd, fmul, or a min, max or bitwise op. */          \
   X(Cluster, cluster, uint8_t)                                                                    \
+  X(Keep, keep, uint8_t)                                                                          \
   X(Mode, mode, Mode)                                                                             \
   X(Access, access, Access)                                                                       \
   X(Atomic, atomic, AtomicOp)                                                                     \

@@ -8,6 +8,10 @@
 #include "compiler/analysis/analyses.h"
 #include "compiler/ir/shader.h"
 
+namespace shrike {
+struct DeviceState;
+}
+
 namespace shrike::passes {
 
 // Records the rewrite rules that a pass applies, and can stop it after some, which is how a guilty rule is found.
@@ -25,6 +29,8 @@ struct PassContext {
   // One value for each option in the pass's row.
   std::span<const uint32_t> options;
   RewriteLog& log;
+  // For the passes that move device state into the shader. Null stands for no state.
+  const DeviceState* state = nullptr;
 
   // A pass made of rules asks before it applies one. `rule` must outlive the pass.
   bool MayRewrite(std::string_view rule, bool inexact = false) const {

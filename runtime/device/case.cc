@@ -6,7 +6,20 @@
 #include <tuple>
 #include <utility>
 
+#include "runtime/device/device_state.h"
+
 namespace shrike {
+
+SharedState::SharedState(DeviceState state) {
+  if (state != **this) state_ = std::make_shared<const DeviceState>(std::move(state));
+}
+
+const DeviceState& SharedState::operator*() const {
+  static const DeviceState none;
+  return state_ ? *state_ : none;
+}
+
+bool SharedState::operator==(const SharedState& other) const { return **this == *other; }
 
 MemoryId Case::AddMemory(Bytes bytes) {
   contents.push_back(std::move(bytes));

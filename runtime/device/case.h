@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -68,6 +69,24 @@ struct RecordTable {
 // (a Boolean is 0 or 1), or as two words, low first.
 inline constexpr uint32_t kPrintLogBytes = 256;
 
+struct DeviceState;
+
+// A case's fixed-function state (device_state.h), which few cases have. Copies share it, and compare by its value.
+class SharedState {
+ public:
+  SharedState() = default;
+  explicit SharedState(DeviceState state);
+
+  const DeviceState& operator*() const;
+  const DeviceState* operator->() const { return &**this; }
+  // Whether the device does nothing around the shader.
+  bool empty() const { return state_ == nullptr; }
+  bool operator==(const SharedState& other) const;
+
+ private:
+  std::shared_ptr<const DeviceState> state_;
+};
+
 inline constexpr uint32_t kDefaultSubgroupSize = 32;
 
 // Invocations are numbered from 0, and packed in that order into subgroups, of which the last may be partial.
@@ -107,6 +126,8 @@ struct Case {
   std::optional<MemoryId> push_constants;
   // Sorted by set, binding and element. The elements of a binding are 0 to N - 1.
   std::vector<Descriptor> descriptors;
+
+  SharedState state;
 
   // The memories at launch. Those that nothing above names are reached by device address alone.
   Contents contents;

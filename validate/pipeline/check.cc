@@ -28,7 +28,7 @@ class Pipeline {
       return changed;
     });
     CheckTextRoundTrip(checked.shader(), blame_);
-    CompareWithUnchecked(hashes, job_.recipe.backend ? RunBackEnd(checked.shader()) : abi::Kernel{});
+    CompareWithUnchecked(hashes, RunOutputs(checked.shader()));
   }
 
   void RunFast() {
@@ -43,15 +43,29 @@ class Pipeline {
       RequireValid(shader, step.pass->name, blame_);
       return changed;
     });
-    if (job_.recipe.backend) {
-      RunBackEnd(shader);
-    } else {
-      judge_.RunIr(shader, OriginOf(job_.program), nullptr);
-    }
+    if (!job_.recipe.backend) judge_.RunIr(shader, OriginOf(job_.program), nullptr);
+    RunOutputs(shader);
   }
 
  private:
   static constexpr uint64_t kUnchanged = 0;
+
+  // What the recipe makes of the last IR.
+  struct Outputs {
+    abi::Kernel kernel;
+    std::optional<SpirvProgram> spirv;
+  };
+
+  Outputs RunOutputs(const ir::Shader& shader) {
+    Outputs outputs;
+    if (job_.recipe.backend) outputs.kernel = RunBackEnd(shader);
+    if (job_.recipe.write_spirv) {
+      blame_.Enter(stage::kSpirvWriter);
+      outputs.spirv = Unwrap(options_.write_spirv(shader));
+      judge_.RunSpirv(*outputs.spirv, shader);
+    }
+    return outputs;
+  }
 
   abi::Kernel RunBackEnd(const ir::Shader& shader) {
     const auto after_stage = [&](std::string_view stage, backend::Program& machine) {
@@ -68,15 +82,16 @@ class Pipeline {
   }
 
   // The round trips renumbered the shader after every pass, which must have made no difference.
-  void CompareWithUnchecked(std::span<const uint64_t> hashes, const abi::Kernel& kernel) {
+  void CompareWithUnchecked(std::span<const uint64_t> hashes, const Outputs& outputs) {
     const auto after_step = [&](const Step&, bool changed, const ir::Shader& shader) {
       const uint64_t hash = changed ? HashBytes(options_.serialize(shader)) : kUnchanged;
       if (hashes.empty() || hashes.front() != hash) FailAsUnstable(shader, blame_);
       hashes = hashes.subspan(1);
     };
     const Compiled unchecked = Unwrap(CompileUnchecked(job_.program, job_.recipe, {blame_.AsListener(), after_step}));
+    if (unchecked.spirv != outputs.spirv) FailAsUnstable(unchecked.shader, blame_);
     blame_.Enter(stage::kBackEnd);
-    if (unchecked.machine && unchecked.machine->kernel != kernel) FailAsUnstable(unchecked.shader, blame_);
+    if (unchecked.machine && unchecked.machine->kernel != outputs.kernel) FailAsUnstable(unchecked.shader, blame_);
   }
 
   const Job& job_;

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "compiler/backend/backend.h"
+#include "compiler/spirv/writer/write.h"
 #include "validate/finding/finding.h"
 #include "validate/job/job.h"
 #include "validate/pipeline/report.h"
@@ -22,6 +24,7 @@ struct CheckOptions {
   // Parts of the compiler that are not passes. Tests replace them to plant faults.
   Serializer serialize = ir::Serialize;
   backend::StageHook after_backend_stage;
+  std::function<Result<SpirvProgram>(const ir::Shader&)> write_spirv = spirv::Write;
 };
 
 // A crash that is not an exception ends the process: see validate/isolate.

@@ -13,7 +13,7 @@
 
 namespace shrike::validate {
 
-// Gives `apply` each step of the recipe, with prerequisites and, the lowerings that its outputs need.
+// Gives `apply` each step of the recipe, with prerequisites and the lowerings that its outputs need.
 void FollowRecipe(const Recipe& recipe, const ir::Shader& shader, const passes::ApplyStep& apply);
 
 struct CompileHooks {

@@ -86,7 +86,8 @@ Term Code::Resize(const Term& integer, uint32_t bits, bool is_signed) {
   if (!integer.constant) return Emit(is_signed ? OpSConvert : OpUConvert, form, {integer});
   ir::Constant components = *integer.constant;
   for (uint64_t& component : components) {
-    component = FoldAlu(is_signed ? Op::kI2i : Op::kU2u, bits, std::array{ir::FoldOperand{component, integer.shape.bits}});
+    component =
+        FoldAlu(is_signed ? Op::kI2i : Op::kU2u, bits, std::array{ir::FoldOperand{component, integer.shape.bits}});
   }
   return {form, 0, components};
 }

@@ -1,5 +1,6 @@
-// A buffer gets one more variable at its binding for each size of access, and so does shared memory if it must. Scratch,
-// constants and push constants are arrays of words. A 64-bit scalar is only aligned to four bytes, so it moves in halves.
+// A buffer gets one more variable at its binding for each size of access, and so does shared memory if it must.
+// Scratch, constants and push constants are arrays of words. A 64-bit scalar is only aligned to four bytes, so it moves
+// in halves.
 //
 // The address of a buffer is made up: a tag for the binding, the element, and then 32 bits of offset. An access through
 // an address that may be such a one switches on the tag.
@@ -66,7 +67,8 @@ FlatMemory::FlatMemory(Context& context, Needs needs)
 
 const FlatMemory::Buffer& FlatMemory::BufferAt(Binding binding) const {
   const auto found = buffers_.find(binding);
-  if (found == buffers_.end()) Unsupported("set {} binding {} is not declared as a buffer", binding.set, binding.binding);
+  if (found == buffers_.end())
+    Unsupported("set {} binding {} is not declared as a buffer", binding.set, binding.binding);
   return found->second;
 }
 
@@ -89,7 +91,9 @@ FlatMemory::View FlatMemory::DeclareWords(Mode mode) {
     return {variable, block};
   }
   Bytes data = info.constant_data;
-  const uint32_t bytes = mode == Mode::kShared ? needs_.shared_bytes : mode == Mode::kScratch ? info.scratch_bytes : data.size();
+  const uint32_t bytes = mode == Mode::kShared    ? needs_.shared_bytes
+                         : mode == Mode::kScratch ? info.scratch_bytes
+                                                  : data.size();
   const Id array = module_.ArrayOf(module_.TypeOf(kWord), CountIn(bytes, 32));
   Id initializer = 0;
   if (mode == Mode::kConstant) {
@@ -140,7 +144,8 @@ Cell FlatMemory::CellAt(const Place& place, uint32_t bits) {
   std::vector<Term> indices = {code_.Compute(Op::kUshr, place.offset, std::countr_zero(bits / 8))};
   if (view.block != 0) indices.insert(indices.begin(), Number(0));
   const Mode mode = HasDescriptor(place.mode) ? BufferAt(place.binding).mode : place.mode;
-  return {BufferChain(mode, view.variable, module_.TypeOf(form), ElementOf(place), indices), form, StorageClassOf(mode)};
+  return {BufferChain(mode, view.variable, module_.TypeOf(form), ElementOf(place), indices), form,
+          StorageClassOf(mode)};
 }
 
 Term FlatMemory::AccessHalves(const Place& place, const Access& access) {
@@ -194,8 +199,8 @@ Term FlatMemory::AccessGlobal(const Place& place, const Access& access) {
 
 Term FlatMemory::AccessAt(const Place& place, const Access& access) {
   const uint32_t bits = 8 * ir::MemoryBytes(access.shape.bits);
-  const bool has_views = place.mode == Mode::kGlobal || HasDescriptor(place.mode) ||
-                         (place.mode == Mode::kShared && needs_.shared_views);
+  const bool has_views =
+      place.mode == Mode::kGlobal || HasDescriptor(place.mode) || (place.mode == Mode::kShared && needs_.shared_views);
   if (bits == 64 && !(has_views && access.is_atomic())) return AccessHalves(place, access);
   if (place.mode == Mode::kGlobal) return AccessGlobal(place, access);
   if (bits < 32 && !has_views) return AccessWithinWord(place, access);
@@ -223,7 +228,8 @@ Term FlatMemory::SizeOfBuffer(const Place& place) {
 }
 
 void FlatMemory::Finish() {
-  const bool may_overlap = storage_variables_.size() > 1 || module_.Has(spv::Capability::PhysicalStorageBufferAddresses);
+  const bool may_overlap =
+      storage_variables_.size() > 1 || module_.Has(spv::Capability::PhysicalStorageBufferAddresses);
   for (const Id variable : storage_variables_) {
     if (may_overlap) module_.Decorate(variable, spv::Decoration::Aliased);
     if (context_.communicates) module_.Decorate(variable, spv::Decoration::Coherent);

@@ -159,9 +159,9 @@ Term FloatWriter::Ldexp(Term value, Term exponent) {
 Term FloatWriter::Frexp(ir::Op op, const Term& value) {
   const Term finite = code_.Test(OpFOrdLessThan, Magnitude(value), FloatLike(value, INFINITY));
   const Form exponent = {ScalarKind::kInt, {32, value.shape.components}};
-  const Id parts = code_.Make(OpExtInst, module_.Type(OpTypeStruct, {module_.TypeOf(value), module_.TypeOf(exponent)}),
-                              {module_.Import("GLSL.std.450"), GLSLstd450FrexpStruct,
-                               code_.Select(finite, value, FloatLike(value, 0))});
+  const Id parts = code_.Make(
+      OpExtInst, module_.Type(OpTypeStruct, {module_.TypeOf(value), module_.TypeOf(exponent)}),
+      {module_.Import("GLSL.std.450"), GLSLstd450FrexpStruct, code_.Select(finite, value, FloatLike(value, 0))});
   if (op == kFrexpExp) return code_.Emit(OpCompositeExtract, exponent, {parts, 1u});
   return code_.Select(finite, code_.Emit(OpCompositeExtract, value, {parts, 0u}), value);
 }
@@ -228,7 +228,8 @@ Term FloatWriter::IntegerTowardZero(bool is_signed, Form result, const Term& val
   constexpr uint64_t kLargestHalf = 65504;
   Term size = is_signed ? EmitPlainly(code_, kIabs, value, {value}) : value;
   if (result.shape.bits == 16 && size.shape.bits > 16) size = code_.Compute(kUmin, size, kLargestHalf);
-  const Term excess = code_.Compute(kIsub, CountBits(code_, kUfindMsb, size), ir::FloatPrecision(result.shape.bits) - 1);
+  const Term excess =
+      code_.Compute(kIsub, CountBits(code_, kUfindMsb, size), ir::FloatPrecision(result.shape.bits) - 1);
   const Term kept = code_.Compute(kIshl, Splat(size, UINT64_MAX), code_.Compute(kImax, excess, 0));
   const Term converted = EmitPlainly(code_, kU2f, result, {code_.Compute(kIand, size, kept)});
   if (!is_signed) return converted;

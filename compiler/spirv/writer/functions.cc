@@ -64,7 +64,8 @@ class FunctionWriter {
     Words signature = {nothing};
     for (const ir::Param& param : function.params) signature.emplace_back(TypeOf(param));
     module_.Name(ids_[id], function.name);
-    code_.Do(OpFunction, {nothing, ids_[id], spv::FunctionControlMask::MaskNone, module_.Type(OpTypeFunction, signature)});
+    code_.Do(OpFunction,
+             {nothing, ids_[id], spv::FunctionControlMask::MaskNone, module_.Type(OpTypeFunction, signature)});
     params_.clear();
     for (const ir::Param& param : function.params) {
       params_.push_back({FormOf(param.shape), code_.Make(OpFunctionParameter, TypeOf(param), {})});
@@ -213,6 +214,8 @@ class FunctionWriter {
 
 }  // namespace
 
-Id WriteFunctions(Context& context, InstructionWriter& instructions) { return FunctionWriter(context, instructions).Run(); }
+Id WriteFunctions(Context& context, InstructionWriter& instructions) {
+  return FunctionWriter(context, instructions).Run();
+}
 
 }  // namespace shrike::spirv::writer

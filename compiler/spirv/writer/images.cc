@@ -72,8 +72,9 @@ Id Images::ImageType(const ir::Variable& image) {
   RequireFeatures(module_, image);
   const spv::Dim dim =
       image.usage == ImageUsage::kAttachment ? spv::Dim::SubpassData : kDims.at(std::to_underlying(image.dim));
-  return module_.Type(spv::Op::OpTypeImage, {module_.TypeOf({KindOf(image.texel), kWord.shape}), dim, image.depth, image.arrayed,
-                                    image.multisampled, image.usage == ImageUsage::kSampled ? 1u : 2u, SpirvFormatOf(image)});
+  return module_.Type(spv::Op::OpTypeImage,
+                      {module_.TypeOf({KindOf(image.texel), kWord.shape}), dim, image.depth, image.arrayed,
+                       image.multisampled, image.usage == ImageUsage::kSampled ? 1u : 2u, SpirvFormatOf(image)});
 }
 
 Id Images::TypeOf(const ir::Variable& variable) {
@@ -104,8 +105,8 @@ ImageRef Images::ImageOf(ir::InstrId texture) {
     if (!Suits(shader_, texture, shader_[var])) continue;
     return {shader_[var], shader_[var].count == 1 ? Term{} : context_.ReadBits(texture, ir::kTexImage)};
   }
-  Unsupported("a {} that does not suit the image at set {} binding {}", shader_[texture].info().name, origin.binding.set,
-              origin.binding.binding);
+  Unsupported("a {} that does not suit the image at set {} binding {}", shader_[texture].info().name,
+              origin.binding.set, origin.binding.binding);
 }
 
 void Images::MarkNonUniform(Id id, const ImageRef& ref) {
@@ -160,8 +161,10 @@ Id Images::LoadSampledImage(const ImageRef& image, ir::InstrId texture) {
   }
   const std::vector<ir::VarId>& candidates = declared_[binding];
   const auto found = std::ranges::find_if(candidates, [&](ir::VarId var) { return shader_[var].sampler; });
-  if (found == candidates.end()) Unsupported("set {} binding {} is not declared as a sampler", binding.set, binding.binding);
-  ImageRef sampler = {shader_[*found], shader_[*found].count == 1 ? Term{} : context_.ReadBits(texture, ir::kTexSampler)};
+  if (found == candidates.end())
+    Unsupported("set {} binding {} is not declared as a sampler", binding.set, binding.binding);
+  ImageRef sampler = {shader_[*found],
+                      shader_[*found].count == 1 ? Term{} : context_.ReadBits(texture, ir::kTexSampler)};
   sampler.variable.usage = ImageUsage::kNone;
   const Id type = module_.Type(spv::Op::OpTypeSampledImage, {ImageType(image.variable)});
   const Id combined = context_.code.Make(spv::Op::OpSampledImage, type, {LoadImage(image), Load(sampler)});

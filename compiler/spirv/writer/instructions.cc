@@ -76,7 +76,9 @@ Term InstructionWriter::Compute(InstrId id) {
 Term InstructionWriter::Alu(InstrId id) {
   const ir::Instr& instr = shader_[id];
   const ir::OpInfo& info = instr.info();
-  const auto kind_of = [](const ir::OperandType& type) { return type.is_float() ? ScalarKind::kFloat : ScalarKind::kUint; };
+  const auto kind_of = [](const ir::OperandType& type) {
+    return type.is_float() ? ScalarKind::kFloat : ScalarKind::kUint;
+  };
   const bool moves = instr.op == Op::kMov || instr.op == Op::kBcsel || IsVec(instr.op);
   std::vector<Term> operands;
   operands.reserve(instr.num_srcs);
@@ -93,8 +95,8 @@ Term InstructionWriter::Alu(InstrId id) {
 void InstructionWriter::Barrier(ir::Scope scope) {
   using enum spv::MemorySemanticsMask;
   const bool has_shared = shader_.info.stage == Stage::kCompute;
-  const Term semantics =
-      Number(std::to_underlying(AcquireRelease | UniformMemory | ImageMemory | (has_shared ? WorkgroupMemory : MaskNone)));
+  const Term semantics = Number(
+      std::to_underlying(AcquireRelease | UniformMemory | ImageMemory | (has_shared ? WorkgroupMemory : MaskNone)));
   const Term device = Number(std::to_underlying(spv::Scope::Device));
   if (scope == ir::Scope::kNone) return code_.Do(OpMemoryBarrier, {device, semantics});
   if (scope == ir::Scope::kSubgroup) module_.Require(Capability::GroupNonUniform);
@@ -109,7 +111,8 @@ void InstructionWriter::OnStream(spv::Op plain, spv::Op with_stream, uint32_t st
 }
 
 Term InstructionWriter::IsHelper() {
-  if (!demotes_) return records_.AccessAt(ir::Mode::kInput, {}, Number(slot::kHelperInvocation), {.shape = kTruth.shape});
+  if (!demotes_)
+    return records_.AccessAt(ir::Mode::kInput, {}, Number(slot::kHelperInvocation), {.shape = kTruth.shape});
   module_.Require(Capability::DemoteToHelperInvocation);
   return code_.Emit(OpIsHelperInvocationEXT, kTruth, {});
 }

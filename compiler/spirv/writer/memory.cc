@@ -61,9 +61,11 @@ FlatMemory::Needs Memory::Survey() {
 void Memory::SurveyAccess(InstrId id, FlatMemory::Needs& needs) {
   const ir::Instr& instr = shader_[id];
   const bool is_lowered = instr.info().has(ir::Attribute::kMode);
-  const ir::Pointee pointee = is_lowered ? ir::Pointee{.mode = instr.attrs.mode} : PointeeOf(shader_, shader_.operand(id, 0));
+  const ir::Pointee pointee =
+      is_lowered ? ir::Pointee{.mode = instr.attrs.mode} : PointeeOf(shader_, shader_.operand(id, 0));
   const bool is_store = instr.shape == ir::kNoResult;
-  const uint32_t bits = 8 * ir::MemoryBytes(shader_.shape(is_store ? shader_.operand(id, instr.num_srcs - 1) : id).bits);
+  const uint32_t bits =
+      8 * ir::MemoryBytes(shader_.shape(is_store ? shader_.operand(id, instr.num_srcs - 1) : id).bits);
   const bool is_atomic = instr.info().has(ir::Attribute::kAtomic) || instr.attrs.access == ir::Access::kAtomic;
   if (is_atomic && pointee.var && shader_[pointee.type].scalar == ir::ScalarKind::kFloat) is_flat_[pointee.var] = true;
   if (pointee.mode == Mode::kScratch) needs.narrow_scratch_stores |= is_store && bits < 32;
@@ -79,7 +81,9 @@ void Memory::SurveyAccess(InstrId id, FlatMemory::Needs& needs) {
 
 // Puts the shared variables after the bytes of lowered accesses, with those that are aliased last.
 void Memory::LayOutShared(FlatMemory::Needs& needs) {
-  const auto aligned = [](uint64_t bytes) { return (bytes + kSharedAlignment - 1) / kSharedAlignment * kSharedAlignment; };
+  const auto aligned = [](uint64_t bytes) {
+    return (bytes + kSharedAlignment - 1) / kSharedAlignment * kSharedAlignment;
+  };
   uint64_t next = shader_.info.shared_bytes;
   uint64_t end = next;
   for (const bool aliased : {false, true}) {
@@ -113,8 +117,9 @@ void Memory::Declare(VarId var) {
              (mode == Mode::kStorage || !shader_[variable.type].unsized)) {
     types.RequireAccess(storage, types.ScalarSizes(variable.type));
     blocks_[var] = types.Block(variable.type);
-    id = mode == Mode::kPush ? context_.module.AddGlobal(storage, blocks_[var])
-                             : context_.AddDescriptorVariable(storage, blocks_[var], BindingOf(variable), variable.count);
+    id = mode == Mode::kPush
+             ? context_.module.AddGlobal(storage, blocks_[var])
+             : context_.AddDescriptorVariable(storage, blocks_[var], BindingOf(variable), variable.count);
     if (mode == Mode::kStorage) flat_.AddStorageVariable(id);
   }
   if (id == 0) return;
@@ -142,7 +147,8 @@ Id Memory::PointerTo(Value deref) const {
 
 std::vector<Value> Memory::StepsTo(Value deref) const {
   std::vector<Value> steps;
-  for (; shader_[deref].op == Op::kDerefMember || shader_[deref].op == Op::kDerefArray; deref = shader_.operand(deref, 0)) {
+  for (; shader_[deref].op == Op::kDerefMember || shader_[deref].op == Op::kDerefArray;
+       deref = shader_.operand(deref, 0)) {
     steps.push_back(deref);
   }
   std::ranges::reverse(steps);
@@ -157,7 +163,8 @@ std::vector<Term> Memory::IndicesOf(Value deref) {
   }
   if (IsRecord(pointee.mode) && HasSelector(pointee.mode)) indices.push_back(context_.ReadBits(pointee.root, 0));
   for (const Value step : StepsTo(deref)) {
-    indices.push_back(shader_[step].op == Op::kDerefMember ? Number(shader_[step].attrs.index) : context_.ReadBits(step, 1));
+    indices.push_back(shader_[step].op == Op::kDerefMember ? Number(shader_[step].attrs.index)
+                                                           : context_.ReadBits(step, 1));
   }
   return indices;
 }
@@ -197,10 +204,10 @@ Place Memory::PlaceOf(Value deref) {
   }
   for (const Value step : StepsTo(deref)) {
     const ir::Type& parent = shader_[PointeeOf(shader_, shader_.operand(step, 0)).type];
-    const Term bytes =
-        shader_[step].op == Op::kDerefMember
-            ? Splat(place.offset, parent.members[shader_[step].attrs.index].offset)
-            : code_.Compute(Op::kImul, code_.Resize(context_.ReadBits(step, 1), place.offset.shape.bits), parent.stride);
+    const Term bytes = shader_[step].op == Op::kDerefMember
+                           ? Splat(place.offset, parent.members[shader_[step].attrs.index].offset)
+                           : code_.Compute(Op::kImul, code_.Resize(context_.ReadBits(step, 1), place.offset.shape.bits),
+                                           parent.stride);
     place.offset = code_.Compute(Op::kIadd, place.offset, bytes);
   }
   return place;
@@ -234,7 +241,8 @@ Term Memory::AccessDeref(InstrId id, Kind kind) {
   if (!access.is_atomic() || leaf.kind == ir::Type::Kind::kScalar) return Perform(context_, cell, access);
   return ByComponent(code_, access, [&](uint32_t component, const Access& part) {
     const Form form = cell.form.scalar();
-    const Id pointer = code_.Chain(cell.storage, context_.module.TypeOf(form), cell.pointer, std::array{Number(component)});
+    const Id pointer =
+        code_.Chain(cell.storage, context_.module.TypeOf(form), cell.pointer, std::array{Number(component)});
     return Perform(context_, {pointer, form, cell.storage}, part);
   });
 }
@@ -257,7 +265,8 @@ Term Memory::AccessLowered(InstrId id, Kind kind) {
 Term Memory::ArrayLength(Value array) {
   const ir::Pointee pointee = PointeeOf(shader_, array);
   if (IsTyped(array)) {
-    const Id block = flat_.BufferChain(pointee.mode, variables_[pointee.var], blocks_[pointee.var], ElementOf(array), {});
+    const Id block =
+        flat_.BufferChain(pointee.mode, variables_[pointee.var], blocks_[pointee.var], ElementOf(array), {});
     return code_.Emit(spv::Op::OpArrayLength, kWord, {block, shader_[array].attrs.index});
   }
   const Place place = PlaceOf(array);

@@ -25,8 +25,8 @@ Id MemoryTypes::Logical(TypeId id) {
   if (known_[id].logical != 0) return known_[id].logical;
   Words members;
   for (const ir::Member& member : type.members) members.emplace_back(Logical(member.type));
-  const Id logical =
-      type.kind == Kind::kArray ? module_.ArrayOf(Logical(type.element), type.length) : module_.Type(OpTypeStruct, members);
+  const Id logical = type.kind == Kind::kArray ? module_.ArrayOf(Logical(type.element), type.length)
+                                               : module_.Type(OpTypeStruct, members);
   return known_[id].logical = logical;
 }
 
@@ -95,7 +95,8 @@ bool MemoryTypes::IsAligned(uint32_t offset, TypeId type) {
 
 bool MemoryTypes::MembersFit(const ir::Type& type) {
   std::vector<ir::Member> members = type.members;
-  std::ranges::sort(members, {}, [&](const ir::Member& member) { return std::pair(member.offset, types_[member.type].size); });
+  std::ranges::sort(members, {},
+                    [&](const ir::Member& member) { return std::pair(member.offset, types_[member.type].size); });
   uint64_t end = 0;
   for (const auto [offset, member] : members) {
     if (offset < end || !IsAligned(offset, member) || !Fits(member)) return false;
@@ -128,8 +129,8 @@ Id MemoryTypes::LaidOut(TypeId id) {
   if (type.is_leaf()) return module_.TypeOf(VisibleForm(type));
   if (IsRowMajor(type)) return module_.Type(OpTypeMatrix, {LaidOut(type.element), type.length});
   if (known_[id].laid_out != 0) return known_[id].laid_out;
-  const Id laid_out =
-      type.kind == Kind::kArray ? module_.ArrayOf(LaidOut(type.element), type.length, type.stride) : Struct(type.members);
+  const Id laid_out = type.kind == Kind::kArray ? module_.ArrayOf(LaidOut(type.element), type.length, type.stride)
+                                                : Struct(type.members);
   return known_[id].laid_out = laid_out;
 }
 
@@ -143,7 +144,8 @@ Id MemoryTypes::Struct(const std::vector<ir::Member>& members) {
     while (inner->kind == Kind::kArray && !IsRowMajor(*inner)) inner = &types_[inner->element];
     if (inner->kind != Kind::kArray) continue;
     module_.Add(Section::kDecorations, OpMemberDecorate, {id, i, Decoration::RowMajor});
-    module_.Add(Section::kDecorations, OpMemberDecorate, {id, i, Decoration::MatrixStride, types_[inner->element].stride});
+    module_.Add(Section::kDecorations, OpMemberDecorate,
+                {id, i, Decoration::MatrixStride, types_[inner->element].stride});
   }
   return id;
 }

@@ -149,7 +149,8 @@ Id Module::Constant(Form form, const ir::Constant& bits) {
   }
   if (form.kind == ir::ScalarKind::kBool) return Constant(bits[0] != 0 ? OpConstantTrue : OpConstantFalse, type);
   uint64_t value = bits[0];
-  if (form.kind == ir::ScalarKind::kInt && (value >> (form.shape.bits - 1)) != 0) value |= ~ir::BitMask(form.shape.bits);
+  if (form.kind == ir::ScalarKind::kInt && (value >> (form.shape.bits - 1)) != 0)
+    value |= ~ir::BitMask(form.shape.bits);
   Words literal = {static_cast<uint32_t>(value)};
   if (form.shape.bits == 64) literal.emplace_back(static_cast<uint32_t>(value >> 32));
   return Constant(OpConstant, type, literal);

@@ -65,14 +65,18 @@ struct GlslRow {
 };
 
 constexpr auto kGlsl = std::to_array<GlslRow>({
-    {kIabs, GLSLstd450SAbs},         {kImin, GLSLstd450SMin},         {kImax, GLSLstd450SMax},
-    {kUmin, GLSLstd450UMin},         {kUmax, GLSLstd450UMax},         {kFindLsb, GLSLstd450FindILsb},
-    {kUfindMsb, GLSLstd450FindUMsb}, {kIfindMsb, GLSLstd450FindSMsb}, {kFabs, GLSLstd450FAbs},
-    {kFfma, GLSLstd450Fma},          {kFmin, GLSLstd450NMin},         {kFmax, GLSLstd450NMax},
-    {kFfloor, GLSLstd450Floor},      {kFceil, GLSLstd450Ceil},        {kFtrunc, GLSLstd450Trunc},
-    {kFroundEven, GLSLstd450RoundEven}, {kFfract, GLSLstd450Fract},   {kFsqrt, GLSLstd450Sqrt},
-    {kFrsq, GLSLstd450InverseSqrt},  {kFexp2, GLSLstd450Exp2},        {kFlog2, GLSLstd450Log2},
-    {kFsin, GLSLstd450Sin},          {kFcos, GLSLstd450Cos},
+    {kIabs, GLSLstd450SAbs},         {kImin, GLSLstd450SMin},
+    {kImax, GLSLstd450SMax},         {kUmin, GLSLstd450UMin},
+    {kUmax, GLSLstd450UMax},         {kFindLsb, GLSLstd450FindILsb},
+    {kUfindMsb, GLSLstd450FindUMsb}, {kIfindMsb, GLSLstd450FindSMsb},
+    {kFabs, GLSLstd450FAbs},         {kFfma, GLSLstd450Fma},
+    {kFmin, GLSLstd450NMin},         {kFmax, GLSLstd450NMax},
+    {kFfloor, GLSLstd450Floor},      {kFceil, GLSLstd450Ceil},
+    {kFtrunc, GLSLstd450Trunc},      {kFroundEven, GLSLstd450RoundEven},
+    {kFfract, GLSLstd450Fract},      {kFsqrt, GLSLstd450Sqrt},
+    {kFrsq, GLSLstd450InverseSqrt},  {kFexp2, GLSLstd450Exp2},
+    {kFlog2, GLSLstd450Log2},        {kFsin, GLSLstd450Sin},
+    {kFcos, GLSLstd450Cos},
 });
 
 }  // namespace

@@ -156,7 +156,8 @@ void Records::DeclareBuiltIns(ir::VarId var) {
     const bool is_unsigned = slot.kind == ScalarKind::kInt && LeafOf(variable.type).scalar == ScalarKind::kUint;
     const ScalarKind kind = is_unsigned ? ScalarKind::kUint : slot.kind;
     const bool sized = slot.layout == BuiltInSlot::Layout::kSizedByShader;
-    const uint32_t words = sized ? std::min((variable.offset + type.size - slot.offset + 3) / 4, slot.words) : slot.words;
+    const uint32_t words =
+        sized ? std::min((variable.offset + type.size - slot.offset + 3) / 4, slot.words) : slot.words;
     const Declared declared = DeclareBuiltIn(slot, variable.mode, kind, words);
     if (variable.offset == slot.offset && variable.type == TypeOfBuiltIn(slot, kind, words)) whole_[var] = declared;
   }
@@ -184,7 +185,8 @@ Id Records::TypeOf(ir::TypeId id, bool is_built_in) {
                         : module_.ArrayOf(TypeOf(type.element, is_built_in), type.length);
 }
 
-Records::Declared Records::Declare(const Piece& piece, std::optional<BuiltIn> built_in, ir::Interpolation interpolation) {
+Records::Declared Records::Declare(const Piece& piece, std::optional<BuiltIn> built_in,
+                                   ir::Interpolation interpolation) {
   const Form leaf = FormOfLeaf(LeafOf(piece.type), built_in.has_value());
   Id type = TypeOf(piece.type, built_in.has_value());
   if (HasSelector(piece.mode)) type = module_.ArrayOf(type, CountVertices(shader_.info, piece.mode));

@@ -98,7 +98,8 @@ Term WriteCrossLane(Context& context, Records& records, ir::InstrId id) {
   const Term value = context.Read(id, 0);
   switch (instr.op) {
     case kBallot:
-      return InSubgroup(context, Capability::GroupNonUniformBallot, OpGroupNonUniformBallot, FormOf(instr.shape), {value});
+      return InSubgroup(context, Capability::GroupNonUniformBallot, OpGroupNonUniformBallot, FormOf(instr.shape),
+                        {value});
     case kVoteAny:
       return InSubgroup(context, Capability::GroupNonUniformVote, OpGroupNonUniformAny, value, {value});
     case kVoteAll:

@@ -22,7 +22,9 @@ using ImageOperand = spv::ImageOperandsMask;
 bool IsFragCoord(const Context& context, Scalar scalar, uint32_t component) {
   const ir::Shader& shader = context.shader;
   const ir::Instr& load = shader[scalar.value];
-  const auto number = [&](ir::Value value) { return context.terms[value].constant.value_or(ir::Constant{UINT32_MAX})[0]; };
+  const auto number = [&](ir::Value value) {
+    return context.terms[value].constant.value_or(ir::Constant{UINT32_MAX})[0];
+  };
   uint64_t word = scalar.component;
   if (load.op == Op::kLoad) {
     return load.attrs.mode == ir::Mode::kInput &&
@@ -49,7 +51,8 @@ bool IsOwnPixel(const Context& context, ir::Value coordinate) {
       if (AsConstant(context.shader, addend.value, addend.component) != 0) return false;
       scalar = origins.Source(scalar, 0);
     }
-    if (context.shader[scalar.value].op != Op::kF2i || !IsFragCoord(context, origins.Source(scalar, 0), i)) return false;
+    if (context.shader[scalar.value].op != Op::kF2i || !IsFragCoord(context, origins.Source(scalar, 0), i))
+      return false;
   }
   return true;
 }
@@ -196,15 +199,17 @@ class TextureWriter {
     const Term coordinate = Ints(kTexCoord);
     if (!has(kTexOffset)) return coordinate;
     Term offset = Ints(kTexOffset);
-    if (instr_.attrs.arrayed) offset = code_.Emit(OpCompositeConstruct, coordinate, {offset, Splat(offset.scalar(), 0)});
+    if (instr_.attrs.arrayed)
+      offset = code_.Emit(OpCompositeConstruct, coordinate, {offset, Splat(offset.scalar(), 0)});
     return code_.Emit(OpIAdd, coordinate, {coordinate, offset});
   }
 
   Term AccessAtomically(const Term& coordinate) {
     const Form form = {texel_.kind, kWord.shape};
     const Id type = context_.module.PointerTo(spv::StorageClass::Image, context_.module.TypeOf(form));
-    const Id pointer = code_.Make(OpImageTexelPointer, type,
-                                  {images_.PointerTo(image_), coordinate, has(kTexSample) ? Ints(kTexSample) : Number(0)});
+    const Id pointer =
+        code_.Make(OpImageTexelPointer, type,
+                   {images_.PointerTo(image_), coordinate, has(kTexSample) ? Ints(kTexSample) : Number(0)});
     images_.MarkNonUniform(pointer, image_);
     Access access{.shape = kWord.shape, .attrs = instr_.attrs, .comparand = context_.Read(id_, kTexComparand)};
     if (has(kTexData)) {
@@ -253,6 +258,8 @@ class TextureWriter {
 
 }  // namespace
 
-Term WriteTexture(Context& context, Images& images, ir::InstrId id) { return TextureWriter(context, images, id).Write(); }
+Term WriteTexture(Context& context, Images& images, ir::InstrId id) {
+  return TextureWriter(context, images, id).Write();
+}
 
 }  // namespace shrike::spirv::writer

@@ -35,7 +35,8 @@ bool HasHiddenHandles(const ir::Shader& shader) {
     return shader.operand(instr, position) && !origins.OfHandle(shader.operand(instr, position));
   };
   return std::ranges::any_of(AllInstrs(shader), [&](InstrId instr) {
-    return shader[instr].kind() == ir::OpKind::kTexture && (hides(instr, ir::kTexImage) || hides(instr, ir::kTexSampler));
+    return shader[instr].kind() == ir::OpKind::kTexture &&
+           (hides(instr, ir::kTexImage) || hides(instr, ir::kTexSampler));
   });
 }
 
@@ -90,7 +91,8 @@ Result<SpirvProgram> Write(const ir::Shader& shader) {
     instructions.Finish(entry);
     std::string name = shader.info.name.substr(0, shader.info.name.find('\0'));
     if (name.empty()) name = "main";
-    return SpirvProgram{.words = context.module.Finish(model, entry, name), .entry_point = name, .stage = shader.info.stage};
+    return SpirvProgram{
+        .words = context.module.Finish(model, entry, name), .entry_point = name, .stage = shader.info.stage};
   });
   if (!program) program.error().message.insert(0, "cannot be written as SPIR-V: ");
   return program;

@@ -26,7 +26,8 @@ std::vector<uint64_t> Edges(const ir::OperandType& type, uint32_t bits) {
   const uint64_t sign = uint64_t{1} << (bits - 1);
   std::vector<uint64_t> edges = {0, 1, sign, sign - 1, sign + 1};
   if (type.is_float()) {
-    for (const double value : {0.5, 1.0, -1.0, -2.5, 1.0 / 3, -1e-6, 255.5, 0x1p15, -0x1p31, 0x1p64, 1 + 0x1p-10, -HUGE_VAL}) {
+    for (const double value :
+         {0.5, 1.0, -1.0, -2.5, 1.0 / 3, -1e-6, 255.5, 0x1p15, -0x1p31, 0x1p64, 1 + 0x1p-10, -HUGE_VAL}) {
       edges.push_back(ir::EncodeFloat(value, bits));
     }
     edges.push_back(ir::EncodeFloat(HUGE_VAL, bits) - 1);
@@ -52,12 +53,15 @@ class AluCase {
         std::vector<ir::FoldOperand> operands;
         std::string place = fmt::format("{} to {} bits, variant {}, of", info_.name, result_size_, int(variant_));
         for (uint32_t i = 0; i < info_.num_srcs; ++i) {
-          operands.push_back({Field(buffer, IsConstant(i) ? kConstantRow : row, i, component % Count(info_.srcs[i]), Size(i)), Size(i)});
+          operands.push_back(
+              {Field(buffer, IsConstant(i) ? kConstantRow : row, i, component % Count(info_.srcs[i]), Size(i)),
+               Size(i)});
           place += fmt::format(" {:#x}:{}", operands.back().value, Size(i));
         }
         const uint64_t expected = FoldAlu(info_.op, result_size_, operands, component);
         const uint64_t actual = Field(after, row, 4, component, result_size_);
-        if (!Agree(operands, expected, actual)) FAIL() << place << fmt::format(" is {:#x}, not {:#x}", actual, expected);
+        if (!Agree(operands, expected, actual))
+          FAIL() << place << fmt::format(" is {:#x}, not {:#x}", actual, expected);
       }
     }
   }
@@ -101,7 +105,8 @@ class AluCase {
     for (uint32_t i = 0; i < info_.num_srcs; ++i) {
       const uint32_t count = Count(info_.srcs[i]);
       members += fmt::format("{}: {}, ", i * kFieldBytes, TypeName(Size(i), count));
-      body += fmt::format("%p{0} = deref_member %row index={0}\n%a{0}:{1} = ", i, FormatShape(ir::Shape(Size(i), count)));
+      body +=
+          fmt::format("%p{0} = deref_member %row index={0}\n%a{0}:{1} = ", i, FormatShape(ir::Shape(Size(i), count)));
       body += IsConstant(i) ? fmt::format("const {:#x}\n", Field(buffer, kConstantRow, i, 0, Size(i)))
                             : fmt::format("load_deref %p{}\n", i);
       sources += fmt::format("{}%a{}", i == 0 ? "" : ", ", i);
@@ -121,7 +126,8 @@ class AluCase {
           {}
           %out = deref_member %row index={}
           store_deref %out, %r
-        }})", kRows, members, TypeName(result_size_, Count(info_.result)), kRowBytes, body, info_.num_srcs);
+        }})",
+                       kRows, members, TypeName(result_size_, Count(info_.result)), kRowBytes, body, info_.num_srcs);
   }
 
   // NaNs may have any payload. Approximate ops need only be close on tame values.

@@ -41,7 +41,8 @@ Job GlslJob(std::string_view statements) {
       layout(local_size_x = 64) in;
       layout(binding = 0) buffer Data {{ uint words[64]; }};
       shared uint common_word;
-      void main() {{ uint lane = gl_LocalInvocationIndex; {} }})", statements);
+      void main() {{ uint lane = gl_LocalInvocationIndex; {} }})",
+                                       statements);
   Job job = LoadJobs("a.comp", AsBytes(text)).value().front();
   job.recipe = Writing({});
   return job;
@@ -71,7 +72,8 @@ TEST(PlantedWriterFault, AnInvalidModule) {
 
 // Zero shifted by any count is zero on every machine, but SPIR-V does not say so.
 TEST(PlantedWriterFault, AnUndefinedResult) {
-  EXPECT_EQ(SignatureWith("words[lane] = (lane / 64u) << (lane / 4u);", "OpBitwiseAnd", "OpIAdd"), "spirv_writer envelope");
+  EXPECT_EQ(SignatureWith("words[lane] = (lane / 64u) << (lane / 4u);", "OpBitwiseAnd", "OpIAdd"),
+            "spirv_writer envelope");
 }
 
 TEST(PlantedWriterFault, ARace) {

@@ -31,7 +31,8 @@ ir::Shader WithLanes(std::string_view body, std::string_view declarations = "", 
         %words = deref_var %0 var=@words
         %out = deref_array %words, %lane
         {}
-      }})", info, declarations, body));
+      }})",
+                                                    info, declarations, body));
   if (!shader) throw std::runtime_error(shader.error().message);
   return *std::move(shader);
 }
@@ -116,11 +117,14 @@ constexpr auto kExamples = std::to_array<Example>({
         }
         %r:32 = reduce %1 reduction=iadd cluster=64
         store_deref %out, %r)"},
-    {"a call", {0, 2, 4, 6}, R"(
+    {"a call",
+     {0, 2, 4, 6},
+     R"(
         %local = deref_var _ var=@local
         call %local, %lane callee=@twice
         %r:32 = load_deref %local
-        store_deref %out, %r)", R"(
+        store_deref %out, %r)",
+     R"(
         var @local: f32 mode=private
         function @twice "twice" (private f32, 32) {
           %to = deref_param
@@ -128,25 +132,36 @@ constexpr auto kExamples = std::to_array<Example>({
           %y:32 = iadd %x, %x
           store_deref %to, %y
         })"},
-    {"bytes of constants and scratch", {0x0a00, 0x0b00, 0x0c00, 0x0d00}, R"(
+    {"bytes of constants and scratch",
+     {0x0a00, 0x0b00, 0x0c00, 0x0d00},
+     R"(
         %byte:8 = load %lane, _ mode=constant base=1
         store %0, _, %0 mode=scratch base=4
         store %1, _, %byte mode=scratch base=4
         %r:32 = load %2, _ mode=scratch base=2
-        store_deref %out, %r)", "", R"(scratch_bytes=8 constant_data=x"000a0b0c0d")"},
-    {"bytes of shared memory", {0x03020100, 0x03020100, 0x03020100, 0x03020100}, R"(
+        store_deref %out, %r)",
+     "",
+     R"(scratch_bytes=8 constant_data=x"000a0b0c0d")"},
+    {"bytes of shared memory",
+     {0x03020100, 0x03020100, 0x03020100, 0x03020100},
+     R"(
         %byte:8 = u2u %lane
         store %lane, _, %byte mode=shared
         barrier scope=workgroup
         %r:32 = load %0, _ mode=shared
-        store_deref %out, %r)", "", "shared_bytes=4"},
-    {"a vector with gaps", {1, 9, 2, 9}, R"(
+        store_deref %out, %r)",
+     "",
+     "shared_bytes=4"},
+    {"a vector with gaps",
+     {1, 9, 2, 9},
+     R"(
         %first:1 = ieq %lane, %0
         if %first {
           %gaps = deref_var %0 var=@gaps
           %pair:32x2 = vec2 %1, %2
           store_deref %gaps, %pair
-        })", "var @gaps: u32x2/8 mode=storage"},
+        })",
+     "var @gaps: u32x2/8 mode=storage"},
     {"the address of a buffer", {1, 0, 3, 2}, R"(
         %address:64 = deref_address %out
         %up:64 = const 4
@@ -164,7 +179,8 @@ TEST(Writer, KeepsTheMeaningOfEachShape) {
     SCOPED_TRACE(example.name);
     Lanes words = {9, 9, 9, 9};
     const ByteSpan before = AsBytes(words);
-    const Bytes after = RunWritten(WithLanes(example.body, example.declarations, example.info), {before.begin(), before.end()});
+    const Bytes after =
+        RunWritten(WithLanes(example.body, example.declarations, example.info), {before.begin(), before.end()});
     std::memcpy(words.data(), after.data(), sizeof(words));
     EXPECT_EQ(words, example.expected);
   }

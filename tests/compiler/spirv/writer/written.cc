@@ -25,7 +25,8 @@ SpirvProgram WriteValid(const ir::Shader& shader) {
 Bytes RunWritten(const ir::Shader& shader, const Bytes& buffer) {
   Case launch;
   launch.descriptors = {{.memory = launch.AddMemory(buffer), .size = static_cast<uint32_t>(buffer.size())}};
-  const oracle::FirstRun run = oracle::ReferenceProgram::Load(WriteValid(shader)).value().Run(launch, {.garbage_seed = 7});
+  const oracle::FirstRun run =
+      oracle::ReferenceProgram::Load(WriteValid(shader)).value().Run(launch, {.garbage_seed = 7});
   if (run.fault) throw std::runtime_error(run.fault->message);
   return run.nominal[0];
 }

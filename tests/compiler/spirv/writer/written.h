@@ -10,8 +10,8 @@
 
 namespace shrike::testing {
 
-// Writes a compute shader, validates the module, and runs it with garbage in undefined values and `buffer` at binding 0.
-// Gives the buffer afterwards. Throws on any failure.
+// Writes a compute shader, validates the module, and runs it with garbage in undefined values and `buffer` at binding
+// 0. Gives the buffer afterwards. Throws on any failure.
 Bytes RunWritten(const ir::Shader& shader, const Bytes& buffer);
 
 // The assembly of a shader that can be written as it is.

@@ -6,5 +6,8 @@ shrike_library(
     hdrs = glob(["*.h"]),
     guides_fuzzer = True,
     visibility = ["//:ir_users"],
-    deps = ["//compiler/ir"],
+    deps = [
+        "//compiler/ir",
+        "//compiler/ir:builder",
+    ],
 )

@@ -1,0 +1,31 @@
+#include "compiler/analysis/indexing.h"
+
+#include "compiler/ir/walk.h"
+
+namespace shrike::analysis {
+
+Indexing::Indexing(const ir::Shader& shader) {
+  for (const ir::FunctionId function : shader.functions.ids()) Visit(shader, shader[function].body);
+}
+
+uint32_t Indexing::Next(uint32_t handle) {
+  order_.push_back(handle);
+  return order_.size();
+}
+
+void Indexing::Visit(const ir::Shader& shader, ir::NodeId node) {
+  nodes_[node].begin = Next(node.index);
+  for (const ir::InstrId instr : Instrs(shader, node)) {
+    instrs_[instr] = {Next(instr.index), static_cast<uint32_t>(values_.size())};
+    if (shader.shape(instr) != ir::kNoResult) values_.push_back(instr);
+  }
+  if (const ir::NodeId next = shader[node].next; next && shader[next].condition) {
+    instrs_[shader[next].condition].position = Next(shader[next].condition.index);
+  }
+  for (uint32_t arm = 0; arm < NumArms(shader[node]); ++arm) {
+    for (const ir::NodeId child : Children(shader, node, arm)) Visit(shader, child);
+  }
+  nodes_[node].end = Next(node.index);
+}
+
+}  // namespace shrike::analysis

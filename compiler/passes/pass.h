@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +14,10 @@
 #include "compiler/passes/context.h"
 #include "compiler/passes/property.h"
 #include "runtime/base/error.h"
+
+namespace shrike {
+enum class StateKind : uint8_t;
+}
 
 namespace shrike::passes {
 
@@ -33,6 +38,8 @@ struct Pass {
   analysis::AnalysisSet preserves = analysis::kNoAnalyses;
   // Results stay the same to the bit, unless a rewrite was logged as inexact.
   bool float_exact = true;
+  // The device state that it moves into the shader. Whoever runs the pass must then take that state from the device.
+  std::optional<StateKind> moves = {};
 };
 
 // The registry, sorted by name.
@@ -54,7 +61,8 @@ std::string FormatStep(const Step& step);
 
 // Runs one step, and drops the analyses that it does not preserve. Returns whether the shader changed.
 // A shader that grows past a stated limit abandons the enclosing Guard as unsupported.
-bool RunStep(const Step& step, ir::Shader& shader, analysis::Analyses& analyses, RewriteLog& log);
+bool RunStep(const Step& step, ir::Shader& shader, analysis::Analyses& analyses, RewriteLog& log,
+             const DeviceState* state = nullptr);
 
 // How a pipeline runs a step on its shader: RunStep, or RunStep with checks around it.
 using ApplyStep = std::function<bool(const Step&)>;

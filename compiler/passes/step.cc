@@ -88,9 +88,10 @@ std::string FormatStep(const Step& step) {
   return text;
 }
 
-bool RunStep(const Step& step, ir::Shader& shader, analysis::Analyses& analyses, RewriteLog& log) {
+bool RunStep(const Step& step, ir::Shader& shader, analysis::Analyses& analyses, RewriteLog& log,
+             const DeviceState* state) {
   SHRIKE_CHECK(step.options.size() == step.pass->options.size());
-  PassContext context{shader, analyses, step.options, log};
+  PassContext context{shader, analyses, step.options, log, state};
   if (!step.pass->run(context)) return false;
   analyses.Invalidate(step.pass->preserves);
   if ((step.pass->preserves & analysis::kDominance) == 0) {

@@ -37,6 +37,9 @@ class Envelope {
   // The first place where the result of a later run of `launch` is not allowed.
   std::optional<Mismatch> Check(const Case& launch, const Contents& later) const;
 
+  // What is known of a memory. Nothing if it must stay as the case gives it.
+  const std::optional<TrackedBytes>& memory(MemoryId id) const { return memories_[id]; }
+
   // The words that the shader wrote and that are exact or usefully bounded, and the other words that it wrote.
   uint64_t compared() const { return counts_.compared; }
   uint64_t unknown() const { return counts_.unknown; }

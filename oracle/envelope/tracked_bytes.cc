@@ -54,6 +54,8 @@ const Value* TrackedBytes::FindWhole(uint32_t offset) const {
   return sizes == (InEachByte(size) & WidthMask(8 * size)) ? &wholes_.at(start) : nullptr;
 }
 
+bool TrackedBytes::stored(uint32_t offset) const { return !untouched() && (states_[offset] & kStored) != 0; }
+
 Value TrackedBytes::Load(uint32_t offset, unsigned width) const {
   const uint32_t size = width / 8;
   const uint64_t bits = Read(&bytes_[offset], size);

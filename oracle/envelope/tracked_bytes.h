@@ -38,6 +38,8 @@ class TrackedBytes {
   Bytes TakeNominal() && { return std::move(bytes_); }
   // Whether it is still as it was constructed.
   bool untouched() const { return states_.empty(); }
+  // Whether the byte was stored to since it was last undefined.
+  bool stored(uint32_t offset) const;
 
   Value Load(uint32_t offset, unsigned width) const;
   void Store(uint32_t offset, const Value& value);

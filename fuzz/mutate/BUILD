@@ -8,11 +8,10 @@ shrike_library(
     deps = [
         "//compiler/analysis",
         "//compiler/ir:builder",
+        "//fuzz/spirv:module",
         "//oracle/inputs",
         "//runtime/source",
         "//validate/job",
         "//validate/pipeline",
-        "@deps//:spirv_headers",
-        "@deps//:spirv_tools",
     ],
 )

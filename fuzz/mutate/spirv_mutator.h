@@ -1,7 +1,7 @@
 // Mutations of SPIR-V itself, which reach shapes that no compiler emits.
 #pragma once
 
-#include "fuzz/mutate/spirv_module.h"
+#include "fuzz/spirv/module.h"
 #include "runtime/base/random.h"
 
 namespace shrike::fuzz {

@@ -1,4 +1,4 @@
-#include "fuzz/mutate/spirv_module.h"
+#include "fuzz/spirv/module.h"
 
 #include <spirv-tools/libspirv.h>
 

@@ -35,7 +35,7 @@ void CheckBudget(std::string_view registers, uint32_t budget, uint32_t least, ui
 
 void Lower(const ir::Shader& shader, const passes::ApplyStep& apply) {
   const auto run = [&](std::string_view steps) { passes::ApplySteps(steps, shader, apply); };
-  run("lower_returns lower_explicit_io lower_system_values");
+  run("lower_regs_to_ssa lower_returns lower_explicit_io lower_system_values");
   // Each of these may emit what a later one takes away.
   run("lower_tex lower_subgroups lower_idiv lower_int64 lower_bit_size");
   run("lower_alu_to_scalar lower_phis_to_scalar lower_load_const_to_scalar");

@@ -68,6 +68,14 @@ NodeId CreateConstruct(Shader& shader, NodeKind kind) {
   return construct;
 }
 
+// Moves the instructions from `first` to the end of its block. Declarations of registers stay, so that no edit takes
+// one out of the entry point's first block.
+void MoveTail(Shader& shader, InstrId first, Cursor destination) {
+  for (const InstrId instr : LinkedRange<Instr, &Instr::next>(shader, first)) {
+    if (shader[instr].op != Op::kDeclReg) shader.Place(instr, destination);
+  }
+}
+
 // Moves the instructions from `cursor` on, and the outgoing edge, to a new block right after the cursor's.
 NodeId Split(Shader& shader, Cursor cursor) {
   const NodeId head = BlockOf(shader, cursor);
@@ -75,7 +83,7 @@ NodeId Split(Shader& shader, Cursor cursor) {
   const NodeId tail = shader.CreateNode(NodeKind::kBlock);
   RenamePredecessor(shader, SuccessorPhis(shader, head), head, tail);
   LinkAfter(shader, head, tail);
-  for (const InstrId instr : LinkedRange<Instr, &Instr::next>(shader, cursor.before)) shader.Place(instr, {tail, {}});
+  MoveTail(shader, cursor.before, {tail, {}});
   return tail;
 }
 
@@ -127,9 +135,7 @@ Fragment Extract(Shader& shader, Range range, Cursor* mark = nullptr) {
   const NodeId tail = Split(shader, range.end);
   // Split has just moved `range.end.before` away, so `head` has a block after it and is split by hand.
   const NodeId first = FirstBlock(shader, fragment.body);
-  for (const InstrId instr : LinkedRange<Instr, &Instr::next>(shader, range.begin.before)) {
-    shader.Place(instr, {first, jump});
-  }
+  MoveTail(shader, range.begin.before, {first, jump});
   if (head != last) RenamePredecessor(shader, SuccessorPhis(shader, head), head, first);
   for (NodeId node = shader[head].next; node != tail; node = shader[node].next) CutExits(shader, node, fragment.exits);
   for (NodeId node = shader[head].next; node != tail; node = shader[head].next) {
@@ -214,7 +220,11 @@ void EraseJump(Shader& shader, InstrId jump) {
 }
 
 Range ArmRange(const Shader& shader, NodeId parent, uint32_t arm) {
-  return {StartOf(shader, FirstBlock(shader, parent, arm)), {LastBlock(shader, parent, arm), {}}};
+  const NodeId first = FirstBlock(shader, parent, arm);
+  // A body starts with no phis, and its declarations are part of it.
+  const bool is_body = shader[parent].kind == NodeKind::kBody;
+  return {is_body ? Cursor{first, shader[first].first_instr} : StartOf(shader, first),
+          {LastBlock(shader, parent, arm), {}}};
 }
 
 Range ConstructRange(const Shader& shader, NodeId construct) {
@@ -269,6 +279,9 @@ Fragment::Exit DescribeExit(const Shader& shader, InstrId jump) {
 
 Cursor InsertFragment(Shader& shader, const Fragment& fragment, Cursor destination) {
   const NodeId head = BlockOf(shader, destination);
+  while (destination.before && shader[destination.before].op == Op::kDeclReg) {
+    destination = {head, shader[destination.before].next};
+  }
   const NodeId first = FirstBlock(shader, fragment.body);
   NodeId last = LastBlock(shader, fragment.body);
   const InstrId jump = JumpOf(shader, last);
@@ -283,9 +296,7 @@ Cursor InsertFragment(Shader& shader, const Fragment& fragment, Cursor destinati
     // The fragment's last block takes the place of the tail that splitting the destination would make.
     RenamePredecessor(shader, SuccessorPhis(shader, head), head, last);
     RenamePredecessor(shader, SuccessorPhis(shader, first), first, head);
-    for (const InstrId instr : LinkedRange<Instr, &Instr::next>(shader, destination.before)) {
-      shader.Place(instr, {last, {}});
-    }
+    MoveTail(shader, destination.before, {last, {}});
     NodeId anchor = head;
     for (const NodeId node : LinkedRange<Node, &Node::next>(shader, shader[first].next)) {
       LinkAfter(shader, std::exchange(anchor, node), node);

@@ -143,8 +143,9 @@ Cursor After(const Shader& shader, InstrId instr) {
 }
 
 Cursor StartOf(const Shader& shader, NodeId block) {
-  const InstrId first = shader[block].first_instr;
-  return first && shader[first].op == Op::kPhi ? After(shader, first) : Cursor{block, first};
+  InstrId first = shader[block].first_instr;
+  while (first && (shader[first].op == Op::kPhi || shader[first].op == Op::kDeclReg)) first = shader[first].next;
+  return {block, first};
 }
 
 Cursor BeforeUse(const Shader& shader, SrcId use) {

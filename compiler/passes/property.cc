@@ -6,6 +6,7 @@
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
 #include "compiler/passes/numeric/numeric.h"
+#include "compiler/passes/width/width.h"
 #include "runtime/base/error.h"
 
 namespace shrike::passes {
@@ -49,6 +50,9 @@ bool IsDerivedSystemValue(const Instr& instr) {
 bool IsVectorAlu(const Instr& instr) {
   return instr.kind() == ir::OpKind::kAlu && instr.shape.components > 1 && !IsVec(instr.op);
 }
+bool IsPhi(const Instr& instr) { return instr.op == Op::kPhi; }
+bool IsVecInstr(const Instr& instr) { return IsVec(instr.op); }
+bool IsRegisterDeclaration(const Instr& instr) { return instr.op == Op::kDeclReg; }
 bool IsVectorPhi(const Instr& instr) { return instr.op == Op::kPhi && instr.shape.components > 1; }
 bool IsVectorConstant(const Instr& instr) {
   return (instr.op == Op::kConst || instr.op == Op::kUndef) && instr.shape.components > 1;
@@ -72,6 +76,11 @@ constexpr auto kProperties = std::to_array<PropertyInfo>({
     {Property::kScalarAlu, "scalar_alu", NoInstr<IsVectorAlu>},
     {Property::kScalarPhis, "scalar_phis", NoInstr<IsVectorPhi>},
     {Property::kScalarConstants, "scalar_constants", NoInstr<IsVectorConstant>},
+    {Property::kNoWideMoves, "no_wide_moves", NoMatch<IsWideMove>},
+    {Property::kWordBooleans, "word_booleans", NoMatch<IsLastingBit>},
+    {Property::kNoPhis, "no_phis", NoInstr<IsPhi>},
+    {Property::kNoVecs, "no_vecs", NoInstr<IsVecInstr>},
+    {Property::kNoRegisters, "no_registers", NoInstr<IsRegisterDeclaration>},
     {Property::kNoDivision, "no_division", NoMatch<IsDivision>},
     {Property::kNoInt64Arithmetic, "no_int64_arithmetic", NoMatch<IsInt64Arithmetic>},
     {Property::kNoNarrowArithmetic, "no_narrow_arithmetic", NoMatch<IsNarrowArithmetic>},

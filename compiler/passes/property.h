@@ -19,7 +19,12 @@ enum class Property : uint8_t {
   kBasicSystemValues,  // Only those that IsBasicSystemValue accepts.
   kScalarAlu,          // Only the vec ops give vectors.
   kScalarPhis,
-  kScalarConstants,     // Undefs too.
+  kScalarConstants,  // Undefs too.
+  kNoWideMoves,      // 64 bits are only computed with, packed, unpacked, or moved in registers and atomically.
+  kWordBooleans,     // A 1-bit value goes straight from the op that must make it to one that must take it.
+  kNoPhis,
+  kNoVecs,
+  kNoRegisters,
   kNoDivision,          // Of integers.
   kNoInt64Arithmetic,   // 64-bit integers are only moved, packed and unpacked.
   kNoNarrowArithmetic,  // 8- and 16-bit integers are only moved and resized; halves convert only to and from singles.

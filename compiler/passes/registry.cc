@@ -8,6 +8,7 @@
 #include "compiler/passes/memory/memory.h"
 #include "compiler/passes/numeric/numeric.h"
 #include "compiler/passes/pass.h"
+#include "compiler/passes/registers/registers.h"
 #include "compiler/passes/values/values.h"
 #include "compiler/passes/variables/variables.h"
 #include "compiler/passes/width/width.h"
@@ -113,6 +114,18 @@ std::vector<Pass> WidthPasses() {
        .run = LowerLoadConstToScalar,
        .establishes = {kScalarConstants},
        .preserves = kDominance},
+      {.name = "lower_double_packing",
+       .summary = "Splits 64-bit phis, moves, selects, constants, shuffles, loads and stores into 32-bit halves.",
+       .run = LowerDoublePacking,
+       .needs = {kNoDerefs},
+       .establishes = {kNoWideMoves},
+       .preserves = kDominance},
+      {.name = "lower_bool_to_int32",
+       .summary = "Keeps Booleans as words of 0 or ~0, but right beside the ops that make or take one bit.",
+       .run = LowerBoolToInt32,
+       .needs = {kNoCalls, kNoInitializers, kNoCopies},
+       .establishes = {kWordBooleans},
+       .preserves = kDominance},
   };
 }
 
@@ -176,8 +189,8 @@ std::vector<Pass> ControlFlowPasses() {
 std::span<const Pass> AllPasses() {
   static const std::vector<Pass> passes = [] {
     std::vector<Pass> all;
-    for (const auto group :
-         {FunctionPasses, VariablePasses, AccessPasses, WidthPasses, ValuePasses, ControlFlowPasses, NumericPasses})
+    for (const auto group : {FunctionPasses, VariablePasses, AccessPasses, WidthPasses, RegisterPasses, ValuePasses,
+                             ControlFlowPasses, NumericPasses})
       std::ranges::move(group(), std::back_inserter(all));
     std::ranges::sort(all, {}, &Pass::name);
     return all;

@@ -31,14 +31,14 @@ using Mutation = bool (*)(Shader& shader, InstrId instr, Random& random);
 SrcId DataSrc(const Shader& shader, InstrId id, Random& random) {
   const ir::Instr& instr = shader[id];
   if (instr.num_srcs == 0) return {};
-  const bool stores = instr.op == Op::kStoreDeref || instr.op == Op::kStore;
+  const bool stores = instr.op == Op::kStoreDeref || instr.op == Op::kStore || instr.op == Op::kStoreReg;
   if (!stores && instr.kind() != OpKind::kAlu && instr.op != Op::kPhi && instr.op != Op::kCondition) return {};
   const SrcId src = instr.src_id(stores ? instr.num_srcs - 1 : random.Below(instr.num_srcs));
   return IsOpaque(shader, shader[src].value) ? SrcId{} : src;
 }
 
 bool IsMovable(const Shader& shader, InstrId instr) {
-  return shader[instr].op != Op::kPhi && shader[instr].op != Op::kCondition;
+  return shader[instr].op != Op::kPhi && shader[instr].op != Op::kCondition && shader[instr].op != Op::kDeclReg;
 }
 
 // Feeds a source from new code, or with size 0 from another value.

@@ -240,6 +240,8 @@ void Decoder::DecodeInstr(ir::InstrId id) {
       return DecodeTexture(id);
     case ir::OpKind::kDeref:
     case ir::OpKind::kIntrinsic:
+      if (instr.op == Op::kDeclReg) return DeclareRegister(id);
+      if (instr.op == Op::kLoadReg || instr.op == Op::kStoreReg) return AccessRegister(id);
       if (!DecodeMemory(id)) DecodeIntrinsic(id);
       return;
     case ir::OpKind::kPhi:

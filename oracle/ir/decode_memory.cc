@@ -1,5 +1,5 @@
-// Variables and derefs. A deref becomes arithmetic on an offset, and a flag for an index out of range, so that every
-// form of the IR reaches memory through the same scalar loads, stores and atomics.
+// Variables, registers and derefs. A deref becomes arithmetic on an offset, and a flag for an index out of range, so
+// that every form of the IR reaches memory through the same scalar loads, stores and atomics.
 #include <algorithm>
 
 #include "compiler/ir/query.h"
@@ -37,6 +37,11 @@ void Declare(const ir::Shader& shader, const ir::Variable& variable, uint32_t st
   const bool initialized = part.offset + bytes <= variable.initializer.size();
   scalars.push_back({variable.mode, start + part.offset, bytes, initialized,
                      initialized ? LoadBits(variable.initializer, part.offset, bytes) : 0});
+}
+
+// An element of a runtime array is out of range, at the latest, before its offset wraps.
+uint32_t IndexLimit(const ir::Type& type) {
+  return type.length != 0 ? type.length : INT32_MAX / std::max(type.stride, 1U);
 }
 
 Mode StorageOf(Mode mode) { return ir::IsLocal(mode) ? Mode::kScratch : mode; }
@@ -121,17 +126,17 @@ Decoder::Pointer Decoder::Child(Pointer parent, uint32_t index) const {
 }
 
 Decoder::Pointer Decoder::PointAtElement(Pointer array, ir::Value index) {
-  const ir::Type& type = shader_[array.type];
-  // An element of a runtime array is out of range, at the latest, before its offset wraps.
-  const uint32_t length = type.length != 0 ? type.length : INT32_MAX / std::max(type.stride, 1U);
   const std::optional<uint64_t> constant = ir::AsConstant(shader_, index);
-  if (constant && *constant < length) return Child(array, *constant);
+  if (constant && *constant < IndexLimit(shader_[array.type])) return Child(array, *constant);
+  return PointAtPosition(array, values_[index.index][0]);
+}
 
-  const Register position = values_[index.index][0];
+Decoder::Pointer Decoder::PointAtPosition(Pointer array, Register position) {
+  const ir::Type& type = shader_[array.type];
   const unsigned width = array.mode == Mode::kGlobal ? 64 : 32;
   const Register wide = width == 64 ? Compute(Op::kI2i, {position}, 64) : position;
   const Register distance = Compute(Op::kImul, {wide, Literal(type.stride, width)});
-  const Register stray = Compute(Op::kUge, {position, Literal(length)}, 1);
+  const Register stray = Compute(Op::kUge, {position, Literal(IndexLimit(type))}, 1);
   array.type = type.element;
   array.offset = array.offset == 0 ? distance : Compute(Op::kIadd, {array.offset, distance});
   array.stray = array.stray == 0 ? stray : Compute(Op::kIor, {array.stray, stray});
@@ -231,6 +236,41 @@ Register Decoder::Interpolate(const Pointer& pointer, ir::InstrId id) {
   }
   program_.steps.back().approximate = true;
   return value;
+}
+
+// An array lies in local memory. Any other register is written as a phi is, so it too can carry a handle.
+void Decoder::DeclareRegister(ir::InstrId id) {
+  const ir::TypeId type = shader_[id].attrs.type;
+  if (!shader_[type].is_leaf()) {
+    pointers_[id.index] = {.type = type, .base = Reserve(program_.local_bytes, shader_[type].size)};
+    return;
+  }
+  const ir::Shape shape = shader_[type].shape();
+  values_[id.index] = Allocate(shape);
+  for (uint32_t index = 0; index < shape.components; ++index) Move(values_[id.index][index], Undefined(shape.bits));
+}
+
+void Decoder::AccessRegister(ir::InstrId id) {
+  const ir::Instr& instr = shader_[id];
+  Pointer element = pointers_[shader_.operand(id, 0).index];
+  if (shader_.operand(id, 1)) {
+    element = PointAtPosition(element, Compute(Op::kIadd, {Operand(id, 1), Literal(instr.attrs.base)}));
+  } else if (element.type) {
+    element = Child(element, instr.attrs.base);
+  }
+  const ir::Shape shape = shader_.shape(instr.op == Op::kLoadReg ? id : shader_.operand(id, 2));
+  for (uint32_t index = 0; index < shape.components; ++index) {
+    if ((instr.attrs.keep >> index & 1) != 0) continue;
+    const Pointer part = ComponentOf(element, index, shape.bits);
+    if (instr.op == Op::kLoadReg) {
+      values_[id.index][index] =
+          element.type ? LoadScalar(part, {}, shape.bits) : Compute(Op::kMov, {Operand(id, 0, index)});
+    } else if (element.type) {
+      StoreScalar(part, {}, Operand(id, 2, index));
+    } else {
+      Move(Operand(id, 0, index), Operand(id, 2, index));
+    }
+  }
 }
 
 bool Decoder::DecodeMemory(ir::InstrId id) {

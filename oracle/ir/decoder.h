@@ -1,4 +1,4 @@
-// The state of Decode. decode.cc follows control flow and values, and decode_memory.cc variables and derefs.
+// The state of Decode. decode.cc follows control flow and values, and decode_memory.cc places and accesses.
 #pragma once
 
 #include <array>
@@ -71,11 +71,14 @@ class Decoder {
 
   void PlaceVariables();
   void StartVariable(ir::VarId id);
+  void DeclareRegister(ir::InstrId id);
+  void AccessRegister(ir::InstrId id);
   // False if the instruction is no deref or access.
   bool DecodeMemory(ir::InstrId id);
   Pointer PointAtVariable(ir::InstrId id);
   Pointer PointAtAddress(ir::InstrId id);
   Pointer PointAtElement(Pointer array, ir::Value index);
+  Pointer PointAtPosition(Pointer array, Register position);
   Pointer LoweredPointer(ir::InstrId id);
   Pointer Child(Pointer parent, uint32_t index) const;
   Register OffsetOf(const Pointer& pointer);

@@ -51,7 +51,7 @@ void CheckDeclarations(const ir::Shader& shader, ErrorList& errors);
 void CheckFlow(const ir::Shader& shader, ErrorList& errors);
 // Each instruction against its op's row.
 void CheckShapes(const ir::Shader& shader, ErrorList& errors);
-// What rows cannot say about derefs, memory accesses, calls and intrinsics.
+// What rows cannot say about derefs, memory accesses, registers, calls and intrinsics.
 void CheckIntrinsics(const ir::Shader& shader, ErrorList& errors);
 void CheckTextures(const ir::Shader& shader, ErrorList& errors);
 

@@ -51,6 +51,8 @@ class InstrChecker {
     CheckStage();
     if (instr_.op == Op::kLoadParam) CheckParam();
     if (instr_.op == Op::kCall) CheckCall();
+    if (instr_.op == Op::kDeclReg) CheckRegister();
+    if (instr_.op == Op::kLoadReg || instr_.op == Op::kStoreReg) CheckRegisterAccess();
     if (instr_.info().has(ir::Attribute::kReduction)) CheckReduction();
   }
 
@@ -122,6 +124,41 @@ class InstrChecker {
     CheckSelector(mode, 1);
     if (instr_.op == Op::kStore) CheckWritable(mode);
     if (instr_.op == Op::kAtomic) CheckAtomic(mode, 3);
+  }
+
+  // The type of a register or of each of its elements. Null if no register can have this type.
+  const ir::Type* RegisterElement(ir::TypeId id) const {
+    if (!shader_.types.alive(id)) return nullptr;
+    const ir::Type& type = shader_[id];
+    const ir::Type& leaf = type.kind == Kind::kArray ? shader_[type.element] : type;
+    const bool apart = (leaf.kind != Kind::kVector || leaf.stride >= shader_[leaf.element].size) &&
+                       (type.kind != Kind::kArray || type.stride >= leaf.size);
+    return leaf.is_leaf() && apart && !type.unsized && type.size <= ir::kMaxVariableBytes ? &leaf : nullptr;
+  }
+
+  void CheckRegister() {
+    Require(instr_.block == FirstBlock(shader_, shader_[shader_.entry].body),
+            "a register is declared in the entry point's first block");
+    Require(RegisterElement(attrs_.type) != nullptr,
+            "a register holds a scalar, a vector or an array of those, without overlap, as large as a variable may be");
+    for (const ir::SrcId use : Uses(shader_, id_)) {
+      const ir::Instr& user = shader_[shader_[use].user];
+      Require((user.op == Op::kLoadReg || user.op == Op::kStoreReg) && use == user.src_id(0),
+              "only the first source of a load_reg or a store_reg can be a register");
+    }
+  }
+
+  void CheckRegisterAccess() {
+    const ir::Instr& declaration = shader_[shader_.operand(id_, 0)];
+    if (!errors_.Require(declaration.op == Op::kDeclReg, {id_, 0}, "this source must be a register")) return;
+    const ir::Type* element = RegisterElement(declaration.attrs.type);
+    if (element == nullptr) return;
+    const ir::Shape shape = shader_.shape(instr_.op == Op::kLoadReg ? id_ : shader_.operand(id_, 2));
+    Require(shape == element->shape(), "the value must have the register's shape");
+    Require(attrs_.keep >> shape.components == 0, "the register has no such component to keep");
+    const ir::Type& type = shader_[declaration.attrs.type];
+    Require(shader_.operand(id_, 1) ? !type.is_leaf() : attrs_.base < (type.is_leaf() ? 1 : type.length),
+            "the register has no such element");
   }
 
   void CheckStage() {

@@ -108,7 +108,7 @@ bool OptCse(PassContext& context) {
     ++stretch;
     for (const InstrId id : Instrs(shader, block)) {
       const ir::Instr& instr = shader[id];
-      if (instr.op == Op::kPhi) continue;
+      if (instr.op == Op::kPhi || instr.op == Op::kDeclReg) continue;
       if (!IsRemovable(shader, id)) {
         ++stretch;
         continue;

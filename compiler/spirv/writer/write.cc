@@ -18,6 +18,7 @@ using ir::Op;
 // An instruction has at most 65,535 words.
 constexpr uint32_t kMaxInitializerScalars = 65'000;
 
+bool HasRegisters(const ir::Shader& shader) { return !Holds(passes::Property::kNoRegisters, shader); }
 bool HasCopies(const ir::Shader& shader) { return !Holds(passes::Property::kNoCopies, shader); }
 
 bool HasAwkwardInitializers(const ir::Shader& shader) {
@@ -65,6 +66,7 @@ struct Obstacle {
 };
 
 constexpr auto kObstacles = std::to_array<Obstacle>({
+    {HasRegisters, "a register", "lower_regs_to_ssa"},
     {HasAwkwardInitializers, "an initializer that SPIR-V cannot hold", "lower_variable_initializers"},
     {HasAwkwardCalls, "a call that may pass a handle, an address or a part of a variable", "inline_functions"},
     {HasCopies, "copy_deref", "lower_var_copies"},

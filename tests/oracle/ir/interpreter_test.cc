@@ -82,6 +82,36 @@ TEST(Interpreter, LanesLeaveALoopWithTheirOwnValues) {
   EXPECT_EQ(outcome.tracked.fuel_used, 3);
 }
 
+TEST(Interpreter, RegistersStartUndefinedAndKeepMaskedComponents) {
+  const Outcome outcome = Compute(R"(
+    %r:32 = decl_reg type=u32x2
+    %v:32x2 = vec2 %id, %3
+    %w:32x2 = vec2 %2, %id
+    %some:1 = ult %0, %id
+    if %some {
+      store_reg %r, _, %v
+    }
+    store_reg %r, _, %w keep=2
+    %x:32x2 = load_reg %r
+    store_reg %r, _, %v
+    %result:32 = imul %x.x, %x.y)");
+  EXPECT_THAT(outcome.Results(), ElementsAre(kOpen, 6, 6, 6));
+  EXPECT_EQ(outcome.tracked.envelope.compared(), 3);
+}
+
+TEST(Interpreter, AnArrayOfRegistersHasBounds) {
+  const Outcome outcome = Compute(R"(
+    %r:32 = decl_reg type=[u32; 4]
+    %next:32 = decl_reg type=[u32; 1]
+    store_reg %next, _, %1
+    store_reg %r, _, %3 base=1
+    store_reg %r, %1, %id base=2
+    %result:32 = load_reg %r, %id base=1)");
+  EXPECT_THAT(outcome.Results(), ElementsAre(3, kOpen, 2, kOpen));
+  EXPECT_EQ(outcome.run.fault->kind, Fault::Kind::kOutOfBounds);
+  EXPECT_EQ(outcome.tracked.fault->kind, Fault::Kind::kOutOfBounds);
+}
+
 TEST(Interpreter, RunsOutOfFuel) {
   const Outcome outcome = Compute(kSwappingLoop, "", {.fuel = 2});
   EXPECT_EQ(outcome.run.fault->kind, Fault::Kind::kHang);

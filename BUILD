@@ -4,6 +4,7 @@ package_group(
     name = "harness",
     packages = [
         "//cli/...",
+        "//docs/reference",
         "//fuzz/...",
         "//tests/...",
         "//validate/...",

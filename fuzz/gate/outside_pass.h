@@ -4,6 +4,7 @@
 #include "compiler/analysis/analyses.h"
 #include "compiler/analysis/phi_builder.h"
 #include "compiler/analysis/repair_ssa.h"
+#include "compiler/analysis/value_ranges.h"
 #include "compiler/ir/builder.h"
 #include "compiler/ir/clone.h"
 #include "compiler/ir/control_flow.h"

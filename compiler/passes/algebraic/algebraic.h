@@ -21,5 +21,6 @@ extern const std::string_view kComparisonRules;
 extern const std::string_view kSelectRules;
 extern const std::string_view kConversionRules;
 extern const std::string_view kFloatRules;
+extern const std::string_view kRangeRules;
 
 }  // namespace shrike::passes

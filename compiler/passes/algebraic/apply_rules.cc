@@ -4,7 +4,9 @@
 #include <array>
 #include <vector>
 
+#include "compiler/analysis/value_ranges.h"
 #include "compiler/ir/builder.h"
+#include "compiler/ir/float_bits.h"
 #include "compiler/ir/fold.h"
 #include "compiler/ir/walk.h"
 #include "compiler/passes/algebraic/rule_set.h"
@@ -29,10 +31,34 @@ bool HasUses(const ir::Shader& shader, ir::Value value, Term::Uses uses) {
   });
 }
 
+// clang-format off
+uint64_t FactBits(Fact fact, const analysis::ValueRange& range) {
+  const auto& [integer, real] = range;
+  switch (fact) {
+    case Fact::kUlo: return integer.low;
+    case Fact::kUhi: return integer.high;
+    case Fact::kIlo: return integer.signed_low & ir::BitMask(integer.bits);
+    case Fact::kIhi: return integer.signed_high & ir::BitMask(integer.bits);
+    case Fact::kZeros: return integer.zeros;
+    case Fact::kOnes: return integer.ones;
+    case Fact::kFlo: return ir::EncodeFloat(real.low, integer.bits);
+    case Fact::kFhi: return ir::EncodeFloat(real.high, integer.bits);
+    case Fact::kWhole: return real.whole;
+    case Fact::kNumber: return real.number;
+  }
+  SHRIKE_FAIL("no such fact");
+}
+// clang-format on
+
 class Application {
  public:
-  Application(ir::Shader& shader, const Rule& rule, Variant variant, InstrId root)
-      : shader_(shader), rule_(rule), variant_(variant), root_(root), components_(shader.shape(root).components) {}
+  Application(ir::Shader& shader, analysis::ValueRanges& ranges, const Rule& rule, Variant variant, InstrId root)
+      : shader_(shader),
+        ranges_(ranges),
+        rule_(rule),
+        variant_(variant),
+        root_(root),
+        components_(shader.shape(root).components) {}
 
   bool Matches() {
     if (!Match(0, {root_, ir::kIdentitySwizzle, components_}) || (exact_ && rule_.licences != 0)) return false;
@@ -100,6 +126,10 @@ class Application {
   uint64_t Evaluate(TermIndex index, uint32_t component) const {
     const Term& term = rule_.terms[index];
     if (term.kind == Kind::kVariable) return *ResolveConstant(shader_, variables_[term.number], component);
+    if (term.kind == Kind::kFact) {
+      const Operand& variable = variables_[rule_.terms[term.operands[0]].number];
+      return FactBits(term.fact, ranges_.Of(variable.value, variable.swizzle[component]));
+    }
     if (term.kind != Kind::kOp) return LiteralBits(rule_, term, sizes_);
     std::array<ir::FoldOperand, 4> operands;
     std::ranges::transform(term.children(), operands.begin(),
@@ -121,6 +151,7 @@ class Application {
   }
 
   ir::Shader& shader_;
+  analysis::ValueRanges& ranges_;
   const Rule& rule_;
   Variant variant_;
   InstrId root_;
@@ -132,7 +163,7 @@ class Application {
 };
 
 // Erases an unused instruction and the arithmetic that only it used, so that `once` counts no dead use.
-void EraseDeadTree(ir::Shader& shader, InstrId root) {
+void EraseDeadTree(ir::Shader& shader, analysis::ValueRanges& ranges, InstrId root) {
   std::vector<InstrId> pending = {root};
   while (!pending.empty()) {
     const InstrId id = pending.back();
@@ -140,6 +171,7 @@ void EraseDeadTree(ir::Shader& shader, InstrId root) {
     if (!shader.alive(id) || shader.has_uses(id)) continue;
     if (shader[id].kind() != ir::OpKind::kAlu && shader[id].op != Op::kConst) continue;
     for (uint32_t i = 0; i < shader[id].num_srcs; ++i) pending.push_back(shader.operand(id, i));
+    ranges.Forget(id);
     shader.Erase(id);
   }
 }
@@ -153,6 +185,7 @@ bool ApplyRules(PassContext& context, const RuleSet& rules) {
   // Rules that undo each other cannot make the pass hang.
   const size_t max_rewrites = 16 * pending.size();
   size_t rewrites = 0;
+  analysis::ValueRanges ranges(shader);
   std::vector<Variant> candidates;
   while (!pending.empty() && rewrites < max_rewrites) {
     const InstrId id = pending.back();
@@ -161,11 +194,11 @@ bool ApplyRules(PassContext& context, const RuleSet& rules) {
     rules.FindCandidates(shader, id, candidates);
     for (const Variant variant : candidates) {
       const Rule& rule = rules.rules()[variant.rule];
-      Application application(shader, rule, variant, id);
+      Application application(shader, ranges, rule, variant, id);
       if (!application.Matches() || !context.MayRewrite(rule.text, rule.licences != 0)) continue;
       std::vector<InstrId> made;
       shader.ReplaceUses(id, application.BuildReplacement(made));
-      EraseDeadTree(shader, id);
+      EraseDeadTree(shader, ranges, id);
       pending.insert(pending.end(), made.rbegin(), made.rend());
       ++rewrites;
       break;

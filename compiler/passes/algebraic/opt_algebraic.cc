@@ -6,7 +6,7 @@ namespace shrike::passes {
 
 const RuleSet& AlgebraicRules() {
   static const RuleSet rules = RuleSet::FromTables(
-      std::array{kIntegerRules, kBitRules, kComparisonRules, kSelectRules, kConversionRules, kFloatRules});
+      std::array{kIntegerRules, kBitRules, kComparisonRules, kSelectRules, kConversionRules, kFloatRules, kRangeRules});
   return rules;
 }
 

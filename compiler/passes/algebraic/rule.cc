@@ -63,6 +63,7 @@ class RuleParser {
     rule_.replacement = ParseTerm();
     Unify(0, rule_.replacement);
     if (Take("if")) {
+      in_condition_ = true;
       while (!Peek().empty()) ParseCondition();
     }
     if (!Peek().empty()) Reject("expected \"if\" or the end of the rule");
@@ -94,7 +95,7 @@ class RuleParser {
 
   void ParseCondition() {
     const TermIndex condition = ParseTerm();
-    if (!term(condition).constant) Reject("a condition may use only constants");
+    if (!term(condition).constant) Reject("a condition may use only constants and facts");
     Restrict(condition, 1);
     rule_.conditions.push_back(condition);
   }
@@ -112,7 +113,9 @@ class RuleParser {
     } else if (!size.empty()) {
       Restrict(index, ParseNumber(size).number);
     }
-    if (is_op) {
+    if (const auto* fact = std::ranges::find(kFactNames, word); is_op && fact != kFactNames.end()) {
+      ParseFact(index, static_cast<Fact>(fact - kFactNames.begin()));
+    } else if (is_op) {
       ParseOp(index, word);
     } else if (word.starts_with('#') || IsLetter(word, 'a')) {
       ParseVariable(index, word);
@@ -147,6 +150,19 @@ class RuleParser {
       constrain(operand, info.srcs[i]);
     }
     if (!Take(")")) Reject("{} takes {} operands", info.name, info.num_srcs);
+  }
+
+  void ParseFact(TermIndex index, Fact fact) {
+    if (!in_condition_) Reject("a fact may stand only in a condition");
+    const TermIndex variable = ParseTerm();
+    if (term(variable).kind != Kind::kVariable || !Take(")")) Reject("a fact is about one variable");
+    term(index).kind = Kind::kFact;
+    term(index).fact = fact;
+    term(index).operands[0] = variable;
+    term(index).constant = true;
+    if (fact >= Fact::kFlo) Restrict(variable, kFloatSizes);
+    if (fact >= Fact::kWhole) return Restrict(index, 1);
+    Unify(index, variable);
   }
 
   void ParseVariable(TermIndex index, std::string_view word) {
@@ -205,6 +221,7 @@ class RuleParser {
   std::string_view rest_;
   Rule rule_;
   bool in_pattern_ = true;
+  bool in_condition_ = false;
   std::map<char, TermIndex> names_;
 };
 

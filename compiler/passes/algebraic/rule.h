@@ -9,7 +9,13 @@
 // Bit sizes are inferred, and a rule applies at every size at which all its terms are well typed. `a@32` or
 // `(u2u@32 a)` fixes a size. `a@N` names it, with any capital letter, and `N` is then a literal.
 //
-// A condition is a Boolean term made of constants. Any such term in a replacement is folded too.
+// A condition is a Boolean term made of constants. Any such term in a replacement is folded too. A condition may also
+// ask what compiler/analysis/value_ranges.h knows about a variable, which holds unless that is undefined:
+//
+//   (ulo a) (uhi a) (ilo a) (ihi a)   its bounds as an unsigned and as a signed integer
+//   (zeros a) (ones a)                the bits known to be 0, and to be 1
+//   (flo a) (fhi a) (whole a)         unless it is a NaN: its bounds as a float; whether it is an integer or infinite
+//   (number a)                        whether it is never a NaN
 //
 // A rule without a licence gives the same bits for every input. The others never touch an `exact` instruction.
 #pragma once
@@ -39,12 +45,16 @@ using TermIndex = uint8_t;
 inline constexpr size_t kMaxTerms = 48;
 inline constexpr size_t kMaxVariables = 26;
 
+enum class Fact : uint8_t { kUlo, kUhi, kIlo, kIhi, kZeros, kOnes, kFlo, kFhi, kWhole, kNumber };
+inline constexpr auto kFactNames =
+    std::to_array<std::string_view>({"ulo", "uhi", "ilo", "ihi", "zeros", "ones", "flo", "fhi", "whole", "number"});
+
 struct Term {
-  enum class Kind : uint8_t { kOp, kVariable, kInteger, kFloat, kSignedMin, kSignedMax, kSize };
+  enum class Kind : uint8_t { kOp, kVariable, kInteger, kFloat, kSignedMin, kSignedMax, kSize, kFact };
   enum class Uses : uint8_t { kAny, kOnce, kSummed };
 
   Kind kind = Kind::kOp;
-  // Whether the term is made of literals and `#` variables alone.
+  // Whether the term is made of literals, facts and `#` variables alone.
   bool constant = false;
   // The first of the terms that must have the same bit size as this one.
   TermIndex size_class = 0;
@@ -53,13 +63,15 @@ struct Term {
 
   ir::Op op = ir::Op::kMov;
   Uses uses = Uses::kAny;
+  // Of the variable that is its operand.
+  Fact fact = Fact::kUlo;
   std::array<TermIndex, 4> operands = {};
   // An integer's bits, a variable's number, or for a size, a term that has it.
   uint64_t number = 0;
   double real = 0;
 
   std::span<const TermIndex> children() const {
-    return std::span(operands).first(kind == Kind::kOp ? Info(op).num_srcs : 0);
+    return std::span(operands).first(kind == Kind::kOp ? Info(op).num_srcs : kind == Kind::kFact);
   }
 };
 
@@ -80,7 +92,7 @@ Result<std::vector<Rule>> ParseRules(std::string_view table);
 // The bit size of each size class, in one application of a rule.
 using TermSizes = std::array<uint8_t, kMaxTerms>;
 
-// The bits of a term that is neither an op nor a variable.
+// The bits of a term that is no op, variable or fact.
 uint64_t LiteralBits(const Rule& rule, const Term& literal, const TermSizes& sizes);
 
 }  // namespace shrike::passes

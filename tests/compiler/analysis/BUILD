@@ -5,6 +5,8 @@ shrike_test(
     srcs = glob(["*.cc"]),
     deps = [
         "//compiler/analysis",
+        "//oracle/ir",
         "//tests/support:ir_text",
+        "//validate/prove:rule_instance",
     ],
 )

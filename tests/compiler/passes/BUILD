@@ -2,10 +2,7 @@ load("//third_party:rules.bzl", "shrike_test")
 
 shrike_test(
     name = "passes_test",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
+    srcs = glob(["*.cc"]),
     data = glob(["**/*.sir"]),
     deps = [
         "//compiler/ir:builder",
@@ -14,5 +11,6 @@ shrike_test(
         "//tests/support:ir_text",
         "//validate/ir",
         "//validate/pipeline",
+        "//validate/prove:rule_instance",
     ],
 )

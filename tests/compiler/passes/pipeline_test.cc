@@ -7,8 +7,8 @@
 
 #include "compiler/passes/algebraic/rule.h"
 #include "compiler/passes/pass.h"
-#include "tests/compiler/passes/rule_instance.h"
 #include "tests/support/ir_text.h"
+#include "validate/prove/rule_instance.h"
 
 namespace shrike::passes {
 namespace {
@@ -80,9 +80,9 @@ TEST(OptIdivConst, IsExactAtEverySize) {
   for (const std::string op : {"udiv", "idiv", "umod", "irem", "imod"}) {
     const std::string pattern = fmt::format("({} a #b) => a", op);
     const Rule rule = ParseRule(pattern).value();
-    for (const TermSizes& sizes : AllSizes(rule)) {
+    for (const TermSizes& sizes : validate::AllSizes(rule)) {
       for (int i = 0; i < 50; ++i) {
-        const RuleInstance instance(rule, sizes, random);
+        const validate::RuleInstance instance(rule, sizes, random);
         ir::Shader shader = instance.BuildShader();
         ASSERT_TRUE(Apply("opt_idiv_const", shader));
         ASSERT_TRUE(Holds(Property::kNoDivision, shader));

@@ -5,7 +5,7 @@ shrike_test(
     srcs = glob(["*.cc"]),
     data = ["//corpus"],
     deps = [
-        "//docs/example:first_try",
+        "//docs/example/first_try",
         "//fuzz/gate",
         "//fuzz/gate:outside_pass",
     ],

@@ -1,5 +1,5 @@
 // Each invocation has a record in one buffer: a slot of 8 bytes for each variable, and one for the result.
-#include "tests/compiler/passes/rule_instance.h"
+#include "validate/prove/rule_instance.h"
 
 #include <algorithm>
 #include <array>
@@ -14,12 +14,19 @@
 #include "compiler/ir/walk.h"
 #include "oracle/ir/run.h"
 #include "oracle/ir/track.h"
+#include "validate/ir/validator.h"
 
-namespace shrike::passes {
+namespace shrike::validate {
 namespace {
 
 using ir::Op;
 using ir::Value;
+using passes::Rule;
+using passes::RuleSet;
+using passes::Term;
+using passes::TermIndex;
+using passes::TermSizes;
+namespace licence = passes::licence;
 
 constexpr uint32_t kLanes = 256;
 constexpr uint32_t kResultSlot = 7;
@@ -51,11 +58,54 @@ uint64_t DrawFloat(uint32_t bits, Random& random) {
   return ir::EncodeFloat(magnitude, bits) | uint64_t{random.Below(2)} << (bits - 1);
 }
 
+// Applies the first rule that matches, and gives its text.
+std::string_view RewriteOnce(ir::Shader& shader, const RuleSet& rules) {
+  analysis::Analyses analyses(shader);
+  passes::RewriteLog log{.limit = 1};
+  passes::PassContext context{shader, analyses, {}, log};
+  ApplyRules(context, rules);
+  return log.last_rule;
+}
+
+bool DrawsConstants(const Rule& rule) {
+  return std::ranges::any_of(rule.terms, [](const Term& term) {
+    return term.kind == Term::Kind::kFact || (term.kind == Term::Kind::kVariable && term.constant);
+  });
+}
+
+// Whether the table picks the rule for some instance of its pattern.
+bool IsEverChosen(const Rule& rule, const RuleSet& table, Random& random) {
+  const std::vector<TermSizes> all_sizes = AllSizes(rule);
+  for (int attempt = 0; attempt < 10'000; ++attempt) {
+    ir::Shader shader = RuleInstance(rule, random.Pick(all_sizes), random).BuildShader();
+    if (RewriteOnce(shader, table) == rule.text) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+uint64_t DrawValue(uint32_t bits, bool is_float, Random& random) {
+  return (is_float ? DrawFloat(bits, random) : DrawInteger(bits, random)) & ir::BitMask(bits);
+}
+
+AluSizes DrawSizes(const ir::OpInfo& op, Random& random) {
+  uint32_t shared = 0;
+  const auto draw = [&](ir::OperandType type) {
+    if (type.has_shared_size() && shared != 0) return shared;
+    uint32_t bits = 0;
+    while ((type.sizes & bits) == 0) bits = 1 << random.Below(7);
+    if (type.has_shared_size()) shared = bits;
+    return bits;
+  };
+  AluSizes sizes{draw(op.result)};
+  for (uint32_t i = 0; i < op.num_srcs; ++i) sizes.operands[i] = draw(op.srcs[i]);
+  return sizes;
+}
 
 std::vector<TermSizes> AllSizes(const Rule& rule) {
   std::vector<TermSizes> all(1);
-  for (TermIndex index = 0; index < rule.replacement; ++index) {
+  for (size_t index = 0; index < rule.terms.size(); ++index) {
     if (rule.terms[index].size_class != index) continue;
     for (TermSizes sizes : std::exchange(all, {})) {
       for (const uint8_t bits : {1, 8, 16, 32, 64}) {
@@ -76,11 +126,15 @@ RuleInstance::RuleInstance(const Rule& rule, const TermSizes& sizes, Random& ran
     variables_.push_back({static_cast<uint32_t>(term.number), bits, std::nullopt});
     if (term.constant) variables_.back().constant = Draw(bits, random);
   }
+  for (const Term& term : rule.terms) {
+    if (term.kind != Term::Kind::kFact) continue;
+    Variable& variable = *std::ranges::find(variables_, rule.terms[term.operands[0]].number, &Variable::number);
+    if (!variable.constant) variable.choices = {Draw(variable.bits, random), Draw(variable.bits, random)};
+  }
 }
 
 uint64_t RuleInstance::Draw(uint32_t bits, Random& random) const {
-  const bool is_float = has_floats_ && bits >= 16 && random.Below(4) != 0;
-  return (is_float ? DrawFloat(bits, random) : DrawInteger(bits, random)) & ir::BitMask(bits);
+  return DrawValue(bits, has_floats_ && bits >= 16 && random.Below(4) != 0, random);
 }
 
 ir::Shader RuleInstance::BuildShader(bool exact) const {
@@ -93,11 +147,11 @@ ir::Shader RuleInstance::BuildShader(bool exact) const {
   const Value buffer = builder.Emit(Op::kDescriptor, {32, 1}, {builder.Int(0)});
   const Value undefined = builder.Iand(lane, builder.Int(kUndefinedPeriod - 1));
   const Value self = builder.LoadSystemValue(ir::SystemValue::kSubgroupInvocation);
-  // A shuffle from the same lane, through which no rule can look.
+  // A shuffle from the same lane, through which no pattern can look.
   const auto hide = [&](Value value) { return builder.Emit(Op::kShuffle, shader.shape(value), {value, self}); };
 
-  std::array<Value, kMaxVariables> values;
-  for (const auto& [number, bits, constant] : variables_) {
+  std::array<Value, passes::kMaxVariables> values;
+  for (const auto& [number, bits, constant, choices] : variables_) {
     if (constant) {
       values[number] = builder.Int(*constant, bits);
       continue;
@@ -107,6 +161,10 @@ ir::Shader RuleInstance::BuildShader(bool exact) const {
     if (bits == 1) value = builder.Ine(value, builder.Int(0));
     const Value is_undefined = hide(builder.Ieq(hide(undefined), builder.Int(number)));
     values[number] = hide(builder.Bcsel(is_undefined, builder.Undef({bits, 1}), value));
+    if (!choices) continue;
+    const Value first = builder.Int((*choices)[0], bits);
+    const Value is_first = hide(builder.Ieq(values[number], first));
+    values[number] = hide(builder.Bcsel(is_first, hide(first), builder.Int((*choices)[1], bits)));
   }
 
   const std::function<Value(TermIndex)> build = [&](TermIndex index) {
@@ -128,13 +186,14 @@ ir::Shader RuleInstance::BuildShader(bool exact) const {
 Case RuleInstance::MakeCase(Random& random) const {
   Bytes bytes(kLanes * kRecordBytes);
   for (uint32_t lane = 0; lane < kLanes; ++lane) {
-    for (const auto& [number, bits, constant] : variables_) {
+    for (const auto& [number, bits, constant, choices] : variables_) {
       uint64_t value = constant ? *constant : Draw(bits, random);
       // Comparisons turn where a value meets another.
       if (!constant && bits > 1 && random.Below(4) == 0) {
         const Variable& other = variables_[random.Below(variables_.size())];
         value = other.constant.value_or(Slot(bytes, lane, other.number, other.bits)) + random.Below(3) - 1;
       }
+      if (choices) value = random.Pick(*choices);
       std::memcpy(&bytes[lane * kRecordBytes + 8 * number], &value, ir::MemoryBytes(bits));
     }
   }
@@ -186,4 +245,29 @@ std::optional<std::string> RuleInstance::FindDifference(const ir::Shader& rewrit
   return std::nullopt;
 }
 
-}  // namespace shrike::passes
+std::string TryRule(const Rule& rule, const RuleSet& table) {
+  const int instances = DrawsConstants(rule) ? 4 : 1;
+  const int attempts = DrawsConstants(rule) ? 400 : 1;
+  const RuleSet alone({rule});
+  Random random(HashBytes(AsBytes(rule.text)));
+  int total = 0;
+  for (const TermSizes& sizes : AllSizes(rule)) {
+    int fired = 0;
+    for (int attempt = 0; attempt < attempts && fired < instances; ++attempt) {
+      const RuleInstance instance(rule, sizes, random);
+      ir::Shader shader = instance.BuildShader();
+      if (RewriteOnce(shader, alone).empty()) continue;
+      ++fired;
+      if (const std::optional<IrErrors> errors = ValidateIr(shader)) return errors->message;
+      if (const std::optional<std::string> difference = instance.FindDifference(shader, random)) return *difference;
+      shader = instance.BuildShader(/*exact=*/true);
+      if (RewriteOnce(shader, alone).empty() != (rule.licences != 0)) return "it disregards the exact flag";
+    }
+    if (fired == 0 && rule.conditions.empty()) return fmt::format("it does not fire at {} bits", sizes[0]);
+    total += fired;
+  }
+  if (total == 0) return "it never fires";
+  return IsEverChosen(rule, table, random) ? "" : "other rules always come first";
+}
+
+}  // namespace shrike::validate

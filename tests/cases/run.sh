@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Runs the cases that DIR/manifest.tsv lists as "group<TAB>path", and prints a table by group.
 #
-# Scripts are run on each engine and checked; everything else is checked. The run fails on any finding, and if a case
-# no longer gives the verdict that passing.tsv records for it. --update rewrites that file.
+# Scripts are run on each engine and checked; everything else is checked. What the check supports in the groups flow,
+# core and full is also written back as SPIR-V, in fast mode. The run fails on any finding, if the writer refuses such a
+# case, and if a case no longer gives the verdict that passing.tsv records for it. --update rewrites that file.
 set -euo pipefail
 
 if [[ $# -lt 2 || ! -f $2/manifest.tsv || ${3:---update} != --update ]]; then
@@ -30,6 +31,12 @@ record() {
   for engine in ${scripts:+reference ir gfx10}; do record "$engine" run --engine "$engine" -- "${scripts[@]}"; done
   record check check --findings "$findings" -- "${all[@]}"
 } >"$scratch/results"
+mapfile -t supported < <(awk -F'\t' '
+  FILENAME == ARGV[1] { written[$2] = $1 ~ /^(flow|core|full)$/; next }
+  $1 == "check" && $3 ~ /^(pass|inconclusive)$/ && written[$2] { print $2 }' "$scratch/manifest" "$scratch/results")
+if [[ ${#supported[@]} -gt 0 ]]; then
+  record spirv check --fast --backend spirv --findings "$findings" -- "${supported[@]}" >>"$scratch/results"
+fi
 
 if [[ $# -eq 3 ]]; then
   awk -F'\t' '$3 == "pass" { ways[$2] = ways[$2] "\t" $1 } END { for (path in ways) print path ways[path] }' \
@@ -43,7 +50,8 @@ awk -F'\t' '
     row = sprintf("%-10s %-10s", group[$2], $1)
     total[row]++
     count[row, $3 == "finding" ? "fail" : $3]++
-    if ($3 == "finding" || (($1, $2) in expected && $3 != "pass")) {
+    refused = $1 == "spirv" && $3 != "pass" && $3 != "inconclusive"
+    if ($3 == "finding" || refused || (($1, $2) in expected && $3 != "pass")) {
       printf "FAILED on %s: %s: %s: %s\n", $1, $2, $3, $4
       failed++
     } else if ($3 == "pass") {

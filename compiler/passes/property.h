@@ -20,7 +20,7 @@ enum class Property : uint8_t {
   kScalarAlu,          // Only the vec ops give vectors.
   kScalarPhis,
   kScalarConstants,  // Undefs too.
-  kNoWideMoves,      // 64 bits are only computed with, packed, unpacked, or moved in registers and atomically.
+  kNoWideMoves,      // No phi, move, select, constant, shuffle or plain access to memory has 64 bits.
   kWordBooleans,     // A 1-bit value goes straight from the op that must make it to one that must take it.
   kNoPhis,
   kNoVecs,

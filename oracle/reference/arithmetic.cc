@@ -85,6 +85,12 @@ unsigned ResultWidth(Decoder& decoder, const Instruction& instruction) {
   return width;
 }
 
+// In a run with garbage, a result that is undefined for operands known exactly takes some, so that it shows.
+Value WithGarbage(Interpreter& in, const Value& result, bool exact_operands) {
+  const bool shows = result.undefined && exact_operands && in.subgroup().options().garbage_seed != 0;
+  return shows ? in.subgroup().Undefined(result.width) : result;
+}
+
 // Integer operations are quick, so they get the plainest loop.
 void EmitInteger(Decoder& decoder, const Instruction& instruction, IntegerBinary function, const Registers& results) {
   decoder.Emit([function, a = decoder.Operand(instruction[0], results.size()),
@@ -93,7 +99,9 @@ void EmitInteger(Decoder& decoder, const Instruction& instruction, IntegerBinary
       const Row result = in.row(results[i]);
       const Row left = in.row(a[i]);
       const Row right = in.row(b[i]);
-      for (const uint32_t lane : in.lanes()) result[lane] = function(left[lane], right[lane]);
+      for (const uint32_t lane : in.lanes()) {
+        result[lane] = WithGarbage(in, function(left[lane], right[lane]), left[lane].exact() && right[lane].exact());
+      }
     }
   });
 }

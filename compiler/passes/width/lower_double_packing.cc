@@ -1,7 +1,7 @@
 // For hardware that moves only 32-bit words. Whatever merely carries 64 bits (a phi, a move, a select, a constant, a
-// read from another lane, a load or a store) carries the two halves instead, so that a 64-bit value is packed only for
-// arithmetic, an address or an access that must not tear. An unpack of a pack is never built, and opt_dce erases the
-// packs that this leaves unused.
+// read from another lane, a load or a store) carries the two halves instead. A 64-bit value is then packed only for
+// arithmetic, an address, a register, an access that must not tear, or a stage variable, which keeps its type. An
+// unpack of a pack is never built, and opt_dce erases the packs that this leaves unused.
 #include <algorithm>
 #include <array>
 #include <span>
@@ -88,7 +88,9 @@ bool IsWideMove(const ir::Shader& shader, InstrId id) {
   const ir::Instr& instr = shader[id];
   const Op op = instr.op;
   if (shader.shape(op == kStore ? shader.operand(id, 2) : id).bits != 64) return false;
-  if (op == kLoad || op == kStore) return !IsVolatile(instr.attrs.access);
+  if (op == kLoad || op == kStore) {
+    return !IsVolatile(instr.attrs.access) && !IsStageInput(instr.attrs.mode) && !IsStageOutput(instr.attrs.mode);
+  }
   return op == kConst || op == kUndef || op == kPhi || op == kMov || IsVec(op) || op == kBcsel || op == kShuffle ||
          op == kReadFirst;
 }

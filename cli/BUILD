@@ -10,7 +10,9 @@ shrike_binary(
     deps = [
         "//fuzz/campaign",
         "//fuzz/gate",
+        "//fuzz/reduce",
         "//fuzz/targets",
+        "//fuzz/triage",
         "//validate/engines",
         "//validate/isolate",
         "//validate/job",

@@ -61,7 +61,7 @@ std::string SaveReproducer(const std::string& path, validate::Report& report, co
 }
 
 Outcome OutcomeOf(const std::string& path, const validate::Report& report, std::string_view word,
-                  const std::string& reproducer, bool verbose) {
+                  const std::string& reproducer, bool verbose, const JsonFields& more) {
   Outcome outcome{.verdict = std::string(word)};
   if (report.verdict > Verdict::kPass) outcome.status = report.finding ? ExitStatus::kFailure : ExitStatus::kBadInput;
   const std::string message = report.message.empty()
@@ -81,6 +81,7 @@ Outcome OutcomeOf(const std::string& path, const validate::Report& report, std::
     outcome.text += fmt::format("  signature: {}\n  reproducer: {}\n{}", finding->signature(), reproducer,
                                 verbose ? finding->detail : "");
   }
+  fields.insert(fields.end(), more.begin(), more.end());
   outcome.json = JsonLine(fields);
   return outcome;
 }

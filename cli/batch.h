@@ -31,8 +31,8 @@ ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string
 std::string SaveReproducer(const std::string& path, validate::Report& report, const std::string& folder);
 
 // The outcome of `check` or `repro`. `word` is the verdict as people read it, and `reproducer` the file that shows a
-// finding.
+// finding. The JSON object ends with `more`.
 Outcome OutcomeOf(const std::string& path, const validate::Report& report, std::string_view word,
-                  const std::string& reproducer, bool verbose);
+                  const std::string& reproducer, bool verbose, const JsonFields& more = {});
 
 }  // namespace shrike::cli

@@ -61,13 +61,24 @@ struct GateArguments {
   std::string findings = "shrike-findings";
 };
 
+struct ReduceArguments {
+  RecipeArguments recipe;
+  std::string output;
+  double seconds = 0;
+};
+
+struct ReproArguments {
+  std::string amber;
+};
+
 // A wrong call abandons the enclosing Guard.
 ExitStatus Check(const CommonArguments& common, const CheckArguments& arguments);
 ExitStatus Run(const CommonArguments& common, const RunArguments& arguments);
 ExitStatus Compile(const CommonArguments& common, const CompileArguments& arguments);
 ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments);
 ExitStatus Gate(const CommonArguments& common, const GateArguments& arguments);
-ExitStatus Repro(const CommonArguments& common);
+ExitStatus Reduce(const CommonArguments& common, const ReduceArguments& arguments);
+ExitStatus Repro(const CommonArguments& common, const ReproArguments& arguments);
 ExitStatus Passes(const CommonArguments& common);
 
 }  // namespace shrike::cli

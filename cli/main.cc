@@ -23,7 +23,8 @@ class CommandLine {
     AddCompile();
     AddFuzz();
     AddGate();
-    AddInputs(Add("repro", "Replay findings, corpus files and libFuzzer artifacts", [this] { return Repro(common_); }));
+    AddRepro();
+    AddReduce();
     Add("passes", "List the registered passes", [this] { return Passes(common_); });
   }
 
@@ -124,6 +125,27 @@ class CommandLine {
     AddProcesses(command);
   }
 
+  void AddRepro() {
+    CLI::App& command = Add("repro", "Replay findings, corpus files and libFuzzer artifacts",
+                            [this] { return Repro(common_, repro_); });
+    AddInputs(command);
+    command.add_option("--amber", repro_.amber, "Export the one input as an AmberScript with expectations");
+  }
+
+  void AddReduce() {
+    CLI::App& command =
+        Add("reduce", "Shrink an input, and keep its finding", [this] { return Reduce(common_, reduce_); });
+    command.add_option("file", common_.paths, "Any input with a finding")
+        ->required()
+        ->expected(1)
+        ->allow_extra_args(false);
+    command.add_option("-o,--output", reduce_.output, "Written whole at each improvement")->required();
+    command.add_option("--time", reduce_.seconds, "Seconds to run at most; by default until nothing helps")
+        ->check(CLI::PositiveNumber);
+    command.add_flag("-v,--verbose", common_.verbose, "Print the IR and the machine code that go with the result");
+    AddRecipe(command, reduce_.recipe);
+  }
+
   CLI::App app_{"A shader compiler inside a harness that finds its miscompilations.", "shrike"};
   std::function<ExitStatus()> command_;
   CommonArguments common_;
@@ -132,6 +154,8 @@ class CommandLine {
   CompileArguments compile_;
   FuzzArguments fuzz_;
   GateArguments gate_;
+  ReproArguments repro_;
+  ReduceArguments reduce_;
 };
 
 }  // namespace

@@ -1,6 +1,9 @@
 #include "cli/batch.h"
 #include "cli/installation.h"
-#include "fuzz/campaign/worker.h"
+#include "fuzz/campaign/replay.h"
+#include "fuzz/targets/target.h"
+#include "fuzz/triage/amber_export.h"
+#include "fuzz/triage/explain.h"
 #include "runtime/base/file.h"
 #include "runtime/source/shader_file.h"
 #include "validate/job/load.h"
@@ -11,37 +14,62 @@ namespace {
 // Artifacts have no extension, and nor do the files of a campaign's corpus.
 bool IsReplayable(std::string_view path) { return validate::HasInputExtension(path) || FileExtension(path).empty(); }
 
-// A memory error may show only under the sanitizers.
-std::optional<validate::Finding> ReplaySanitized(const std::string& path, ByteSpan contents) {
-  for (const fuzz::Target* target : fuzz::TargetsFor(contents)) {
-    if (!exists(fuzz::FuzzerPath(FuzzersFolder(), *target))) continue;
-    fuzz::Worker worker(FuzzersFolder(), *target, {std::filesystem::absolute(path)});
-    worker.Ended(/*wait=*/true);
-    if (std::optional<validate::Finding> finding = worker.Failure()) return finding;
-  }
-  return std::nullopt;
-}
-
+// The sanitizers go first, since they describe a crash better than the bare signal does.
 validate::Report ReplayFile(const std::string& path, const validate::StageListener& listener) {
   const Result<Bytes> contents = ReadFile(path);
   if (!contents) return validate::ReportOf(contents.error());
-  // The sanitizers go first, since they describe a crash better than the bare signal does.
-  if (std::optional<validate::Finding> finding = ReplaySanitized(path, *contents)) return ReportOf(*std::move(finding));
+  if (std::optional<validate::Finding> finding = fuzz::ReplaySanitized(FuzzersFolder(), *contents))
+    return ReportOf(*std::move(finding));
   return fuzz::Replay(path, *contents, listener);
+}
+
+// The job that a report is about, where that is known; else all of the file's.
+std::vector<validate::Job> JobsOfReport(const std::string& path, const validate::Report& report) {
+  if (!report.reproducer.empty()) return {Unwrap(validate::ReadCaseFile(AsBytes(report.reproducer)))};
+  return Unwrap(validate::LoadJobs(path, Unwrap(ReadFile(path))));
+}
+
+void AddExplanation(const std::string& path, validate::Report& report) {
+  if (!report.finding || report.finding->kind != validate::FindingKind::kWrongResult) return;
+  const Result<std::vector<validate::Job>> jobs = Guard([&] { return JobsOfReport(path, report); });
+  if (!jobs) return;
+  for (const validate::Job& job : *jobs) report.finding->detail += fuzz::ExplainWrongResult(job, *report.finding);
+}
+
+// Of a file with several shaders, the one with the finding, or else the first.
+Result<void> ExportScript(const std::string& path, const validate::Report& report, const std::string& output) {
+  return Guard([&] {
+    const std::vector<validate::Job> jobs = JobsOfReport(path, report);
+    if (jobs.empty()) Unsupported("it runs no shader");
+    Unwrap(WriteFile(output, AsBytes(Unwrap(fuzz::ExportAmber(jobs.front())))), output);
+  });
 }
 
 }  // namespace
 
-ExitStatus Repro(const CommonArguments& common) {
+ExitStatus Repro(const CommonArguments& common, const ReproArguments& arguments) {
   const std::vector<std::string> files = ExpandPaths(common, IsReplayable, /*allow_none=*/true);
+  const bool one_file = files == std::vector{common.paths.front()};
+  if (!arguments.amber.empty() && !one_file) Reject("--amber takes one file");
+  const bool verbose = common.verbose || one_file;
   const auto describe = [&](const std::string& path, const validate::Report& report) {
     const std::string_view word = report.finding                               ? "still failing"
                                   : report.verdict <= validate::Verdict::kPass ? "fixed"
                                                                                : VerdictName(report.verdict);
-    return OutcomeOf(path, report, word, path, common.verbose || files == std::vector{common.paths.front()});
+    if (arguments.amber.empty()) return OutcomeOf(path, report, word, path, verbose);
+    const Result<void> exported = ExportScript(path, report, arguments.amber);
+    const std::string note = exported ? arguments.amber
+                                      : fmt::format("{}: {}", VerdictName(validate::ReportOf(exported.error()).verdict),
+                                                    exported.error().message);
+    Outcome outcome = OutcomeOf(path, report, word, path, verbose, {{exported ? "amber" : "amber_error", note}});
+    outcome.text += fmt::format("  amber: {}\n", note);
+    if (!exported) outcome.status = Worse(outcome.status, ExitStatus::kBadInput);
+    return outcome;
   };
   const auto process = [&](const std::string& path, const validate::StageListener& listener) {
-    return describe(path, ReplayFile(path, listener));
+    validate::Report report = ReplayFile(path, listener);
+    if (verbose) AddExplanation(path, report);
+    return describe(path, report);
   };
   return RunBatch(common, files, {process, describe});
 }

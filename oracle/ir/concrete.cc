@@ -178,6 +178,16 @@ LaneMask ConcreteSubgroup::UndefinedResults(const Step& step, LaneMask undefined
   return undefined_sources;
 }
 
+void ConcreteSubgroup::TraceResult(const Step& step) {
+  LaneMask undefined = 0;
+  for (const Register source : step.sources) undefined |= UndefinedIn(step, source);
+  for (const uint32_t lane : EachLane(active())) {
+    ir::Constant result;
+    for (size_t index = 0; index < result.size(); ++index) result[index] = Read(step.sources[index], lane);
+    state_.tracer->ran(Invocation(lane), {step.detail}, HasLane(undefined, lane) ? nullptr : &result);
+  }
+}
+
 // These write active lanes only, or else heed Step::masked.
 void ConcreteSubgroup::Dispatch(const Step& step) {
   switch (step.op) {
@@ -210,6 +220,10 @@ void ConcreteSubgroup::Dispatch(const Step& step) {
       return Reduce(step);
     case Op::kBarrier:
       return;
+    case kTraceResult:
+      return TraceResult(step);
+    case kTraceWrite:
+      return TraceWrite(step);
     default:
       if (ir::Info(step.op).kind == ir::OpKind::kTexture) return RunTexture(step);
       for (const uint32_t lane : EachLane(active())) ActOnStage(step, lane);

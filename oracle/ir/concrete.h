@@ -14,6 +14,7 @@
 #include "oracle/ir/alu.h"
 #include "oracle/ir/program.h"
 #include "oracle/ir/run.h"
+#include "oracle/ir/trace.h"
 #include "oracle/ir/walker.h"
 #include "runtime/base/random.h"
 #include "runtime/image/layout.h"
@@ -57,6 +58,8 @@ struct ConcreteLaunch {
   const Case& launch;
   const IrRunOptions& options;
   IrRun& run;
+  // If the program is traced.
+  const IrTracer* tracer = nullptr;
   Random garbage;
   // By step. Null for a step that has none.
   std::vector<Kernel> kernels;
@@ -120,6 +123,7 @@ class ConcreteSubgroup : public Walker {
   void Compute(const Step& step, Kernel kernel);
   LaneMask UndefinedResults(const Step& step, LaneMask undefined_sources);
   void Dispatch(const Step& step);
+  void TraceResult(const Step& step);
 
   // Memory (concrete_memory.cc).
   Window WindowOf(const Access& access, uint32_t selector, uint32_t lane);
@@ -130,6 +134,7 @@ class ConcreteSubgroup : public Walker {
   std::optional<size_t> WholeLocalRow(const Step& step) const;
   void Load(const Step& step);
   void Store(const Step& step);
+  void TraceWrite(const Step& step);
   void ForgetLocals(uint32_t first, uint32_t end);
   // Returns whether the old value, which goes to the step's result, was undefined.
   bool Combine(const Step& step, uint32_t lane, const Cell& cell, ir::AtomicOp op, Register data, Register comparand);

@@ -182,6 +182,17 @@ void ConcreteSubgroup::Store(const Step& step) {
   if (step.op == Op::kAtomic) SetUndefined(step.result, undefined_results | doubtful | outside);
 }
 
+void ConcreteSubgroup::TraceWrite(const Step& step) {
+  if (!state_.tracer->wrote) return;
+  ForEachCell(step, active() & ~helpers_, [&](uint32_t lane, const Cell& cell) {
+    for (MemoryId memory = 0; memory < state_.run.contents.size(); ++memory) {
+      const Bytes& bytes = state_.run.contents[memory];
+      const uintptr_t offset = std::bit_cast<uintptr_t>(cell.data) - std::bit_cast<uintptr_t>(bytes.data());
+      if (offset < bytes.size()) state_.tracer->wrote(Invocation(lane), memory, offset, step.width / 8);
+    }
+  });
+}
+
 bool ConcreteSubgroup::Combine(const Step& step, uint32_t lane, const Cell& cell, ir::AtomicOp op, Register data,
                                Register comparand) {
   const uint64_t old = cell.Load(step.width);

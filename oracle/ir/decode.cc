@@ -22,8 +22,8 @@ Work WorkOf(const ir::Instr& instr) {
 
 }  // namespace
 
-Decoder::Decoder(const ir::Shader& shader)
-    : shader_(shader), values_(shader.instr_limit()), pointers_(shader.instr_limit()) {
+Decoder::Decoder(const ir::Shader& shader, bool traced)
+    : shader_(shader), traced_(traced), values_(shader.instr_limit()), pointers_(shader.instr_limit()) {
   program_.steps.reserve(shader.instr_limit());
   program_.constants.push_back({.result = Allocate(32)});
   program_.workgroup_size = shader.info.workgroup_size;
@@ -86,6 +86,9 @@ Register Decoder::Emit(Step step, unsigned result_width) {
     origins_[step.result] = {static_cast<uint32_t>(program_.steps.size()), loop_};
   }
   program_.steps.push_back(step);
+  if (traced_ && (step.op == Op::kStore || step.op == Op::kAtomic)) {
+    program_.steps.push_back({.op = kTraceWrite, .width = step.width, .sources = step.sources, .detail = step.detail});
+  }
   return step.result;
 }
 
@@ -130,7 +133,10 @@ void Decoder::DecodeList(ir::NodeId parent, uint32_t arm, Exit exit) {
     } else if (shader_[node].kind == ir::NodeKind::kLoop) {
       DecodeLoop(node);
     } else {
-      for (const ir::InstrId instr : ir::Instrs(shader_, node)) DecodeInstr(instr);
+      for (const ir::InstrId instr : ir::Instrs(shader_, node)) {
+        DecodeInstr(instr);
+        if (traced_) Trace(instr);
+      }
     }
   }
   const ir::NodeId last = ir::LastBlock(shader_, parent, arm);
@@ -251,6 +257,12 @@ void Decoder::DecodeInstr(ir::InstrId id) {
   }
 }
 
+void Decoder::Trace(ir::InstrId id) {
+  const ir::Instr& instr = shader_[id];
+  if (instr.kind() == ir::OpKind::kDeref || instr.kind() == ir::OpKind::kJump) return;
+  Emit({.op = kTraceResult, .sources = values_[id.index], .detail = id.index}, 0);
+}
+
 void Decoder::DecodeAlu(ir::InstrId id) {
   const ir::Instr& instr = shader_[id];
   for (uint32_t index = 0; index < instr.shape.components; ++index) {
@@ -358,8 +370,8 @@ void Decoder::DecodeTexture(ir::InstrId id) {
   if (instr.info().is(ir::op_property::kWritesMemory)) program_.writes_shared_state = true;
 }
 
-Result<Program> Decode(const ir::Shader& shader) {
-  return Guard([&] { return Decoder(shader).Run(); });
+Result<Program> Decode(const ir::Shader& shader, bool traced) {
+  return Guard([&] { return Decoder(shader, traced).Run(); });
 }
 
 }  // namespace shrike::oracle::flat

@@ -13,7 +13,7 @@ namespace shrike::oracle::flat {
 
 class Decoder {
  public:
-  explicit Decoder(const ir::Shader& shader);
+  Decoder(const ir::Shader& shader, bool traced);
   Program Run() &&;
 
  private:
@@ -63,6 +63,7 @@ class Decoder {
   void FeedPhis(ir::NodeId block);
 
   void DecodeInstr(ir::InstrId id);
+  void Trace(ir::InstrId id);
   void DecodeAlu(ir::InstrId id);
   void DecodeCall(ir::InstrId id);
   void DecodeIntrinsic(ir::InstrId id);
@@ -95,6 +96,7 @@ class Decoder {
   Pointer ComponentOf(Pointer pointer, uint32_t component, unsigned width) const;
 
   const ir::Shader& shader_;
+  bool traced_;
   Program program_;
   ir::FunctionId function_;
   // By instruction.

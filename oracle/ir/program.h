@@ -135,7 +135,12 @@ constexpr uint32_t DescriptorOf(uint64_t handle) { return static_cast<uint32_t>(
 // Sets the opacity of steps. Decode does this.
 void MarkExposures(Program& program);
 
+// The steps that only a traced program has. The first follows an instruction, with its index as the detail and its
+// result as the sources. The second follows a store or an atomic, of which it is a copy.
+inline constexpr ir::Op kTraceResult = ir::Op::kCondition;
+inline constexpr ir::Op kTraceWrite = ir::Op::kPhi;
+
 // The shader must be valid. Fails only if it is too large to interpret.
-Result<Program> Decode(const ir::Shader& shader);
+Result<Program> Decode(const ir::Shader& shader, bool traced = false);
 
 }  // namespace shrike::oracle::flat

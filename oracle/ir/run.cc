@@ -113,14 +113,13 @@ std::string DescribeWord(ByteSpan bytes, size_t offset) {
   return Value::Exact(LoadBits(bytes, offset, std::min<size_t>(4, bytes.size() - offset)), 32).Describe();
 }
 
-}  // namespace
-
-IrRun RunIr(const ir::Shader& shader, const Case& launch, const IrRunOptions& options) {
+IrRun RunConcretely(const ir::Shader& shader, const Case& launch, const IrRunOptions& options, const IrTracer* tracer) {
   IrRun run = {.contents = launch.contents};
   for (const Bytes& bytes : launch.contents) run.undefined.emplace_back(bytes.size());
   const Result<bool> all_lost = Guard([&] {
-    const flat::Program program = Unwrap(flat::Decode(shader));
+    const flat::Program program = Unwrap(flat::Decode(shader, tracer != nullptr));
     ConcreteLaunch state(program, launch, options, run);
+    state.tracer = tracer;
     Scheduler(state).Run();
     return state.all_lost;
   });
@@ -133,6 +132,16 @@ IrRun RunIr(const ir::Shader& shader, const Case& launch, const IrRunOptions& op
     for (Bytes& bytes : run.undefined) std::ranges::fill(bytes, 0xff);
   }
   return run;
+}
+
+}  // namespace
+
+IrRun RunIr(const ir::Shader& shader, const Case& launch, const IrRunOptions& options) {
+  return RunConcretely(shader, launch, options, nullptr);
+}
+
+IrRun TraceIr(const ir::Shader& shader, const Case& launch, const IrRunOptions& options, const IrTracer& tracer) {
+  return RunConcretely(shader, launch, options, &tracer);
 }
 
 std::optional<Mismatch> CompareExactly(const Case& launch, const IrRun& baseline, const Contents& later) {

@@ -6,6 +6,9 @@ shrike_test(
     data = ["//corpus"],
     deps = [
         "//fuzz/mutate",
+        "//fuzz/reduce",
         "//fuzz/targets",
+        "//fuzz/triage",
+        "//tests/support:planted",
     ],
 )

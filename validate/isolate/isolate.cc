@@ -1,8 +1,5 @@
 #include "validate/isolate/isolate.h"
 
-#include <sys/time.h>
-
-#include <cmath>
 #include <list>
 #include <map>
 #include <memory>
@@ -11,13 +8,6 @@
 
 namespace shrike::validate {
 namespace {
-
-// SIGPROF ends the process after this much more processor time.
-void SetDeadline(double seconds) {
-  const itimerval timer{
-      .it_value = {static_cast<time_t>(seconds), static_cast<suseconds_t>(std::fmod(seconds, 1) * 1e6)}};
-  setitimer(ITIMER_PROF, &timer, nullptr);
-}
 
 class Worker {
  public:

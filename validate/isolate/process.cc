@@ -3,11 +3,13 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
@@ -97,6 +99,12 @@ std::optional<Finding> Child::Failure(std::string_view stage) const {
     return Finding{FindingKind::kHang, std::string(stage), "timeout", "it ran past the time limit"};
   const std::string cause = signal != 0 ? strsignal(signal) : fmt::format("exit status {}", WEXITSTATUS(*status_));
   return Finding{FindingKind::kCrash, std::string(stage), cause, "the process died: " + cause, text};
+}
+
+void SetDeadline(double seconds) {
+  const itimerval timer{
+      .it_value = {static_cast<time_t>(seconds), static_cast<suseconds_t>(std::fmod(seconds, 1) * 1e6)}};
+  setitimer(ITIMER_PROF, &timer, nullptr);
 }
 
 void WaitForAnyChild() {

@@ -81,6 +81,9 @@ class Child {
   std::optional<int> status_;
 };
 
+// For a child: it ends as a hang after this much more processor time.
+void SetDeadline(double seconds);
+
 // Sleeps until some child of this process has ended.
 void WaitForAnyChild();
 

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "oracle/envelope/first_run.h"
+#include "validate/job/job.h"
+
+namespace shrike::fuzz {
+
+// The tracked run of each of a job's own cases. An unsupported program abandons the enclosing Guard.
+std::vector<oracle::FirstRun> FirstRuns(const validate::Job& job, const oracle::RunOptions& options);
+
+// The seeded cases that checking a job without cases would make. Likewise.
+std::vector<Case> SeededCases(const validate::Job& job);
+
+}  // namespace shrike::fuzz

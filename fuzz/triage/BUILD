@@ -1,0 +1,17 @@
+load("//third_party:rules.bzl", "shrike_library")
+
+shrike_library(
+    name = "triage",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//:harness"],
+    deps = [
+        "//compiler/emulator",
+        "//fuzz/reduce",
+        "//oracle/ir",
+        "//runtime/amber",
+        "//runtime/source",
+        "//validate/job",
+        "//validate/pipeline",
+    ],
+)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/base/error.h"
+#include "validate/job/job.h"
+
+namespace shrike::fuzz {
+
+// An AmberScript that runs the job's program, uncompiled, on each of its cases, and expects what any correct Vulkan
+// device may give. Only compute shaders with buffers and push constants are supported.
+Result<std::string> ExportAmber(validate::Job job);
+
+}  // namespace shrike::fuzz

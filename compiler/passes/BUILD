@@ -15,5 +15,6 @@ shrike_library(
         "//compiler/ir",
         "//compiler/ir:builder",
         "//runtime/base",
+        "//runtime/device",
     ],
 )

@@ -8,13 +8,17 @@ namespace {
 
 // Leaves one function, in which every access is a load or a store.
 constexpr std::string_view kPrepare =
-    "lower_variable_initializers lower_returns inline_functions lower_var_copies lower_global_vars_to_local "
-    "lower_vars_to_ssa";
+    "lower_variable_initializers lower_returns inline_functions opt_copy_prop_vars:values=0 lower_var_copies "
+    "lower_global_vars_to_local lower_vars_to_ssa";
 
 // Repeats until nothing changes. Vecs are not folded, so that scalar code stays scalar.
 constexpr std::string_view kLoop =
     "opt_copy_prop opt_remove_phis opt_dce opt_constant_folding:vecs=0 opt_cse opt_algebraic opt_idiv_const opt_undef "
     "opt_dead_cf opt_trivial_loops opt_peephole_select lower_vars_to_ssa remove_dead_variables";
+
+// For what is still in memory once it is known which indices stay dynamic.
+constexpr std::string_view kMemory =
+    "split_struct_vars opt_large_constants opt_copy_prop_vars opt_dead_write_vars lower_indirect_derefs";
 
 }  // namespace
 
@@ -23,8 +27,7 @@ void Simplify(const ir::Shader& shader, const ApplyStep& apply) { ApplyUntilStab
 void Optimize(const ir::Shader& shader, const ApplyStep& apply) {
   ApplySteps(kPrepare, shader, apply);
   Simplify(shader, apply);
-  // Only now is it known which indices stay dynamic.
-  if (ApplySteps("lower_indirect_derefs", shader, apply)) Simplify(shader, apply);
+  if (ApplySteps(kMemory, shader, apply)) Simplify(shader, apply);
   if (ApplySteps("opt_peephole_ffma", shader, apply)) Simplify(shader, apply);
 }
 

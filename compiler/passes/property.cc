@@ -6,6 +6,7 @@
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
 #include "compiler/passes/numeric/numeric.h"
+#include "compiler/passes/textures/textures.h"
 #include "compiler/passes/width/width.h"
 #include "runtime/base/error.h"
 

@@ -9,6 +9,7 @@
 #include "compiler/passes/numeric/numeric.h"
 #include "compiler/passes/pass.h"
 #include "compiler/passes/registers/registers.h"
+#include "compiler/passes/textures/textures.h"
 #include "compiler/passes/values/values.h"
 #include "compiler/passes/variables/variables.h"
 #include "compiler/passes/width/width.h"
@@ -49,6 +50,16 @@ std::vector<Pass> VariablePasses() {
        .run = LowerVarCopies,
        .options = {{"max_scalars", 64, 1024, "The largest array that is copied without a loop."}},
        .establishes = {kNoCopies}},
+      {.name = "split_struct_vars",
+       .summary = "Makes a variable of each member of a function or private struct, or array of structs.",
+       .run = SplitStructVars,
+       .preserves = kDominance},
+      {.name = "opt_large_constants",
+       .summary = "Moves tables of constants that have a dynamic index into the shader's constant data.",
+       .run = OptLargeConstants,
+       .options = {{"min_bytes", 64, 256, "The smallest variable that is moved."}},
+       .needs = {kNoCalls},
+       .preserves = kDominance},
       {.name = "lower_global_vars_to_local",
        .summary = "Gives the entry point the private variables that no other function uses.",
        .run = LowerGlobalVarsToLocal,
@@ -77,12 +88,19 @@ std::vector<Pass> AccessPasses() {
        .needs = {kNoCalls, kNoInitializers, kNoCopies},
        .establishes = {kNoIoDerefs},
        .preserves = kDominance},
-      {.name = "lower_samplers",
-       .summary = "Turns loads of image and sampler variables into descriptor handles.",
-       .run = LowerSamplers,
-       .needs = {kNoCalls, kNoCopies},
-       .establishes = {kNoImageDerefs},
+      {.name = "lower_io_to_temporaries",
+       .summary = "Reads inputs only at the start, and writes outputs only before an exit or an emit.",
+       .run = LowerIoToTemporaries,
+       .options = {{"inputs", 1, 1, "Whether inputs are lowered."}, {"outputs", 1, 1, "Whether outputs are lowered."}},
+       .needs = {kNoCalls, kNoInitializers},
        .preserves = kDominance},
+      {.name = "add_const_offset_to_base",
+       .summary = "Moves the constant part of a lowered access's offset into its base.",
+       .run = AddConstOffsetToBase,
+       .preserves = kDominance},
+      {.name = "lower_gs_intrinsics",
+       .summary = "Counts a geometry shader's vertices, and skips each emit past its maximum.",
+       .run = LowerGsIntrinsics},
       {.name = "lower_explicit_io",
        .summary = "Turns all other derefs into byte offsets, and lays variables out in shared and scratch memory.",
        .run = LowerExplicitIo,
@@ -93,6 +111,25 @@ std::vector<Pass> AccessPasses() {
        .summary = "Computes the global id, the local index and the number of subgroups from other built-ins.",
        .run = LowerSystemValues,
        .establishes = {kBasicSystemValues},
+       .preserves = kDominance},
+  };
+}
+
+std::vector<Pass> MemoryPasses() {
+  return {
+      {.name = "opt_copy_prop_vars",
+       .summary = "Replaces loads of known values and of copies, and erases stores that change nothing.",
+       .run = OptCopyPropVars,
+       .options = {{"values", 1, 1, "Whether loaded and stored values are followed, as well as copies."}},
+       .preserves = kDominance},
+      {.name = "opt_dead_write_vars",
+       .summary = "Erases stores and copies that nothing can read.",
+       .run = OptDeadWriteVars,
+       .preserves = kDominance},
+      {.name = "opt_load_store_vectorize",
+       .summary = "Merges lowered loads, and stores, of neighbouring bytes.",
+       .run = OptLoadStoreVectorize,
+       .options = {{"max_bytes", 16, 32, "The widest access that is made."}},
        .preserves = kDominance},
   };
 }
@@ -190,7 +227,7 @@ std::span<const Pass> AllPasses() {
   static const std::vector<Pass> passes = [] {
     std::vector<Pass> all;
     for (const auto group : {FunctionPasses, VariablePasses, AccessPasses, WidthPasses, RegisterPasses, ValuePasses,
-                             ControlFlowPasses, NumericPasses})
+                             ControlFlowPasses, NumericPasses, MemoryPasses, TexturePasses})
       std::ranges::move(group(), std::back_inserter(all));
     std::ranges::sort(all, {}, &Pass::name);
     return all;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/ir/query.h"
+#include "compiler/passes/common/scalar.h"
 
 namespace shrike::passes {
 
@@ -22,6 +23,29 @@ std::vector<DerefStep> DerefSteps(const ir::Shader& shader, Value deref) {
     type = step.parent->child(shader[step.deref].attrs.index).type;
   }
   return steps;
+}
+
+std::optional<uint32_t> KnownChild(const ir::Shader& shader, DerefStep step) {
+  if (shader[step.deref].op == Op::kDerefMember) return shader[step.deref].attrs.index;
+  const uint32_t length = step.parent->length != 0 ? step.parent->length : ir::kMaxTypeBytes / step.parent->stride;
+  const std::optional<uint64_t> index = ResolveConstant(shader, shader.operand(step.deref, 1));
+  if (!index || *index >= length) return std::nullopt;
+  return static_cast<uint32_t>(*index);
+}
+
+Value RepeatSteps(ir::Builder& builder, Value start, std::span<const DerefStep> steps) {
+  for (const DerefStep step : steps) {
+    const ir::Instr& link = builder.shader[step.deref];
+    start = link.op == Op::kDerefMember ? builder.DerefMember(start, link.attrs.index)
+                                        : builder.DerefArray(start, builder.shader.operand(step.deref, 1));
+  }
+  return start;
+}
+
+void ReplaceDerefSource(ir::Shader& shader, ir::InstrId instr, uint32_t position, Value deref) {
+  const Value old = shader.operand(instr, position);
+  shader.SetSrc(instr, position, deref);
+  if (!shader.has_uses(old)) EraseWithDerefs(shader, old);
 }
 
 void EraseWithDerefs(ir::Shader& shader, ir::InstrId instr) {

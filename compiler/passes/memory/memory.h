@@ -6,5 +6,8 @@
 namespace shrike::passes {
 
 bool LowerExplicitIo(PassContext& context);
+bool OptCopyPropVars(PassContext& context);
+bool OptDeadWriteVars(PassContext& context);
+bool OptLoadStoreVectorize(PassContext& context);
 
 }  // namespace shrike::passes

@@ -31,11 +31,6 @@ std::vector<Pass> NumericPasses() {
        .run = LowerSubgroups,
        .establishes = {Property::kNoReductions},
        .preserves = kDominance},
-      {.name = "lower_tex",
-       .summary = "Divides the coordinate and depth reference of a projective sample by its projector.",
-       .run = LowerTex,
-       .establishes = {Property::kNoProjectors},
-       .preserves = kDominance},
   };
 }
 

@@ -16,7 +16,6 @@ bool LowerIdiv(PassContext& context);
 bool LowerInt64(PassContext& context);
 bool LowerBitSize(PassContext& context);
 bool LowerSubgroups(PassContext& context);
-bool LowerTex(PassContext& context);
 
 // What each of those removes.
 using InstrPredicate = bool (*)(const ir::Shader& shader, ir::InstrId instr);
@@ -24,7 +23,6 @@ bool IsDivision(const ir::Shader& shader, ir::InstrId instr);
 bool IsInt64Arithmetic(const ir::Shader& shader, ir::InstrId instr);
 bool IsNarrowArithmetic(const ir::Shader& shader, ir::InstrId instr);
 bool IsReduction(const ir::Shader& shader, ir::InstrId instr);
-bool IsProjective(const ir::Shader& shader, ir::InstrId instr);
 
 // Replaces each instruction that `matches` with what `expand` builds before it, and so on for those that `expand`
 // makes. Their float arithmetic is marked exact.

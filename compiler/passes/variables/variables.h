@@ -9,7 +9,9 @@ bool LowerGlobalVarsToLocal(PassContext& context);
 bool LowerIndirectDerefs(PassContext& context);
 bool LowerVarCopies(PassContext& context);
 bool LowerVarsToSsa(PassContext& context);
+bool OptLargeConstants(PassContext& context);
 bool RemoveDeadVariables(PassContext& context);
+bool SplitStructVars(PassContext& context);
 bool SplitVarCopies(PassContext& context);
 
 }  // namespace shrike::passes

@@ -7,6 +7,7 @@ shrike_test(
     deps = [
         "//compiler/ir:builder",
         "//compiler/passes",
+        "//oracle/inputs",
         "//oracle/ir",
         "//tests/support:ir_text",
         "//validate/ir",

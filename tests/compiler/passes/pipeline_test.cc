@@ -7,6 +7,9 @@
 
 #include "compiler/passes/algebraic/rule.h"
 #include "compiler/passes/pass.h"
+#include "oracle/inputs/make_case.h"
+#include "oracle/ir/reflect.h"
+#include "oracle/ir/run.h"
 #include "tests/support/ir_text.h"
 #include "validate/prove/rule_instance.h"
 
@@ -73,6 +76,17 @@ TEST(Limits, InliningTakesALongChainOfCalls) {
   ir::Shader shader = testing::ParseMain("call callee=@f5000", CallChain(5000, "{0}"));
   ASSERT_TRUE(Apply("inline_functions", shader));
   EXPECT_TRUE(testing::HasMain(shader, "barrier"));
+}
+
+TEST(LowerGsIntrinsics, KeepsAShaderFromEmittingTooMany) {
+  ir::Shader shader = testing::ParseMain("emit_vertex\nemit_vertex\nemit_vertex");
+  shader.info = {.stage = Stage::kGeometry, .input_vertices = 1, .output_vertices = 2};
+  const Case launch = oracle::MakeCase(oracle::Reflect(shader), 0, oracle::InputStyle::kOneInvocation).value();
+  ASSERT_TRUE(oracle::RunIr(shader, launch).fault);
+  ASSERT_TRUE(Apply("lower_gs_intrinsics", shader));
+  const oracle::IrRun run = oracle::RunIr(shader, launch);
+  EXPECT_FALSE(run.fault);
+  EXPECT_EQ(LoadBits(run.contents[launch.outputs.value().memory], slot::kEmittedCount, 4), 2);
 }
 
 TEST(OptIdivConst, IsExactAtEverySize) {

@@ -3,7 +3,7 @@
 
 #include "compiler/ir/builder.h"
 #include "compiler/ir/walk.h"
-#include "compiler/passes/io/io.h"
+#include "compiler/passes/textures/textures.h"
 #include "runtime/base/error.h"
 
 namespace shrike::passes {

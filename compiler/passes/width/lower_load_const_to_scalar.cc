@@ -15,6 +15,7 @@ bool LowerLoadConstToScalar(PassContext& context) {
     if ((instr.op != ir::Op::kConst && instr.op != ir::Op::kUndef) || instr.shape.components == 1) continue;
     ir::Builder builder = ir::Builder::Replacing(shader, id);
     std::vector<ir::Operand> scalars;
+    scalars.reserve(instr.shape.components);
     for (uint32_t i = 0; i < instr.shape.components; ++i) {
       scalars.emplace_back(instr.op == ir::Op::kConst ? builder.Int(instr.constant[i], instr.shape.bits)
                                                       : builder.Undef({instr.shape.bits, 1}));

@@ -13,6 +13,6 @@ bool LowerPhisToScalar(PassContext& context);
 
 // What lower_bool_to_int32 and lower_double_packing remove.
 bool IsLastingBit(const ir::Shader& shader, ir::InstrId instr);
-bool IsWideMove(const ir::Shader& shader, ir::InstrId instr);
+bool IsWideMove(const ir::Shader& shader, ir::InstrId id);
 
 }  // namespace shrike::passes

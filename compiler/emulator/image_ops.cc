@@ -219,7 +219,7 @@ void ExecuteImage(const Step& step, Wave& wave) {
   access.Commit();
 }
 
-Handler HandlerOf(const isa::OpcodeInfo& info) {
+Handler ImageHandler(const isa::OpcodeInfo& info) {
   if (info.opcode == Opcode::kImageGetResinfo) return ExecuteImage<&ImageAccess::QuerySize>;
   if (info.opcode == Opcode::kImageGetLod) return ExecuteImage<&ImageAccess::QueryLod>;
   if (info.Has(isa::kAtomic)) return ExecuteImage<&ImageAccess::Atomic>;
@@ -231,7 +231,7 @@ Handler HandlerOf(const isa::OpcodeInfo& info) {
 
 void DefineImageOps(SemanticsTable& table) {
   for (const isa::OpcodeInfo& info : isa::Opcodes()) {
-    if (info.encoding == isa::Encoding::kMimg) table[info.opcode].execute = HandlerOf(info);
+    if (info.encoding == isa::Encoding::kMimg) table[info.opcode].execute = ImageHandler(info);
   }
 }
 

@@ -17,9 +17,9 @@ using I32 = int32_t;
 using U64 = uint64_t;
 using I64 = int64_t;
 
-class Definer {
+class IntegerDefiner {
  public:
-  explicit Definer(SemanticsTable& table) : table_(table) {}
+  explicit IntegerDefiner(SemanticsTable& table) : table_(table) {}
 
   template <typename Function>
   void operator()(isa::Opcode opcode, Function function, Spread spread = {}) const {
@@ -52,7 +52,7 @@ U64 Product24(U32 a, U32 b) { return U64{a & 0xffffff} * (b & 0xffffff); }
 U64 SignedProduct24(U32 a, U32 b) { return SignExtend(a, 24) * SignExtend(b, 24); }
 
 template <typename T>
-T Median(T a, T b, T c) {
+T MedianInteger(T a, T b, T c) {
   return std::max(std::min(a, b), std::min(std::max(a, b), c));
 }
 
@@ -71,7 +71,7 @@ U32 PermuteBytes(U32 high, U32 low, U32 selectors) {
   return result;
 }
 
-void DefineSums(const Definer& define) {
+void DefineSums(const IntegerDefiner& define) {
   constexpr auto kSum = [](I64 a, I64 b) { return a + b; };
   constexpr auto kDifference = [](I64 a, I64 b) { return a - b; };
   define.Clampable<U32>(kVAddNcU32, kSum);
@@ -95,7 +95,7 @@ void DefineSums(const Definer& define) {
   define(kVAddLshlU32, [](U32 a, U32 b, U32 c) { return (a + b) << (c & 31); }, Upward(kSrc2));
 }
 
-void DefineProducts(const Definer& define) {
+void DefineProducts(const IntegerDefiner& define) {
   define(kVMulLoU32, [](U32 a, U32 b) { return a * b; }, Upward());
   define(kVMulHiU32, [](U32 a, U32 b) -> U32 { return U64{a} * b >> 32; });
   define(kVMulHiI32, [](I32 a, I32 b) -> U32 { return I64{a} * b >> 32; });
@@ -111,7 +111,7 @@ void DefineProducts(const Definer& define) {
   define(kVMadU16, [](U32 a, U32 b, U32 c) { return a * b + c; }, Upward());
 }
 
-void DefineOrder(const Definer& define) {
+void DefineOrder(const IntegerDefiner& define) {
   define(kVMinU32, [](U32 a, U32 b) { return std::min(a, b); });
   define(kVMinI32, [](I32 a, I32 b) { return std::min(a, b); });
   define(kVMinU16, [](U16 a, U16 b) { return std::min(a, b); });
@@ -124,13 +124,13 @@ void DefineOrder(const Definer& define) {
   define(kVMin3I32, [](I32 a, I32 b, I32 c) { return std::min({a, b, c}); });
   define(kVMax3U32, [](U32 a, U32 b, U32 c) { return std::max({a, b, c}); });
   define(kVMax3I32, [](I32 a, I32 b, I32 c) { return std::max({a, b, c}); });
-  define(kVMed3U32, [](U32 a, U32 b, U32 c) { return Median(a, b, c); });
-  define(kVMed3I32, [](I32 a, I32 b, I32 c) { return Median(a, b, c); });
+  define(kVMed3U32, [](U32 a, U32 b, U32 c) { return MedianInteger(a, b, c); });
+  define(kVMed3I32, [](I32 a, I32 b, I32 c) { return MedianInteger(a, b, c); });
   define(kVCvtPkU16U32, [](U32 a, U32 b) { return Join(Saturate<U16>(I64{a}), Saturate<U16>(I64{b})); });
   define(kVCvtPkI16I32, [](I32 a, I32 b) { return Join(Saturate<I16>(a), Saturate<I16>(b)); });
 }
 
-void DefineLogic(const Definer& define) {
+void DefineLogic(const IntegerDefiner& define) {
   define(kVMovB32, [](U32 a) { return a; }, Bitwise());
   define(kVCndmaskB32, [](U32 a, U32 b, U32 take_b) { return take_b != 0 ? b : a; }, Bitwise());
   define(kVNotB32, [](U32 a) { return ~a; }, Bitwise());
@@ -144,7 +144,7 @@ void DefineLogic(const Definer& define) {
   define(kVBfiB32, [](U32 a, U32 b, U32 c) { return (a & b) | (~a & c); }, Bitwise());
 }
 
-void DefineBitFields(const Definer& define) {
+void DefineBitFields(const IntegerDefiner& define) {
   define(kVLshlrevB32, [](U32 a, U32 b) { return b << (a & 31); }, Bitwise(kSrc0));
   define(kVLshrrevB32, [](U32 a, U32 b) { return b >> (a & 31); }, Bitwise(kSrc0));
   define(kVAshrrevI32, [](U32 a, I32 b) { return b >> (a & 31); }, Bitwise(kSrc0));
@@ -180,7 +180,7 @@ void CountLowerLanes(const VectorSources& sources, VectorResult& result) {
 
 void DefineIntegerOps(SemanticsTable& table) {
   for (const auto family : {DefineSums, DefineProducts, DefineOrder, DefineLogic, DefineBitFields}) {
-    family(Definer(table));
+    family(IntegerDefiner(table));
   }
   table[kVMbcntLoU32B32] = {.execute = ExecuteVectorAlu, .kernel = CountLowerLanes};
 }

@@ -131,7 +131,7 @@ void ScalarLoad(const Step& step, Wave& wave) {
   for (uint32_t word = 0; word < words; ++word) wave.sgprs.Write(instruction.dst.reg + word, (from + 4 * word).Load(4));
 }
 
-Handler HandlerOf(const isa::OpcodeInfo& info) {
+Handler MemoryHandler(const isa::OpcodeInfo& info) {
   if (info.encoding == Encoding::kSmem) return ScalarLoad;
   if (info.Has(isa::kAtomic)) return Atomic;
   if (info.Has(isa::kTwoOffsets)) return info.Has(isa::kLoad) ? LoadTwo : StoreTwo;
@@ -143,7 +143,7 @@ Handler HandlerOf(const isa::OpcodeInfo& info) {
 void DefineMemoryOps(SemanticsTable& table) {
   for (const isa::OpcodeInfo& info : isa::Opcodes()) {
     if (info.Has(isa::kLoad | isa::kStore | isa::kAtomic) && info.encoding != Encoding::kMimg) {
-      table[info.opcode].execute = HandlerOf(info);
+      table[info.opcode].execute = MemoryHandler(info);
     }
   }
 }

@@ -61,9 +61,9 @@ void ExecuteScalarAlu(const Step& step, Wave& wave) {
 int64_t Signed(U word) { return SignExtend(word, 32); }
 U Overflows(int64_t exact) { return exact != Signed(exact); }
 
-class Definer {
+class ScalarDefiner {
  public:
-  explicit Definer(SemanticsTable& table) : table_(table) {}
+  explicit ScalarDefiner(SemanticsTable& table) : table_(table) {}
 
   void operator()(std::initializer_list<isa::Opcode> opcodes, ScalarFunction function, Spread spread = {},
                   ScalarFunction scc = nullptr) const {
@@ -77,13 +77,13 @@ class Definer {
 };
 
 template <uint32_t kShift>
-void DefineShiftAdd(const Definer& define, isa::Opcode opcode) {
+void DefineShiftAdd(const ScalarDefiner& define, isa::Opcode opcode) {
   define(
       {opcode}, [](U a, U b, U) { return (a << kShift) + b; }, Upward(),
       [](U a, U b, U) -> U { return ((a << kShift) + b) >> 32 != 0; });
 }
 
-void DefineArithmetic(const Definer& define) {
+void DefineScalarArithmetic(const ScalarDefiner& define) {
   constexpr ScalarFunction kSum = [](U a, U b, U c) { return a + b + c; };
   constexpr ScalarFunction kDifference = [](U a, U b, U c) { return a - b - c; };
   define({kSAddU32, kSAddcU32}, kSum, Upward(), [](U a, U b, U c) { return (a + b + c) >> 32; });
@@ -100,7 +100,7 @@ void DefineArithmetic(const Definer& define) {
   define({kSAbsI32}, [](U a, U, U) -> U { return std::abs(Signed(a)); });
 }
 
-void DefineOrder(const Definer& define) {
+void DefineScalarOrder(const ScalarDefiner& define) {
   constexpr ScalarFunction kLess = [](U a, U b, U) -> U { return a < b; };
   constexpr ScalarFunction kGreater = [](U a, U b, U) -> U { return a > b; };
   constexpr ScalarFunction kSignedLess = [](U a, U b, U) -> U { return Signed(a) < Signed(b); };
@@ -121,7 +121,7 @@ void DefineOrder(const Definer& define) {
   define({kSCmpGeI32, kSCmpkGeI32}, [](U a, U b, U) -> U { return Signed(a) >= Signed(b); });
 }
 
-void DefineLogic(const Definer& define) {
+void DefineScalarLogic(const ScalarDefiner& define) {
   define({kSMovB32, kSMovB64, kSMovkI32}, [](U a, U, U) { return a; }, Bitwise());
   define({kSCselectB32, kSCselectB64}, [](U a, U b, U scc) { return scc != 0 ? a : b; }, Bitwise());
   define({kSNotB32, kSNotB64}, [](U a, U, U) { return ~a; }, Bitwise());
@@ -137,7 +137,7 @@ void DefineLogic(const Definer& define) {
   define({kSWqmB32}, [](U a, U, U) { return ((a | a >> 1 | a >> 2 | a >> 3) & 0x11111111) * 15; }, Bitwise());
 }
 
-void DefineBitFields(const Definer& define) {
+void DefineScalarBitFields(const ScalarDefiner& define) {
   define({kSLshlB32}, [](U a, U b, U) { return a << (b & 31); }, Bitwise(kSrc1));
   define({kSLshlB64}, [](U a, U b, U) { return a << (b & 63); }, Bitwise(kSrc1));
   define({kSLshrB32}, [](U a, U b, U) { return a >> (b & 31); }, Bitwise(kSrc1));
@@ -166,7 +166,8 @@ void DefineBitFields(const Definer& define) {
 }  // namespace
 
 void DefineScalarOps(SemanticsTable& table) {
-  for (const auto family : {DefineArithmetic, DefineOrder, DefineLogic, DefineBitFields}) family(Definer(table));
+  for (const auto family : {DefineScalarArithmetic, DefineScalarOrder, DefineScalarLogic, DefineScalarBitFields})
+    family(ScalarDefiner(table));
 }
 
 }  // namespace shrike::emulator

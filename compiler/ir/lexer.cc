@@ -97,7 +97,7 @@ void Lexer::SkipNewlines() {
 }
 
 std::string Lexer::place() const {
-  const std::string_view before(text_.data(), last_.text.data());
+  const std::string_view before = text_.substr(0, last_.text.data() - text_.data());
   return fmt::format("line {}, column {}", std::ranges::count(before, '\n') + 1, before.size() - before.rfind('\n'));
 }
 

@@ -18,7 +18,7 @@ namespace {
 using Kind = Lexer::Kind;
 
 template <typename T>
-class Names {
+class NameTable {
  public:
   void Define(std::string_view name, T id) {
     if (!ids_.emplace(name, id).second) Reject("{} is defined twice", name);
@@ -351,12 +351,12 @@ class Parser {
 
   Lexer& lexer_;
   Shader shader_;
-  Names<TypeId> structs_;
-  Names<VarId> variables_;
-  Names<FunctionId> functions_;
+  NameTable<TypeId> structs_;
+  NameTable<VarId> variables_;
+  NameTable<FunctionId> functions_;
   // Of the current function.
-  Names<Value> values_;
-  Names<NodeId> labels_;
+  NameTable<Value> values_;
+  NameTable<NodeId> labels_;
   std::vector<PhiSrc> phi_srcs_;
 };
 

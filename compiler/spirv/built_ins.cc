@@ -9,40 +9,42 @@
 namespace shrike::spirv {
 namespace {
 
-using enum spv::BuiltIn;
 using ir::SystemValue;
 using ir::Value;
 using Rate = BuiltInSlot::Rate;
 
-constexpr auto kSlots = std::to_array<BuiltInSlot>({
-    {Position, slot::kPosition, 4, Rate::kVertex},
-    {PointSize, slot::kPointSize, 1, Rate::kVertex},
-    {ClipDistance, slot::kClipDistance, 8, Rate::kVertex},
-    {CullDistance, slot::kCullDistance, 8, Rate::kVertex},
-    {TessLevelOuter, slot::kTessLevelOuter, 4, Rate::kPatch},
-    {TessLevelInner, slot::kTessLevelInner, 2, Rate::kPatch},
-    {TessCoord, slot::kTessCoord, 3},
-    {FragCoord, slot::kPosition, 4},
-    {PointCoord, slot::kPointCoord, 2},
-    {SamplePosition, slot::kSamplePosition, 2},
-    {FragDepth, slot::kFragDepth},
-    {SampleMask, slot::kSampleMask},
-    {SampleId, slot::kSampleId},
-    {FrontFacing, slot::kFrontFacing},
-    {VertexIndex, slot::kVertexIndex},
-    {InstanceIndex, slot::kInstanceIndex},
-    {BaseVertex, slot::kBaseVertex},
-    {BaseInstance, slot::kBaseInstance},
-    {DrawIndex, slot::kDrawIndex},
-    {PrimitiveId, slot::kPrimitiveId},
-    {InvocationId, slot::kInvocationId},
-    {PatchVertices, slot::kPatchVertices},
-    {Layer, slot::kLayer},
-    {ViewportIndex, slot::kViewportIndex},
-    {ViewIndex, slot::kViewIndex},
-    {DeviceIndex, slot::kDeviceIndex},
-    {FragStencilRefEXT, slot::kFragStencilRef},
-});
+constexpr auto kSlots = [] {
+  using enum spv::BuiltIn;
+  return std::to_array<BuiltInSlot>({
+      {Position, slot::kPosition, 4, Rate::kVertex},
+      {PointSize, slot::kPointSize, 1, Rate::kVertex},
+      {ClipDistance, slot::kClipDistance, 8, Rate::kVertex},
+      {CullDistance, slot::kCullDistance, 8, Rate::kVertex},
+      {TessLevelOuter, slot::kTessLevelOuter, 4, Rate::kPatch},
+      {TessLevelInner, slot::kTessLevelInner, 2, Rate::kPatch},
+      {TessCoord, slot::kTessCoord, 3},
+      {FragCoord, slot::kPosition, 4},
+      {PointCoord, slot::kPointCoord, 2},
+      {SamplePosition, slot::kSamplePosition, 2},
+      {FragDepth, slot::kFragDepth},
+      {SampleMask, slot::kSampleMask},
+      {SampleId, slot::kSampleId},
+      {FrontFacing, slot::kFrontFacing},
+      {VertexIndex, slot::kVertexIndex},
+      {InstanceIndex, slot::kInstanceIndex},
+      {BaseVertex, slot::kBaseVertex},
+      {BaseInstance, slot::kBaseInstance},
+      {DrawIndex, slot::kDrawIndex},
+      {PrimitiveId, slot::kPrimitiveId},
+      {InvocationId, slot::kInvocationId},
+      {PatchVertices, slot::kPatchVertices},
+      {Layer, slot::kLayer},
+      {ViewportIndex, slot::kViewportIndex},
+      {ViewIndex, slot::kViewIndex},
+      {DeviceIndex, slot::kDeviceIndex},
+      {FragStencilRefEXT, slot::kFragStencilRef},
+  });
+}();
 
 struct LaunchValue {
   spv::BuiltIn built_in;
@@ -50,27 +52,33 @@ struct LaunchValue {
   uint32_t components = 1;
 };
 
-constexpr auto kLaunchValues = std::to_array<LaunchValue>({
-    {LocalInvocationId, SystemValue::kLocalInvocationId, 3},
-    {WorkgroupId, SystemValue::kWorkgroupId, 3},
-    {NumWorkgroups, SystemValue::kNumWorkgroups, 3},
-    {GlobalInvocationId, SystemValue::kGlobalInvocationId, 3},
-    {LocalInvocationIndex, SystemValue::kLocalInvocationIndex},
-    {SubgroupId, SystemValue::kSubgroupId},
-    {NumSubgroups, SystemValue::kNumSubgroups},
-    {SubgroupLocalInvocationId, SystemValue::kSubgroupInvocation},
-    {SubgroupSize, SystemValue::kSubgroupSize},
-});
+constexpr auto kLaunchValues = [] {
+  using enum spv::BuiltIn;
+  return std::to_array<LaunchValue>({
+      {LocalInvocationId, SystemValue::kLocalInvocationId, 3},
+      {WorkgroupId, SystemValue::kWorkgroupId, 3},
+      {NumWorkgroups, SystemValue::kNumWorkgroups, 3},
+      {GlobalInvocationId, SystemValue::kGlobalInvocationId, 3},
+      {LocalInvocationIndex, SystemValue::kLocalInvocationIndex},
+      {SubgroupId, SystemValue::kSubgroupId},
+      {NumSubgroups, SystemValue::kNumSubgroups},
+      {SubgroupLocalInvocationId, SystemValue::kSubgroupInvocation},
+      {SubgroupSize, SystemValue::kSubgroupSize},
+  });
+}();
 
 const LaunchValue* FindLaunchValue(spv::BuiltIn built_in) {
   const auto* found = std::ranges::find(kLaunchValues, built_in, &LaunchValue::built_in);
   return found == kLaunchValues.end() ? nullptr : found;
 }
 
-bool IsLaneMask(spv::BuiltIn built_in) { return built_in >= SubgroupEqMask && built_in <= SubgroupLtMask; }
+bool IsLaneMask(spv::BuiltIn built_in) {
+  return built_in >= spv::BuiltIn::SubgroupEqMask && built_in <= spv::BuiltIn::SubgroupLtMask;
+}
 
 // Each mask is a range of lanes.
 Value LaneMask(Context& context, spv::BuiltIn built_in) {
+  using enum spv::BuiltIn;
   const Value lane = context.builder.LoadSystemValue(SystemValue::kSubgroupInvocation);
   const auto below_lane = [&] { return LanesBelow(context, lane); };
   const auto through_lane = [&] { return LanesBelow(context, context.alu.Iadd(lane, 1)); };
@@ -89,6 +97,7 @@ const BuiltInSlot* FindSlot(spv::BuiltIn built_in) {
 }
 
 void CheckComputed(const Context& context, spv::BuiltIn built_in) {
+  using enum spv::BuiltIn;
   if (IsLaneMask(built_in) || built_in == SubgroupLocalInvocationId || built_in == SubgroupSize) return;
   if (built_in == HelperInvocation) {
     context.RequireStage({Stage::kFragment});
@@ -100,6 +109,7 @@ void CheckComputed(const Context& context, spv::BuiltIn built_in) {
 }
 
 Value ComputeBuiltIn(Context& context, spv::BuiltIn built_in) {
+  using enum spv::BuiltIn;
   ir::Builder& builder = context.builder;
   CheckComputed(context, built_in);
   if (IsLaneMask(built_in)) return LaneMask(context, built_in);
@@ -119,7 +129,7 @@ Value LoadBuiltInInput(Context& context, spv::BuiltIn built_in, ir::Shape shape)
   ir::Shader& shader = context.shader;
   const auto [entry, is_new] = context.implicit_inputs.try_emplace(built_in);
   if (is_new) {
-    const ir::ScalarKind kind = built_in == FragCoord ? ir::ScalarKind::kFloat : ir::ScalarKind::kInt;
+    const ir::ScalarKind kind = built_in == spv::BuiltIn::FragCoord ? ir::ScalarKind::kFloat : ir::ScalarKind::kInt;
     entry->second = shader.variables.Add({.name = NameOf(built_in),
                                           .mode = ir::Mode::kInput,
                                           .type = shader.types.Vector(shader.types.Scalar(kind, 32), shape.components),

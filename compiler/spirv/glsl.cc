@@ -19,7 +19,7 @@ using ir::Op;
 using ir::Operand;
 using ir::Value;
 
-struct DirectRow {
+struct ExtendedRow {
   uint32_t number;
   Op op;
   Type::Kind operands;
@@ -27,7 +27,7 @@ struct DirectRow {
   std::optional<Op> then = std::nullopt;
 };
 
-constexpr auto kDirect = std::to_array<DirectRow>({
+constexpr auto kExtended = std::to_array<ExtendedRow>({
     {GLSLstd450Round, Op::kFroundEven, kFloat},
     {GLSLstd450RoundEven, Op::kFroundEven, kFloat},
     {GLSLstd450Trunc, Op::kFtrunc, kFloat},
@@ -129,7 +129,7 @@ class GlslInstruction {
   uint32_t ResultBits() const { return context_.ResultType(instruction_).shape.bits; }
 
   Value Compute() {
-    if (const auto* row = std::ranges::find(kDirect, number_, &DirectRow::number); row != kDirect.end())
+    if (const auto* row = std::ranges::find(kExtended, number_, &ExtendedRow::number); row != kExtended.end())
       return Direct(*row);
     for (const TranscendentalRow& row : kTranscendentals) {
       if (row.number == number_) return Transcendental(row);
@@ -141,7 +141,7 @@ class GlslInstruction {
     return number_ >= GLSLstd450Length && number_ <= GLSLstd450Refract ? Geometric() : Formula();
   }
 
-  Value Direct(const DirectRow& row) {
+  Value Direct(const ExtendedRow& row) {
     const Alu alu = number_ >= GLSLstd450NMin ? alu_.Exact() : alu_;
     const auto operand = [&](uint32_t position) { return context_.Number(instruction_[position], row.operands); };
     std::vector<Term> terms(Info(row.op).num_srcs);

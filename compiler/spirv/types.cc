@@ -11,10 +11,8 @@
 namespace shrike::spirv {
 namespace {
 
-using Kind = Type::Kind;
-
-Type Scalar(Kind kind, uint32_t bits, bool is_signed) {
-  if (!ir::IsBitSize(bits) || bits < (kind == Kind::kFloat ? 16 : 8)) Reject("no such type has {} bits", bits);
+Type Scalar(Type::Kind kind, uint32_t bits, bool is_signed) {
+  if (!ir::IsBitSize(bits) || bits < (kind == Type::Kind::kFloat ? 16 : 8)) Reject("no such type has {} bits", bits);
   return {.kind = kind, .shape = {bits, 1}, .is_signed = is_signed};
 }
 
@@ -40,17 +38,17 @@ void Contain(Type& whole, const Type& part) {
   whole.unsized |= part.unsized;
 }
 
-Type Sequence(Kind kind, const Type& element, uint32_t length) {
+Type Sequence(Type::Kind kind, const Type& element, uint32_t length) {
   Type type{.kind = kind, .unsized = length == 0, .element = &element, .length = length};
   Contain(type, element);
   return type;
 }
 
-Type List(Context& context, Kind kind, std::span<const Id> members) {
+Type List(Context& context, Type::Kind kind, std::span<const Id> members) {
   Type type{.kind = kind, .length = static_cast<uint32_t>(members.size())};
   for (const Id member : members) {
     type.members.push_back(&context.TypeOf(member));
-    if (kind == Kind::kStruct) Contain(type, *type.members.back());
+    if (kind == Type::Kind::kStruct) Contain(type, *type.members.back());
   }
   return type;
 }
@@ -75,7 +73,8 @@ ImageDim DimOf(spv::Dim dim) {
 
 Type Image(Context& context, const Instruction& instruction) {
   const Type& sampled = context.TypeOf(instruction[0]);
-  if (sampled.kind != Kind::kInt && sampled.kind != Kind::kFloat) Reject("the sampled type is not a number");
+  if (sampled.kind != Type::Kind::kInt && sampled.kind != Type::Kind::kFloat)
+    Reject("the sampled type is not a number");
   if (sampled.shape.bits == 64) Unsupported("images of 64-bit texels");
   if (instruction[6] >= kImageFormats.size()) Unsupported("the image format {}", instruction[6]);
   const auto dim = instruction.As<spv::Dim>(1);
@@ -90,12 +89,12 @@ Type Image(Context& context, const Instruction& instruction) {
     Reject("an image of this dimension cannot have layers or samples");
   }
   if (dim == spv::Dim::SubpassData) image.usage = ir::ImageUsage::kAttachment;
-  if (sampled.kind == Kind::kInt) image.texel = sampled.is_signed ? TexelKind::kInt : TexelKind::kUint;
-  return {.kind = Kind::kImage, .shape = {32, 1}, .image = image};
+  if (sampled.kind == Type::Kind::kInt) image.texel = sampled.is_signed ? TexelKind::kInt : TexelKind::kUint;
+  return {.kind = Type::Kind::kImage, .shape = {32, 1}, .image = image};
 }
 
 Type PointerTo(spv::StorageClass storage, const Type* pointee) {
-  return {.kind = Kind::kPointer, .shape = {64, 1}, .element = pointee, .storage = storage};
+  return {.kind = Type::Kind::kPointer, .shape = {64, 1}, .element = pointee, .storage = storage};
 }
 
 std::optional<Type> ReadType(Context& context, const Instruction& instruction) {
@@ -104,30 +103,30 @@ std::optional<Type> ReadType(Context& context, const Instruction& instruction) {
     case OpTypeVoid:
       return Type{};
     case OpTypeBool:
-      return Type{.kind = Kind::kBool, .shape = {1, 1}};
+      return Type{.kind = Type::Kind::kBool, .shape = {1, 1}};
     case OpTypeInt:
-      return Scalar(Kind::kInt, instruction[0], instruction[1] != 0);
+      return Scalar(Type::Kind::kInt, instruction[0], instruction[1] != 0);
     case OpTypeFloat:
       if (instruction.size() > 1) Unsupported("the float encoding {}", instruction[1]);
-      return Scalar(Kind::kFloat, instruction[0], false);
+      return Scalar(Type::Kind::kFloat, instruction[0], false);
     case OpTypeVector:
       return Vector(context.TypeOf(instruction[0]), instruction[1]);
     case OpTypeMatrix: {
       const Type& column = context.TypeOf(instruction[0]);
-      if (column.kind != Kind::kFloat || !column.is_vector()) Reject("the columns are not vectors of floats");
-      return Sequence(Kind::kMatrix, column, CheckedCount(instruction[1]));
+      if (column.kind != Type::Kind::kFloat || !column.is_vector()) Reject("the columns are not vectors of floats");
+      return Sequence(Type::Kind::kMatrix, column, CheckedCount(instruction[1]));
     }
     case OpTypeArray: {
       const uint32_t length = context.ConstantWord(instruction[1]);
       if (length == 0) Reject("the array's length is 0");
-      return Sequence(Kind::kArray, context.TypeOf(instruction[0]), length);
+      return Sequence(Type::Kind::kArray, context.TypeOf(instruction[0]), length);
     }
     case OpTypeRuntimeArray:
-      return Sequence(Kind::kArray, context.TypeOf(instruction[0]), 0);
+      return Sequence(Type::Kind::kArray, context.TypeOf(instruction[0]), 0);
     case OpTypeStruct:
-      return List(context, Kind::kStruct, instruction.operands);
+      return List(context, Type::Kind::kStruct, instruction.operands);
     case OpTypeFunction:
-      return List(context, Kind::kFunction, instruction.operands);
+      return List(context, Type::Kind::kFunction, instruction.operands);
     case OpTypePointer:
       return PointerTo(instruction.As<spv::StorageClass>(0), &context.TypeOf(instruction[1]));
     case OpTypeForwardPointer:
@@ -135,11 +134,11 @@ std::optional<Type> ReadType(Context& context, const Instruction& instruction) {
     case OpTypeImage:
       return Image(context, instruction);
     case OpTypeSampler:
-      return Type{.kind = Kind::kSampler, .shape = {32, 1}};
+      return Type{.kind = Type::Kind::kSampler, .shape = {32, 1}};
     case OpTypeSampledImage: {
       const Type& image = context.TypeOf(instruction[0]);
-      if (image.kind != Kind::kImage) Reject("%{} is not an image type", image.id);
-      return Type{.kind = Kind::kSampledImage, .shape = {32, 2}, .element = &image, .image = image.image};
+      if (image.kind != Type::Kind::kImage) Reject("%{} is not an image type", image.id);
+      return Type{.kind = Type::Kind::kSampledImage, .shape = {32, 2}, .element = &image, .image = image.image};
     }
     default:
       return std::nullopt;

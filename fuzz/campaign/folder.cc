@@ -16,7 +16,7 @@ void Write(const fs::path& path, ByteSpan contents) { Unwrap(WriteFile(path, con
 
 }  // namespace
 
-CampaignFolder::CampaignFolder(fs::path root) : root_(fs::absolute(std::move(root))) {
+CampaignFolder::CampaignFolder(const fs::path& root) : root_(fs::absolute(root)) {
   const fs::path stamp = root_ / "campaign";
   if (fs::exists(stamp)) {
     if (DecodeText(Read(stamp)) != kVersionLine) Unsupported("{}: a later release made this campaign", stamp.native());

@@ -12,7 +12,7 @@ namespace shrike::fuzz {
 class CampaignFolder {
  public:
   // Makes the folder, or opens that of an earlier campaign.
-  explicit CampaignFolder(std::filesystem::path root);
+  explicit CampaignFolder(const std::filesystem::path& root);
 
   // Made afresh for each campaign, from the shaders under `sources`.
   void WriteSeeds(const std::filesystem::path& sources, std::span<const Target* const> targets) const;

@@ -99,8 +99,9 @@ bool RenewCase(validate::Job& job, Random& random) {
   if (!interface) return false;
   const oracle::InputStyle style = random.OneIn(2) ? oracle::InputStyle::kMixed : random.Pick(oracle::kInputStyles);
   Result<Case> launch = MakeCase(*interface, random.Next(), style);
-  if (launch) job.cases = {*std::move(launch)};
-  return launch.has_value();
+  if (!launch) return false;
+  job.cases = {*std::move(launch)};
+  return true;
 }
 
 validate::Job GenerateJob(Random& random) {

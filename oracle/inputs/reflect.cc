@@ -12,17 +12,16 @@ namespace shrike::oracle {
 namespace {
 
 using Home = GlobalVariable::Home;
-using Kind = SpirvType::Kind;
 using Mode = spv::ExecutionMode;
 
 uint32_t Narrow(uint64_t size) { return static_cast<uint32_t>(std::min<uint64_t>(size, UINT32_MAX)); }
 
 DataType Vector(const SpirvType& scalar, uint32_t count) {
   using enum DataType::Kind;
-  const DataType::Kind kind = scalar.kind == Kind::kFloat  ? kFloat
-                              : scalar.kind == Kind::kBool ? kBool
-                              : scalar.is_signed           ? kInt
-                                                           : kUint;
+  const DataType::Kind kind = scalar.kind == SpirvType::Kind::kFloat  ? kFloat
+                              : scalar.kind == SpirvType::Kind::kBool ? kBool
+                              : scalar.is_signed                      ? kInt
+                                                                      : kUint;
   return {.kind = kind, .bits = 8 * scalar.ScalarBytes(), .count = count};
 }
 
@@ -69,18 +68,18 @@ class Reflector {
   DataTypeId Convert(const Layout& layout) {
     if (const auto found = converted_.find(&layout); found != converted_.end()) return found->second;
     const DataTypeId id = interface_.AddType(Describe(layout));
-    if (layout.type->kind == Kind::kPointer) pointers_.emplace_back(id, layout.type);
+    if (layout.type->kind == SpirvType::Kind::kPointer) pointers_.emplace_back(id, layout.type);
     return converted_[&layout] = id;
   }
 
   DataType Describe(const Layout& layout) {
     using enum DataType::Kind;
     const SpirvType& type = *layout.type;
-    if (type.kind == Kind::kPointer) {
+    if (type.kind == SpirvType::Kind::kPointer) {
       if (!type.IsPhysicalPointer()) Unsupported("a logical pointer in a buffer or an input");
       return {.kind = kPointer, .stride = module_.Decoration(type.id, spv::Decoration::ArrayStride).value_or(0)};
     }
-    if (type.kind == Kind::kStruct) {
+    if (type.kind == SpirvType::Kind::kStruct) {
       DataType whole = {.kind = kStruct};
       for (const Layout::Field& field : layout.fields)
         whole.fields.push_back({Narrow(field.offset), Convert(*field.layout)});
@@ -89,13 +88,13 @@ class Reflector {
     if (!type.IsSequence()) return Vector(type, 1);
     const SpirvType& scalar = type.Scalar();
     const bool packed = layout.stride == scalar.ScalarBytes();
-    if (type.kind == Kind::kVector && packed) return Vector(scalar, type.length);
-    if (type.kind == Kind::kMatrix && packed) {
+    if (type.kind == SpirvType::Kind::kVector && packed) return Vector(scalar, type.length);
+    if (type.kind == SpirvType::Kind::kMatrix && packed) {
       const DataTypeId row = interface_.AddType(Vector(scalar, type.length));
       return {.kind = kMatrix, .count = type.element->length, .stride = Narrow(layout.element->stride), .element = row};
     }
-    return {.kind = type.kind == Kind::kMatrix ? kMatrix : kArray,
-            .count = type.kind == Kind::kRuntimeArray ? 0 : type.length,
+    return {.kind = type.kind == SpirvType::Kind::kMatrix ? kMatrix : kArray,
+            .count = type.kind == SpirvType::Kind::kRuntimeArray ? 0 : type.length,
             .stride = Narrow(layout.stride),
             .element = Convert(*layout.element)};
   }
@@ -108,7 +107,7 @@ class Reflector {
     return {.dim = ConvertDim(type.image.dim),
             .arrayed = type.image.arrayed,
             .multisampled = type.image.multisampled,
-            .kind = sampled.kind == Kind::kInt ? integer : TexelKind::kFloat,
+            .kind = sampled.kind == SpirvType::Kind::kInt ? integer : TexelKind::kFloat,
             .bits = sampled.bits,
             .format = format == nullptr ? Format::kUndefined : format->format,
             .storage = type.image.storage && !attachment,
@@ -120,16 +119,17 @@ class Reflector {
     ResourceNeed need = {.set = variable.set, .binding = variable.binding, .count = variable.array_length};
     const SpirvType& type = variable.type->Scalar();
     if (variable.home == Home::kBuffer) need.buffer = Convert(*variable.layout);
-    if (type.kind == Kind::kImage) need.image = DescribeImage(type, variable.id);
-    if (type.kind == Kind::kSampledImage) need.image = DescribeImage(*type.element, variable.id);
-    need.sampler = type.kind == Kind::kSampler || type.kind == Kind::kSampledImage;
+    if (type.kind == SpirvType::Kind::kImage) need.image = DescribeImage(type, variable.id);
+    if (type.kind == SpirvType::Kind::kSampledImage) need.image = DescribeImage(*type.element, variable.id);
+    need.sampler = type.kind == SpirvType::Kind::kSampler || type.kind == SpirvType::Kind::kSampledImage;
     interface_.resources.push_back(need);
   }
 
   void AddInput(const GlobalVariable& variable, std::vector<StageInput>& inputs) {
     const Layout& layout = *variable.layout;
     const bool flat = module_.Decoration(variable.id, spv::Decoration::Flat).has_value();
-    if (layout.type->kind != Kind::kStruct) return inputs.push_back({variable.offset, Convert(layout), flat});
+    if (layout.type->kind != SpirvType::Kind::kStruct)
+      return inputs.push_back({variable.offset, Convert(layout), flat});
     for (uint32_t i = 0; i < layout.fields.size(); ++i) {
       inputs.push_back({Narrow(variable.offset + layout.fields[i].offset), Convert(*layout.fields[i].layout),
                         flat || module_.MemberDecoration(layout.type->id, i, spv::Decoration::Flat).has_value()});

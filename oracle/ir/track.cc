@@ -13,7 +13,7 @@ using ir::Mode;
 using ir::Op;
 
 // Of the registers and private memory of one workgroup.
-constexpr uint64_t kMaxStateBytes = 1 << 30;
+constexpr uint64_t kMaxTrackedBytes = 1 << 30;
 
 // Stands in for a program that cannot be run.
 class Refusal : public Executor {
@@ -81,7 +81,7 @@ FirstRun TrackIr(const ir::Shader& shader, const Case& launch, const RunOptions&
   const Result<flat::Program> program = flat::Decode(shader);
   if (program && program->widths.size() * sizeof(Value) * (program->has_barriers ? group_size : row_size) +
                          2 * group_size * program->local_bytes <=
-                     kMaxStateBytes) {
+                     kMaxTrackedBytes) {
     return TrackLaunch(launch, TraitsOf(*program, launch), options,
                        [&] { return std::make_unique<flat::TrackedSubgroup>(*program, row_size); });
   }

@@ -36,10 +36,10 @@ std::optional<Shape> ShapeOf(const Case& launch, const ProgramTraits& traits) {
 }
 
 // One execution of the whole launch.
-class Round {
+class LaunchRound {
  public:
-  Round(const Case& launch, const ProgramTraits& traits, const RunOptions& options, const MakeExecutor& make_executor,
-        Hazards* hazards)
+  LaunchRound(const Case& launch, const ProgramTraits& traits, const RunOptions& options,
+              const MakeExecutor& make_executor, Hazards* hazards)
       : shape_(ShapeOf(launch, traits)),
         state_{.launch = launch,
                .traits = traits,
@@ -166,7 +166,7 @@ FirstRun TrackLaunch(const Case& launch, const ProgramTraits& traits, const RunO
                      const MakeExecutor& make_executor) {
   Hazards hazards;
   for (int number = 1;; ++number) {
-    Round round(launch, traits, options, make_executor, &hazards);
+    LaunchRound round(launch, traits, options, make_executor, &hazards);
     round.Run();
     if (!round.WantsAnother() || number == kMaxRounds) return std::move(round).Finish();
   }
@@ -174,7 +174,7 @@ FirstRun TrackLaunch(const Case& launch, const ProgramTraits& traits, const RunO
 
 FirstRun RunLaunchNominally(const Case& launch, const ProgramTraits& traits, const RunOptions& options,
                             const MakeExecutor& make_executor) {
-  Round round(launch, traits, options, make_executor, nullptr);
+  LaunchRound round(launch, traits, options, make_executor, nullptr);
   round.Run();
   return std::move(round).Finish();
 }

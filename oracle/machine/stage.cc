@@ -7,7 +7,7 @@
 namespace shrike::oracle {
 namespace {
 
-Value Word(uint32_t bits) { return Value::Exact(bits, 32); }
+Value RecordWord(uint32_t bits) { return Value::Exact(bits, 32); }
 
 }  // namespace
 
@@ -39,7 +39,7 @@ void Subgroup::StartOutputs() {
 }
 
 void Subgroup::Demote(LaneMask lanes) {
-  for (const uint32_t lane : EachLane(lanes & ~helpers_)) StoreOwn(Outputs(lane), slot::kDiscarded, Word(1));
+  for (const uint32_t lane : EachLane(lanes & ~helpers_)) StoreOwn(Outputs(lane), slot::kDiscarded, RecordWord(1));
   helpers_ |= lanes;
 }
 
@@ -58,8 +58,8 @@ void Subgroup::EmitVertex(uint32_t lane, uint32_t stream) {
         .CopyFrom(state_.memory.bytes(outputs.memory), {outputs.offset + range.offset, range.size},
                   vertex.offset + range.offset);
   }
-  StoreOwn(vertex, slot::kStream, Word(stream));
-  StoreOwn(outputs, slot::kEmittedCount, Word(count + 1));
+  StoreOwn(vertex, slot::kStream, RecordWord(stream));
+  StoreOwn(outputs, slot::kEmittedCount, RecordWord(count + 1));
   Undefine(outputs, state_.traits.outputs);
 }
 
@@ -67,7 +67,7 @@ void Subgroup::EndPrimitive(uint32_t lane, uint32_t stream) {
   const uint32_t count = LoadWord(Outputs(lane), slot::kEmittedCount);
   if (count == 0 || stream >= 32) return;
   const Region vertex = Emitted(lane, count - 1);
-  StoreOwn(vertex, slot::kEndsPrimitive, Word(LoadWord(vertex, slot::kEndsPrimitive) | 1U << stream));
+  StoreOwn(vertex, slot::kEndsPrimitive, RecordWord(LoadWord(vertex, slot::kEndsPrimitive) | 1U << stream));
 }
 
 void Subgroup::Print(uint32_t lane, uint32_t format, Values arguments) {
@@ -78,17 +78,17 @@ void Subgroup::Print(uint32_t lane, uint32_t format, Values arguments) {
   const auto append = [&](const Value& value) {
     if (count < kPrintLogBytes / 4 - 1) StoreOwn(log, 4 * ++count, value);
   };
-  append(Word(format));
+  append(RecordWord(format));
   for (const Value& argument : arguments) {
     if (argument.width == 64) {
       std::array<Value, 2> halves;
       Bitcast({&argument, 1}, 32, halves);
       std::ranges::for_each(halves, append);
     } else {
-      append(argument.width == 1 ? Select(argument, Word(1), Word(0), Reading::kInteger) : argument);
+      append(argument.width == 1 ? Select(argument, RecordWord(1), RecordWord(0), Reading::kInteger) : argument);
     }
   }
-  StoreOwn(log, 0, Word(count));
+  StoreOwn(log, 0, RecordWord(count));
 }
 
 void Subgroup::Finish() {

@@ -26,7 +26,7 @@ Registers Insert(Decoder& decoder, const Instruction& instruction) {
   return whole;
 }
 
-Registers Shuffle(Decoder& decoder, const Instruction& instruction) {
+Registers ShuffleComponents(Decoder& decoder, const Instruction& instruction) {
   const std::span<const uint32_t> indices = instruction.From(2);
   const Registers both = decoder.Concatenate(instruction.operands.first(2));
   const unsigned width = decoder.ResultType(instruction).bits;
@@ -114,7 +114,7 @@ bool DecodeComposite(Decoder& decoder, const Instruction& instruction) {
       decoder.Alias(instruction, Insert(decoder, instruction));
       break;
     case OpVectorShuffle:
-      decoder.Alias(instruction, Shuffle(decoder, instruction));
+      decoder.Alias(instruction, ShuffleComponents(decoder, instruction));
       break;
     case OpTranspose:
       decoder.Alias(instruction, Transpose(decoder, instruction));

@@ -32,7 +32,7 @@ constexpr Choice<DescriptorType> kDescriptorTypes[] = {
 };
 
 // Commands outside the subset, and what they are for.
-constexpr Choice<std::string_view> kUnsupportedCommands[] = {
+constexpr Choice<std::string_view> kUnsupportedInPipelines[] = {
     {"BLEND", "blending"},      {"COMPILE_OPTIONS", "OpenCL"},
     {"DEPTH", "depth testing"}, {"PATCH_CONTROL_POINTS", "tessellation in a draw"},
     {"SET", "OpenCL"},          {"STENCIL", "stencil testing"},
@@ -263,7 +263,7 @@ void ParseSubgroup(Parser& parser, Pipeline& /*pipeline*/) {
   }
 }
 
-constexpr Choice<void (*)(Parser&, Pipeline&)> kCommands[] = {
+constexpr Choice<void (*)(Parser&, Pipeline&)> kPipelineCommands[] = {
     {"ATTACH", ParseAttach},
     {"BIND", ParseBind},
     {"FRAMEBUFFER_SIZE", ParseFramebufferSize},
@@ -305,10 +305,10 @@ void ParseBody(Parser& parser, std::string_view name, Pipeline pipeline) {
   Tokens& tokens = parser.tokens;
   parser.pipelines.Declare(name, parser.script.pipelines.size());
   for (tokens.EndLine(); tokens.InBlock("PIPELINE"); tokens.EndLine()) {
-    for (const auto& [command, feature] : kUnsupportedCommands) {
+    for (const auto& [command, feature] : kUnsupportedInPipelines) {
       if (tokens.Accept(command)) Unsupported("{}: the command {}", feature, command);
     }
-    tokens.Choose("a pipeline's command or END", kCommands)(parser, pipeline);
+    tokens.Choose("a pipeline's command or END", kPipelineCommands)(parser, pipeline);
   }
   if (pipeline.shaders.size() != (pipeline.graphics ? 2 : 1)) {
     Reject("the pipeline needs {}", pipeline.graphics ? "a vertex and a fragment shader" : "a compute shader");

@@ -16,7 +16,7 @@ constexpr Choice<ShaderLanguage> kShaderSections[] = {{"[compute shader]", Shade
                                                       {"[compute shader spirv]", ShaderLanguage::kAssembly},
                                                       {"[compute shader spirv hex]", ShaderLanguage::kHex}};
 
-constexpr Choice<Comparator> kComparators[] = {
+constexpr Choice<Comparator> kProbeComparators[] = {
     {"==", Comparator::kEqual},          {"~=", Comparator::kEqual},
     {"!=", Comparator::kNotEqual},       {"<", Comparator::kLess},
     {">", Comparator::kGreater},         {"<=", Comparator::kLessOrEqual},
@@ -208,7 +208,7 @@ class VkScriptParser {
     expect.buffer = ParseBinding(true);
     expect.offset = tokens_.Unsigned("the offset");
     if (tokens_.Peek() == "~=") expect.tolerances = tolerances_;
-    expect.comparator = tokens_.Choose("a comparison such as ==", kComparators);
+    expect.comparator = tokens_.Choose("a comparison such as ==", kProbeComparators);
     expect.values = ParseValues(tokens_, *expect.type);
     NoteType(expect.buffer, *expect.type);
     commands_.push_back({line_, std::move(expect)});

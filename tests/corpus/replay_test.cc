@@ -1,6 +1,7 @@
 // Replays every file of the corpus. This suite runs twice: as it is, and under the sanitizers.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cctype>
 
 #include "fuzz/targets/target.h"

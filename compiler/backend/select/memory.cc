@@ -24,7 +24,7 @@ enum class Unit : uint8_t { kGlobal, kScratch, kLds };
 constexpr uint32_t kMaxAccessBytes = 32;
 constexpr uint32_t kMaxFlatOffset = (1 << 11) - kMaxAccessBytes;
 constexpr uint32_t kMaxLdsOffset = (1 << 16) - kMaxAccessBytes;
-constexpr uint32_t kMaxScalarOffset = (1 << 20) - kMaxAccessBytes;
+constexpr uint32_t kMaxScalarBase = (1 << 20) - kMaxAccessBytes;
 
 // For 1, 2, 4, 8, 12 and 16 bytes.
 using BySize = std::array<Opcode, 6>;
@@ -192,7 +192,7 @@ Words SelectLoad(Selector& selector, ir::InstrId id) {
   Address address = AddressOf(selector, id);
   const bool uniform = address.start.present() && !address.offset.present();
   if (uniform && IsReadOnly(instr.attrs.mode) && !IsCoherent(instr.attrs) && instr.shape.bits >= 32 &&
-      address.immediate <= kMaxScalarOffset) {
+      address.immediate <= kMaxScalarBase) {
     return LoadScalars(out, address, total / 4);
   }
   address = Legalize(out, address);

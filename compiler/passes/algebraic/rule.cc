@@ -199,7 +199,9 @@ class RuleParser {
   }
 
   void Restrict(TermIndex index, uint64_t sizes) {
-    if ((term(term(index).size_class).sizes &= sizes) == 0) Reject("no bit size suits every term");
+    uint8_t& allowed = term(term(index).size_class).sizes;
+    allowed &= sizes;
+    if (allowed == 0) Reject("no bit size suits every term");
   }
 
   void Unify(TermIndex a, TermIndex b) {

@@ -48,7 +48,7 @@ Value DivideSigned(Builder& b, Op op, Operand dividend, Operand divisor, Value z
   return b.Bcsel(adjust, b.Iadd(truncated, divisor), truncated);
 }
 
-Value Expand(Builder& b, ir::InstrId instr) {
+Value ExpandDivision(Builder& b, ir::InstrId instr) {
   const Op op = b.shader[instr].op;
   const Operand dividend = OperandOf(b.shader, instr, 0);
   const Operand divisor = OperandOf(b.shader, instr, 1);
@@ -65,6 +65,6 @@ bool IsDivision(const ir::Shader& shader, ir::InstrId instr) {
   return op == Op::kUdiv || op == Op::kUmod || op == Op::kIdiv || op == Op::kIrem || op == Op::kImod;
 }
 
-bool LowerIdiv(PassContext& context) { return ExpandAll(context.shader, IsDivision, Expand); }
+bool LowerIdiv(PassContext& context) { return ExpandAll(context.shader, IsDivision, ExpandDivision); }
 
 }  // namespace shrike::passes

@@ -171,7 +171,7 @@ Value ToSigned(Builder& b, Operand x) {
   return b.Bcsel(negative, b.Ineg(clamped), clamped);
 }
 
-Value ExpandConversion(Builder& b, Op op, Operand x, uint32_t bits) {
+Value ExpandWideConversion(Builder& b, Op op, Operand x, uint32_t bits) {
   if (Info(op).result.is_float()) return ToFloat(b, op, x, bits);
   if (op == Op::kF2u) return ToUnsigned(b, x);
   if (op == Op::kF2i) return ToSigned(b, x);
@@ -180,11 +180,11 @@ Value ExpandConversion(Builder& b, Op op, Operand x, uint32_t bits) {
   return b.Pack64(low, op == Op::kI2i ? b.Ishr(low, b.Int(31)) : b.Int(0));
 }
 
-Value Expand(Builder& b, ir::InstrId instr) {
+Value ExpandWide(Builder& b, ir::InstrId instr) {
   const Op op = b.shader[instr].op;
   const auto operand = [&](uint32_t position) { return OperandOf(b.shader, instr, position); };
   const Operand x = operand(0);
-  if (Info(op).result.resized) return ExpandConversion(b, op, x, b.shader.shape(instr).bits);
+  if (Info(op).result.resized) return ExpandWideConversion(b, op, x, b.shader.shape(instr).bits);
   switch (op) {
     case Op::kIneg:
       return b.Isub(b.Int(0, 64), x);
@@ -259,6 +259,6 @@ bool IsInt64Arithmetic(const ir::Shader& shader, ir::InstrId instr) {
          (!alu.info().srcs[0].is_float() && shader.shape(shader.operand(instr, 0)).bits == 64);
 }
 
-bool LowerInt64(PassContext& context) { return ExpandAll(context.shader, IsInt64Arithmetic, Expand); }
+bool LowerInt64(PassContext& context) { return ExpandAll(context.shader, IsInt64Arithmetic, ExpandWide); }
 
 }  // namespace shrike::passes

@@ -10,7 +10,6 @@ namespace {
 
 using enum spv::Op;
 using spv::StorageClass;
-using Kind = Access::Kind;
 
 // In the order of ir::AtomicOp.
 constexpr std::array kAtomics = {OpAtomicIAdd, OpAtomicSMin, OpAtomicUMin, OpAtomicSMax,     OpAtomicUMax,
@@ -35,13 +34,13 @@ Term PerformAtomically(Context& context, const Cell& cell, const Access& access,
   if (cell.form.shape.bits == 64) context.module.Require(spv::Capability::Int64Atomics);
   const spv::Scope scope = cell.storage == StorageClass::Workgroup ? spv::Scope::Workgroup : spv::Scope::Device;
   Operands operands = {cell.pointer, Number(std::to_underlying(scope)), Number(0)};
-  if (access.kind == Kind::kLoad) return code.Emit(OpAtomicLoad, cell.form, operands);
+  if (access.kind == Access::Kind::kLoad) return code.Emit(OpAtomicLoad, cell.form, operands);
   if (access.comparand) {
     operands.insert(operands.end(), {Number(0), data, code.As(access.comparand, cell.form.kind)});
   } else {
     operands.emplace_back(data);
   }
-  if (access.kind == Kind::kAtomic) {
+  if (access.kind == Access::Kind::kAtomic) {
     return code.Emit(kAtomics.at(std::to_underlying(access.attrs.atomic)), cell.form, operands);
   }
   code.Do(OpAtomicStore, operands);
@@ -74,7 +73,7 @@ Term Interpolate(Context& context, const Cell& cell, const Term& offset) {
 }  // namespace
 
 Term Perform(Context& context, const Cell& cell, const Access& access) {
-  if (access.kind == Kind::kInterpolate) return Interpolate(context, cell, access.data);
+  if (access.kind == Access::Kind::kInterpolate) return Interpolate(context, cell, access.data);
   const Term data = access.data ? Convert(context.code, access.data, cell.form) : Term{};
   const Term result = access.is_atomic() && HasAtomics(cell) ? PerformAtomically(context, cell, access, data)
                                                              : PerformPlainly(context, cell, access, data);
@@ -86,10 +85,10 @@ Term ByComponent(Code& code, const Access& access, const std::function<Term(uint
   Access part = access;
   part.shape.components = 1;
   for (uint32_t i = 0; i < access.shape.components; ++i) {
-    if (access.kind == Kind::kStore) part.data = code.Component(access.data, i);
+    if (access.kind == Access::Kind::kStore) part.data = code.Component(access.data, i);
     results.push_back(perform(i, part));
   }
-  return access.kind == Kind::kStore ? Term{} : code.Vector(results);
+  return access.kind == Access::Kind::kStore ? Term{} : code.Vector(results);
 }
 
 }  // namespace shrike::spirv::writer

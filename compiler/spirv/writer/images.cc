@@ -9,7 +9,6 @@
 namespace shrike::spirv::writer {
 namespace {
 
-using enum spv::Capability;
 using ir::ImageUsage;
 
 constexpr spv::StorageClass kStorage = spv::StorageClass::UniformConstant;
@@ -23,6 +22,7 @@ bool IsExtended(spv::ImageFormat format) {
 }
 
 void RequireFeatures(Module& module, const ir::Variable& image) {
+  using enum spv::Capability;
   const bool is_storage = image.usage == ImageUsage::kStorage;
   if (image.usage == ImageUsage::kAttachment) module.Require(InputAttachment);
   if (image.dim == ImageDim::k1D) module.Require(is_storage ? Image1D : Sampled1D);
@@ -110,6 +110,7 @@ ImageRef Images::ImageOf(ir::InstrId texture) {
 }
 
 void Images::MarkNonUniform(Id id, const ImageRef& ref) {
+  using enum spv::Capability;
   const auto mark = [&](spv::Capability dynamic, spv::Capability non_uniform) {
     context_.MarkNonUniform(id, ref.element, dynamic, non_uniform);
   };

@@ -17,7 +17,6 @@ using ir::Mode;
 using ir::Op;
 using ir::Value;
 using ir::VarId;
-using Kind = Access::Kind;
 
 constexpr uint32_t kSharedAlignment = 8;
 constexpr uint64_t kMaxSharedBytes = 1 << 28;
@@ -228,14 +227,14 @@ Term Memory::AccessBytes(const Place& place, uint32_t stride, const Access& acce
   });
 }
 
-Term Memory::AccessDeref(InstrId id, Kind kind) {
+Term Memory::AccessDeref(InstrId id, Access::Kind kind) {
   const Value deref = shader_.operand(id, 0);
   const ir::Pointee pointee = PointeeOf(shader_, deref);
   if (pointee.mode == Mode::kImage) return context_.ReadBits(pointee.root, 0);
   const ir::Type& leaf = shader_[pointee.type];
   Access access{.kind = kind, .shape = leaf.shape(), .attrs = shader_[id].attrs};
-  if (kind != Kind::kLoad) access.data = context_.Read(id, 1);
-  if (kind == Kind::kAtomic) access.comparand = context_.Read(id, 2);
+  if (kind != Access::Kind::kLoad) access.data = context_.Read(id, 1);
+  if (kind == Access::Kind::kAtomic) access.comparand = context_.Read(id, 2);
   if (!IsTyped(deref)) return AccessBytes(PlaceOf(deref), leaf.stride, access);
   const Cell cell = CellOf(deref);
   if (!access.is_atomic() || leaf.kind == ir::Type::Kind::kScalar) return Perform(context_, cell, access);
@@ -247,18 +246,18 @@ Term Memory::AccessDeref(InstrId id, Kind kind) {
   });
 }
 
-Term Memory::AccessLowered(InstrId id, Kind kind) {
+Term Memory::AccessLowered(InstrId id, Access::Kind kind) {
   const ir::Instr& instr = shader_[id];
-  const bool interpolates = kind == Kind::kInterpolate;
+  const bool interpolates = kind == Access::Kind::kInterpolate;
   const Mode mode = interpolates ? Mode::kInput : instr.attrs.mode;
   Place place = HasDescriptor(mode) ? BufferOf(id, 1) : Place{.mode = mode};
   if (IsRecord(mode) && !interpolates) place.selector = context_.ReadBits(id, 1);
   place.offset = code_.Compute(Op::kIadd, context_.ReadBits(id, 0), instr.attrs.base);
   place.made_up = made_up_[shader_.operand(id, 0)];
   Access access{.kind = kind, .shape = instr.shape, .attrs = instr.attrs};
-  if (kind != Kind::kLoad) access.data = context_.Read(id, interpolates ? 1 : 2);
-  if (kind == Kind::kStore) access.shape = access.data.shape;
-  if (kind == Kind::kAtomic) access.comparand = context_.Read(id, 3);
+  if (kind != Access::Kind::kLoad) access.data = context_.Read(id, interpolates ? 1 : 2);
+  if (kind == Access::Kind::kStore) access.shape = access.data.shape;
+  if (kind == Access::Kind::kAtomic) access.comparand = context_.Read(id, 3);
   return AccessBytes(place, access.shape.bits / 8, access);
 }
 
@@ -277,21 +276,21 @@ Term Memory::ArrayLength(Value array) {
 Term Memory::Write(InstrId id) {
   switch (shader_[id].op) {
     case Op::kLoadDeref:
-      return AccessDeref(id, Kind::kLoad);
+      return AccessDeref(id, Access::Kind::kLoad);
     case Op::kStoreDeref:
-      return AccessDeref(id, Kind::kStore);
+      return AccessDeref(id, Access::Kind::kStore);
     case Op::kAtomicDeref:
-      return AccessDeref(id, Kind::kAtomic);
+      return AccessDeref(id, Access::Kind::kAtomic);
     case Op::kInterpolateDeref:
-      return AccessDeref(id, Kind::kInterpolate);
+      return AccessDeref(id, Access::Kind::kInterpolate);
     case Op::kLoad:
-      return AccessLowered(id, Kind::kLoad);
+      return AccessLowered(id, Access::Kind::kLoad);
     case Op::kStore:
-      return AccessLowered(id, Kind::kStore);
+      return AccessLowered(id, Access::Kind::kStore);
     case Op::kAtomic:
-      return AccessLowered(id, Kind::kAtomic);
+      return AccessLowered(id, Access::Kind::kAtomic);
     case Op::kInterpolate:
-      return AccessLowered(id, Kind::kInterpolate);
+      return AccessLowered(id, Access::Kind::kInterpolate);
     case Op::kDerefAddress:
       return flat_.AddressOf(PlaceOf(shader_.operand(id, 0)));
     case Op::kArrayLength:

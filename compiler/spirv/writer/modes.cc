@@ -12,7 +12,6 @@
 namespace shrike::spirv::writer {
 namespace {
 
-using enum spv::ExecutionMode;
 using spv::Capability;
 using stages::kC, stages::kE, stages::kF, stages::kG, stages::kV;
 
@@ -24,32 +23,35 @@ struct ModeRow {
   uint32_t vertices = 0;
 };
 
-constexpr auto kModes = std::to_array<ModeRow>({
-    {"SpacingEqual", SpacingEqual, kC | kE},
-    {"SpacingFractionalEven", SpacingFractionalEven, kC | kE},
-    {"SpacingFractionalOdd", SpacingFractionalOdd, kC | kE},
-    {"VertexOrderCw", VertexOrderCw, kC | kE},
-    {"VertexOrderCcw", VertexOrderCcw, kC | kE},
-    {"PointMode", PointMode, kC | kE},
-    {"Quads", Quads, kC | kE},
-    {"Isolines", Isolines, kC | kE},
-    {"OriginUpperLeft", OriginUpperLeft, kF},
-    {"EarlyFragmentTests", EarlyFragmentTests, kF},
-    {"DepthReplacing", DepthReplacing, kF},
-    {"DepthGreater", DepthGreater, kF},
-    {"DepthLess", DepthLess, kF},
-    {"DepthUnchanged", DepthUnchanged, kF},
-    {"StencilRefReplacingEXT", StencilRefReplacingEXT, kF},
-    {"Xfb", Xfb, kV | kC | kE | kG},
-    {"InputPoints", InputPoints, kG, 1},
-    {"InputLines", InputLines, kG, 2},
-    {"Triangles", Triangles, kC | kE | kG, 3},
-    {"InputLinesAdjacency", InputLinesAdjacency, kG, 4},
-    {"InputTrianglesAdjacency", InputTrianglesAdjacency, kG, 6},
-    {"OutputPoints", OutputPoints, kG},
-    {"OutputLineStrip", OutputLineStrip, kG},
-    {"OutputTriangleStrip", OutputTriangleStrip, kG},
-});
+constexpr auto kModes = [] {
+  using enum spv::ExecutionMode;
+  return std::to_array<ModeRow>({
+      {"SpacingEqual", SpacingEqual, kC | kE},
+      {"SpacingFractionalEven", SpacingFractionalEven, kC | kE},
+      {"SpacingFractionalOdd", SpacingFractionalOdd, kC | kE},
+      {"VertexOrderCw", VertexOrderCw, kC | kE},
+      {"VertexOrderCcw", VertexOrderCcw, kC | kE},
+      {"PointMode", PointMode, kC | kE},
+      {"Quads", Quads, kC | kE},
+      {"Isolines", Isolines, kC | kE},
+      {"OriginUpperLeft", OriginUpperLeft, kF},
+      {"EarlyFragmentTests", EarlyFragmentTests, kF},
+      {"DepthReplacing", DepthReplacing, kF},
+      {"DepthGreater", DepthGreater, kF},
+      {"DepthLess", DepthLess, kF},
+      {"DepthUnchanged", DepthUnchanged, kF},
+      {"StencilRefReplacingEXT", StencilRefReplacingEXT, kF},
+      {"Xfb", Xfb, kV | kC | kE | kG},
+      {"InputPoints", InputPoints, kG, 1},
+      {"InputLines", InputLines, kG, 2},
+      {"Triangles", Triangles, kC | kE | kG, 3},
+      {"InputLinesAdjacency", InputLinesAdjacency, kG, 4},
+      {"InputTrianglesAdjacency", InputTrianglesAdjacency, kG, 6},
+      {"OutputPoints", OutputPoints, kG},
+      {"OutputLineStrip", OutputLineStrip, kG},
+      {"OutputTriangleStrip", OutputTriangleStrip, kG},
+  });
+}();
 
 // In the order of Stage.
 constexpr auto kModels = [] {
@@ -58,6 +60,7 @@ constexpr auto kModels = [] {
 }();
 
 std::set<spv::ExecutionMode> ModesWithoutOperands(const ir::ShaderInfo& info, const Records& records) {
+  using enum spv::ExecutionMode;
   std::set<spv::ExecutionMode> modes;
   for (const std::string& name : info.modes) {
     const auto* row = std::ranges::find(kModes, name, &ModeRow::name);
@@ -81,6 +84,7 @@ std::set<spv::ExecutionMode> ModesWithoutOperands(const ir::ShaderInfo& info, co
 }  // namespace
 
 spv::ExecutionModel DeclareModes(const ir::ShaderInfo& info, const Records& records, Module& module, Id entry) {
+  using enum spv::ExecutionMode;
   const auto declare = [&](Words mode) {
     mode.insert(mode.begin(), entry);
     module.Add(Section::kModes, spv::Op::OpExecutionMode, mode);

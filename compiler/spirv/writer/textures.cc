@@ -10,7 +10,6 @@
 namespace shrike::spirv::writer {
 namespace {
 
-using enum ir::TexSrc;
 using enum spv::Op;
 using ir::ImageUsage;
 using ir::Op;
@@ -110,8 +109,8 @@ class TextureWriter {
   }
 
   void AddOffset() {
-    if (!has(kTexOffset)) return;
-    const Term offset = Ints(kTexOffset);
+    if (!has(ir::kTexOffset)) return;
+    const Term offset = Ints(ir::kTexOffset);
     if (!offset.constant) {
       Refuse(instr_.op != Op::kTexGather, "with an offset that is no constant");
       context_.module.Require(Capability::ImageGatherExtended);
@@ -120,10 +119,10 @@ class TextureWriter {
   }
 
   Term SampleCoordinate() {
-    const Term coordinate = Floats(kTexCoord);
-    if (!has(kTexProjector)) return coordinate;
+    const Term coordinate = Floats(ir::kTexCoord);
+    if (!has(ir::kTexProjector)) return coordinate;
     const Form projected = {ScalarKind::kFloat, {32, coordinate.shape.components + 1u}};
-    return code_.Emit(OpCompositeConstruct, projected, {coordinate, Floats(kTexProjector)});
+    return code_.Emit(OpCompositeConstruct, projected, {coordinate, Floats(ir::kTexProjector)});
   }
 
   void CheckComparison() const {
@@ -132,30 +131,31 @@ class TextureWriter {
 
   // The eight opcodes count in binary: projected, compared, explicit.
   Term Sample() {
-    if (has(kTexBias)) AddOption(ImageOperand::Bias, {Floats(kTexBias)});
-    if (has(kTexLod)) AddOption(ImageOperand::Lod, {Floats(kTexLod)});
-    if (has(kTexDdx)) AddOption(ImageOperand::Grad, {Floats(kTexDdx), Floats(kTexDdy)});
+    if (has(ir::kTexBias)) AddOption(ImageOperand::Bias, {Floats(ir::kTexBias)});
+    if (has(ir::kTexLod)) AddOption(ImageOperand::Lod, {Floats(ir::kTexLod)});
+    if (has(ir::kTexDdx)) AddOption(ImageOperand::Grad, {Floats(ir::kTexDdx), Floats(ir::kTexDdy)});
     AddOffset();
-    if (has(kTexMinLod)) {
+    if (has(ir::kTexMinLod)) {
       context_.module.Require(Capability::MinLod);
-      AddOption(ImageOperand::MinLod, {Floats(kTexMinLod)});
+      AddOption(ImageOperand::MinLod, {Floats(ir::kTexMinLod)});
     }
     Operands operands = {images_.LoadSampledImage(image_, id_), SampleCoordinate()};
-    if (has(kTexCompare)) {
+    if (has(ir::kTexCompare)) {
       CheckComparison();
-      operands.emplace_back(Floats(kTexCompare));
+      operands.emplace_back(Floats(ir::kTexCompare));
     }
-    const uint32_t variant = 4 * has(kTexProjector) + 2 * has(kTexCompare) + (has(kTexLod) || has(kTexDdx));
+    const uint32_t variant =
+        4 * has(ir::kTexProjector) + 2 * has(ir::kTexCompare) + (has(ir::kTexLod) || has(ir::kTexDdx));
     return code_.Emit(static_cast<spv::Op>(std::to_underlying(OpImageSampleImplicitLod) + variant), texel_,
                       WithOptions(operands));
   }
 
   Term Gather() {
-    if (has(kTexCompare)) CheckComparison();
+    if (has(ir::kTexCompare)) CheckComparison();
     AddOffset();
-    return code_.Emit(has(kTexCompare) ? OpImageDrefGather : OpImageGather, texel_,
-                      WithOptions({images_.LoadSampledImage(image_, id_), Floats(kTexCoord),
-                                   has(kTexCompare) ? Floats(kTexCompare) : Number(instr_.attrs.index)}));
+    return code_.Emit(has(ir::kTexCompare) ? OpImageDrefGather : OpImageGather, texel_,
+                      WithOptions({images_.LoadSampledImage(image_, id_), Floats(ir::kTexCoord),
+                                   has(ir::kTexCompare) ? Floats(ir::kTexCompare) : Number(instr_.attrs.index)}));
   }
 
   bool has_levels() const {
@@ -164,7 +164,7 @@ class TextureWriter {
 
   // None for an image without levels.
   Term Level() {
-    const Term level = has(kTexLod) ? Ints(kTexLod) : Number(0);
+    const Term level = has(ir::kTexLod) ? Ints(ir::kTexLod) : Number(0);
     Refuse(!has_levels() && !level.Is(0), "at a level of an image that has none");
     return has_levels() ? level : Term{};
   }
@@ -175,7 +175,7 @@ class TextureWriter {
     switch (instr_.op) {
       case Op::kTexLod:
         return code_.Emit(OpImageQueryLod, {ScalarKind::kFloat, instr_.shape},
-                          {images_.LoadSampledImage(image_, id_), Floats(kTexCoord)});
+                          {images_.LoadSampledImage(image_, id_), Floats(ir::kTexCoord)});
       case Op::kTexLevels:
         Refuse(!has_levels(), "of an image that has no levels");
         return code_.Emit(OpImageQueryLevels, integers, {images_.LoadImage(image_)});
@@ -192,13 +192,13 @@ class TextureWriter {
   // With the offset added.
   Term TexelCoordinate() {
     if (usage() == ImageUsage::kAttachment) {
-      Refuse(has(kTexOffset) || !IsOwnPixel(context_, context_.shader.operand(id_, kTexCoord)),
+      Refuse(has(ir::kTexOffset) || !IsOwnPixel(context_, context_.shader.operand(id_, ir::kTexCoord)),
              "of another pixel of an input attachment");
       return Splat({ScalarKind::kInt, {32, 2}}, 0);
     }
-    const Term coordinate = Ints(kTexCoord);
-    if (!has(kTexOffset)) return coordinate;
-    Term offset = Ints(kTexOffset);
+    const Term coordinate = Ints(ir::kTexCoord);
+    if (!has(ir::kTexOffset)) return coordinate;
+    Term offset = Ints(ir::kTexOffset);
     if (instr_.attrs.arrayed)
       offset = code_.Emit(OpCompositeConstruct, coordinate, {offset, Splat(offset.scalar(), 0)});
     return code_.Emit(OpIAdd, coordinate, {coordinate, offset});
@@ -209,12 +209,12 @@ class TextureWriter {
     const Id type = context_.module.PointerTo(spv::StorageClass::Image, context_.module.TypeOf(form));
     const Id pointer =
         code_.Make(OpImageTexelPointer, type,
-                   {images_.PointerTo(image_), coordinate, has(kTexSample) ? Ints(kTexSample) : Number(0)});
+                   {images_.PointerTo(image_), coordinate, has(ir::kTexSample) ? Ints(ir::kTexSample) : Number(0)});
     images_.MarkNonUniform(pointer, image_);
-    Access access{.shape = kWord.shape, .attrs = instr_.attrs, .comparand = context_.Read(id_, kTexComparand)};
-    if (has(kTexData)) {
+    Access access{.shape = kWord.shape, .attrs = instr_.attrs, .comparand = context_.Read(id_, ir::kTexComparand)};
+    if (has(ir::kTexData)) {
       access.kind = instr_.op == Op::kImageStore ? Access::Kind::kStore : Access::Kind::kAtomic;
-      access.data = code_.Component(context_.Read(id_, kTexData), 0);
+      access.data = code_.Component(context_.Read(id_, ir::kTexData), 0);
     }
     const Term result = Perform(context_, {pointer, form, spv::StorageClass::Image}, access);
     return instr_.op == Op::kImageLoad ? code_.Vector(std::array{result, Number(0), Number(0), Number(1)}) : result;
@@ -230,14 +230,14 @@ class TextureWriter {
     if (has_atomics && (instr_.op == Op::kImageAtomic || instr_.attrs.access == ir::Access::kAtomic)) {
       return AccessAtomically(coordinate);
     }
-    if (has(kTexSample)) AddOption(ImageOperand::Sample, {Ints(kTexSample)});
+    if (has(ir::kTexSample)) AddOption(ImageOperand::Sample, {Ints(ir::kTexSample)});
     const Id image = images_.LoadImage(image_);
     if (usage() == ImageUsage::kStorage && format == spv::ImageFormat::Unknown) {
-      context_.module.Require(has(kTexData) ? Capability::StorageImageWriteWithoutFormat
-                                            : Capability::StorageImageReadWithoutFormat);
+      context_.module.Require(has(ir::kTexData) ? Capability::StorageImageWriteWithoutFormat
+                                                : Capability::StorageImageReadWithoutFormat);
     }
-    if (has(kTexData)) {
-      code_.Do(OpImageWrite, WithOptions({image, coordinate, context_.Read(id_, kTexData, texel_.kind)}));
+    if (has(ir::kTexData)) {
+      code_.Do(OpImageWrite, WithOptions({image, coordinate, context_.Read(id_, ir::kTexData, texel_.kind)}));
       return {};
     }
     const bool fetches = usage() == ImageUsage::kSampled;

@@ -13,7 +13,7 @@ namespace {
 using testing::StartsWith;
 
 // Five lines, so that what follows starts at line 6.
-const std::string kHead = "#!amber\nSHADER compute shader GLSL\n#version 450\nvoid main() {}\nEND\n";
+const std::string kPreamble = "#!amber\nSHADER compute shader GLSL\n#version 450\nvoid main() {}\nEND\n";
 
 TEST(Parse, LaysOutData) {
   const struct {
@@ -72,7 +72,7 @@ TEST(Parse, ErrorsGiveLineAndCause) {
       {"REPEAT 65537\nEND", "unsupported: line 6: the number of repeats is 65537; the limit is 65536"},
       {"PIPELINE compute p\nATTACH shader\nEND\nRUN p 65535 65535 1", "unsupported: line 9: the number of workgroups"},
   };
-  for (const auto& [text, message] : cases) EXPECT_THAT(FakeEngine().Run(kHead + text), StartsWith(message));
+  for (const auto& [text, message] : cases) EXPECT_THAT(FakeEngine().Run(kPreamble + text), StartsWith(message));
   EXPECT_THAT(FakeEngine().Run(""), StartsWith("invalid: line 1: a script starts with"));
   EXPECT_THAT(FakeEngine().Run("[test]\n\ndraw rect 0 0 1 1"), StartsWith("unsupported: line 3: drawing in VkScript"));
   EXPECT_THAT(FakeEngine().Run("[test]\ncompute 1 1 1\n\n\n"),
@@ -88,14 +88,14 @@ END
 SHADER compute newer GLSL VIRTUAL_FILE "a b.comp"
 SHADER compute newest GLSL TARGET_ENV vulkan1.2 VIRTUAL_FILE "a b.comp"
 )";
-  const Script script = ParseScript(kHead + subgroups).value();
+  const Script script = ParseScript(kPreamble + subgroups).value();
   EXPECT_EQ(script.shaders[0].words[1], 0x10000);
   EXPECT_EQ(script.shaders[1].words[1], 0x10300);
   EXPECT_EQ(script.shaders[2].words[1], 0x10500);
 }
 
 TEST(Parse, ReadsHexadecimalShaders) {
-  const Script glsl = ParseScript(kHead).value();
+  const Script glsl = ParseScript(kPreamble).value();
   std::string text = "#!amber\nSHADER compute s SPIRV-HEX\n";
   for (const uint8_t byte : AsBytes(glsl.shaders[0].words)) text += fmt::format("{:#04x} ", byte);
   EXPECT_EQ(ParseScript(text + "\nEND").value().shaders[0].words, glsl.shaders[0].words);

@@ -1,6 +1,7 @@
 // Every ALU op at every size, on edge values, must give what the op table's folding gives.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "compiler/ir/float_bits.h"
@@ -51,7 +52,8 @@ class AluCase {
     for (uint32_t row = 0; row < kRows; ++row) {
       for (uint32_t component = 0; component < Count(info_.result); ++component) {
         std::vector<ir::FoldOperand> operands;
-        std::string place = fmt::format("{} to {} bits, variant {}, of", info_.name, result_size_, int(variant_));
+        std::string place =
+            fmt::format("{} to {} bits, variant {}, of", info_.name, result_size_, static_cast<int>(variant_));
         for (uint32_t i = 0; i < info_.num_srcs; ++i) {
           operands.push_back(
               {Field(buffer, IsConstant(i) ? kConstantRow : row, i, component % Count(info_.srcs[i]), Size(i)),

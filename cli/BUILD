@@ -8,6 +8,7 @@ shrike_binary(
     ]),
     visibility = ["//visibility:public"],
     deps = [
+        "//compiler/analysis",
         "//fuzz/campaign",
         "//fuzz/gate",
         "//fuzz/reduce",

@@ -3,9 +3,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
 #include "cli/batch.h"
 #include "cli/recipe.h"
+#include "compiler/analysis/report.h"
 #include "compiler/ir/binary.h"
 #include "compiler/ir/text.h"
 #include "compiler/isa/disassembler.h"
@@ -19,13 +21,15 @@ namespace {
 
 using validate::Job;
 
+constexpr std::array<std::string_view, 7> kForms = {"ir", "spirv", "asm", "bin", "info", "cfg", "dominators"};
+
 class Compiler {
  public:
   Compiler(const CommonArguments& common, const CompileArguments& arguments)
       : common_(common), arguments_(arguments), recipe_(arguments.recipe), emit_(arguments.emit) {
     if (emit_.empty() && (!arguments.stats || !arguments.output.empty())) emit_ = "ir";
-    if (!emit_.empty() && emit_ != "ir" && emit_ != "spirv" && emit_ != "asm" && emit_ != "bin") {
-      Unsupported("--emit: {:?} is unsupported; the forms are ir, spirv, asm and bin", emit_);
+    if (!emit_.empty() && std::ranges::count(kForms, emit_) == 0) {
+      Unsupported("--emit: {:?} is unsupported; the forms are ir, spirv, asm, bin, info, cfg and dominators", emit_);
     }
     if (needs_machine() && arguments.recipe.backend.value_or("gfx10") != "gfx10") {
       Reject("--backend {} gives no machine code", *arguments.recipe.backend);
@@ -61,7 +65,7 @@ class Compiler {
   }
 
  private:
-  bool needs_machine() const { return arguments_.stats || (emit_ != "ir" && emit_ != "spirv"); }
+  bool needs_machine() const { return arguments_.stats || emit_ == "asm" || emit_ == "bin"; }
 
   // SPIR-V is assembly in a .spvasm file and on a terminal.
   bool is_binary() const {
@@ -88,6 +92,9 @@ class Compiler {
       const std::vector<uint32_t>& words = compiled.spirv->words;
       return is_binary() ? std::string(AsText(AsBytes(words))) : DisassembleSpirv(words);
     }
+    if (emit_ == "info") return analysis::DescribeShader(compiled.shader);
+    if (emit_ == "cfg") return analysis::DrawControlFlow(compiled.shader);
+    if (emit_ == "dominators") return analysis::DrawDominators(compiled.shader);
     if (emit_ == "bin") return std::string(AsText(compiled.machine->kernel.code));
     if (emit_ == "asm") return Unwrap(isa::Disassemble(compiled.machine->kernel.code));
     return FileExtension(arguments_.output) == ".sirb" ? std::string(AsText(Serialize(compiled.shader)))

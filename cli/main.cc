@@ -89,7 +89,8 @@ class CommandLine {
     CLI::App& command = Add("compile", "Run the compiler alone", [this] { return Compile(common_, compile_); });
     command.add_option("paths", common_.paths, "Files, or folders to search")->required();
     AddRecipe(command, compile_.recipe);
-    command.add_option("--emit", compile_.emit, "ir (the default without --stats), spirv, asm or bin");
+    command.add_option("--emit", compile_.emit,
+                       "ir (the default without --stats), spirv, asm, bin, info, cfg or dominators");
     command.add_option("-o,--output", compile_.output, "Write to this file. IR is binary if its name ends in .sirb");
     command
         .add_option("--print-after", compile_.print_after,

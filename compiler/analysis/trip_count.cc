@@ -169,7 +169,8 @@ class TripCounter::Simulation {
     const auto source = [&](size_t i) { return terms_[term.sources[i]].now; };
     if (instr.op == Op::kBcsel) {
       const Known choice = source(0);
-      return choice ? source(*choice != 0 ? 1 : 2) : std::nullopt;
+      if (choice) return source(*choice != 0 ? 1 : 2);
+      return source(1) == source(2) ? source(1) : std::nullopt;
     }
     if (instr.shape.bits != 1) return std::nullopt;
     if (instr.op == Op::kIand || instr.op == Op::kIor) {

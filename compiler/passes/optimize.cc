@@ -16,6 +16,9 @@ constexpr std::string_view kLoop =
     "opt_copy_prop opt_remove_phis opt_dce opt_constant_folding:vecs=0 opt_cse opt_algebraic opt_idiv_const opt_undef "
     "opt_dead_cf opt_trivial_loops opt_peephole_select lower_vars_to_ssa remove_dead_variables";
 
+// These run once between rounds of the loop, since they change much and seldom enable each other again.
+constexpr std::string_view kReshape = "opt_if opt_loop_unroll";
+
 // For what is still in memory once it is known which indices stay dynamic.
 constexpr std::string_view kMemory =
     "split_struct_vars opt_large_constants opt_copy_prop_vars opt_dead_write_vars lower_indirect_derefs";
@@ -27,6 +30,7 @@ void Simplify(const ir::Shader& shader, const ApplyStep& apply) { ApplyUntilStab
 void Optimize(const ir::Shader& shader, const ApplyStep& apply) {
   ApplySteps(kPrepare, shader, apply);
   Simplify(shader, apply);
+  if (ApplySteps(kReshape, shader, apply)) Simplify(shader, apply);
   if (ApplySteps(kMemory, shader, apply)) Simplify(shader, apply);
   if (ApplySteps("opt_peephole_ffma", shader, apply)) Simplify(shader, apply);
 }

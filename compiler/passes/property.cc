@@ -5,6 +5,7 @@
 
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
+#include "compiler/passes/control_flow/control_flow.h"
 #include "compiler/passes/numeric/numeric.h"
 #include "compiler/passes/textures/textures.h"
 #include "compiler/passes/width/width.h"
@@ -76,6 +77,7 @@ constexpr auto kProperties = std::to_array<PropertyInfo>({
     {Property::kBasicSystemValues, "basic_system_values", NoInstr<IsDerivedSystemValue>},
     {Property::kScalarAlu, "scalar_alu", NoInstr<IsVectorAlu>},
     {Property::kScalarPhis, "scalar_phis", NoInstr<IsVectorPhi>},
+    {Property::kLoopClosed, "loop_closed", IsLoopClosed},
     {Property::kScalarConstants, "scalar_constants", NoInstr<IsVectorConstant>},
     {Property::kNoWideMoves, "no_wide_moves", NoMatch<IsWideMove>},
     {Property::kWordBooleans, "word_booleans", NoMatch<IsLastingBit>},

@@ -19,6 +19,7 @@ enum class Property : uint8_t {
   kBasicSystemValues,  // Only those that IsBasicSystemValue accepts.
   kScalarAlu,          // Only the vec ops give vectors.
   kScalarPhis,
+  kLoopClosed,       // A value leaves its loop only through a phi.
   kScalarConstants,  // Undefs too.
   kNoWideMoves,      // No phi, move, select, constant, shuffle or plain access to memory has 64 bits.
   kWordBooleans,     // A 1-bit value goes straight from the op that must make it to one that must take it.

@@ -208,19 +208,6 @@ std::vector<Pass> ValuePasses() {
   };
 }
 
-std::vector<Pass> ControlFlowPasses() {
-  return {
-      {.name = "opt_dead_cf",
-       .summary = "Erases arms never taken, unreachable code, and ifs and loops without an effect.",
-       .run = OptDeadCf},
-      {.name = "opt_peephole_select",
-       .summary = "Turns an if with short arms into selects.",
-       .run = OptPeepholeSelect,
-       .options = {{"max_cost", 8, 256, "How many scalar instructions both arms may hold together."}}},
-      {.name = "opt_trivial_loops", .summary = "Turns loops that never repeat into ifs.", .run = OptTrivialLoops},
-  };
-}
-
 }  // namespace
 
 std::span<const Pass> AllPasses() {

@@ -149,6 +149,9 @@ TEST_F(CliTest, CompiledIrCanBeCheckedInBothForms) {
 
 TEST_F(CliTest, CompileShowsMachineCodeStatisticsAndSteps) {
   EXPECT_THAT(Shrike("compile add.comp --emit asm").out, HasSubstr("s_endpgm"));
+  EXPECT_THAT(Shrike("compile add.comp --emit info").out, StartsWith("stage: compute\n"));
+  EXPECT_THAT(Shrike("compile add.comp --emit cfg").out, StartsWith("digraph"));
+  EXPECT_THAT(Shrike("compile add.comp --emit dominators").out, StartsWith("digraph"));
   EXPECT_EQ(Shrike("compile add.comp --emit bin -o add.bin").status, 0);
   const Json stats = Shrike("compile --stats --json add.comp").Lines().at(0);
   EXPECT_GE(Get("add.bin").size(), 4 * stats["instructions"].get<size_t>());

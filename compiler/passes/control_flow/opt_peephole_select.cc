@@ -3,25 +3,15 @@
 #include "compiler/ir/control_flow.h"
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
-#include "compiler/passes/common/scalar.h"
 #include "compiler/passes/common/tree.h"
 #include "compiler/passes/control_flow/control_flow.h"
-#include "compiler/passes/numeric/numeric.h"
+#include "compiler/passes/control_flow/cost.h"
 
 namespace shrike::passes {
 namespace {
 
 using ir::InstrId;
 using ir::NodeId;
-using ir::Op;
-
-// Roughly, in simple scalar instructions.
-uint32_t Cost(const ir::Shader& shader, InstrId id) {
-  const ir::Instr& instr = shader[id];
-  if (instr.kind() != ir::OpKind::kAlu || IsMove(instr.op) || instr.op == Op::kFneg || instr.op == Op::kFabs) return 0;
-  const uint32_t each = IsDivision(shader, id) ? 32 : instr.info().is(ir::op_property::kApproximate) ? 4 : 1;
-  return each * instr.shape.components;
-}
 
 bool CanFlatten(const ir::Shader& shader, NodeId construct, uint32_t max_cost) {
   if (shader[construct].kind != ir::NodeKind::kIf) return false;
@@ -29,7 +19,7 @@ bool CanFlatten(const ir::Shader& shader, NodeId construct, uint32_t max_cost) {
   for (const ir::NodeList& arm : shader[construct].arms) {
     if (arm.first != arm.last) return false;
     for (const InstrId instr : Instrs(shader, arm.first)) {
-      cost += Cost(shader, instr);
+      cost += ArithmeticCost(shader, instr);
       if (cost > max_cost || !IsSpeculatable(shader, instr)) return false;
     }
   }

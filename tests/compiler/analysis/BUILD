@@ -5,6 +5,7 @@ shrike_test(
     srcs = glob(["*.cc"]),
     deps = [
         "//compiler/analysis",
+        "//compiler/ir:builder",
         "//oracle/ir",
         "//tests/support:ir_text",
         "//validate/prove:rule_instance",

@@ -31,9 +31,12 @@ std::vector<validate::Job> JobsOfReport(const std::string& path, const validate:
 
 void AddExplanation(const std::string& path, validate::Report& report) {
   if (!report.finding || report.finding->kind != validate::FindingKind::kWrongResult) return;
-  const Result<std::vector<validate::Job>> jobs = Guard([&] { return JobsOfReport(path, report); });
-  if (!jobs) return;
-  for (const validate::Job& job : *jobs) report.finding->detail += fuzz::ExplainWrongResult(job, *report.finding);
+  // A failure to explain must not hide the finding.
+  validate::Blame().Catch([&] {
+    for (const validate::Job& job :
+         Guard([&] { return JobsOfReport(path, report); }).value_or(std::vector<validate::Job>()))
+      report.finding->detail += fuzz::ExplainWrongResult(job, *report.finding);
+  });
 }
 
 // Of a file with several shaders, the one with the finding, or else the first.

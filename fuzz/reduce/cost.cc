@@ -47,6 +47,7 @@ void AddProgramCost(const ir::Shader& shader, ReductionCost& cost) {
     const ir::Type& type = shader[shader[var].type];
     cost[kDeclarationsCost] += type.depth + 2 + !shader[var].initializer.empty();
   }
+  cost[kDeclarationsCost] += (shader.info.scratch_bytes != 0) + (shader.info.shared_bytes != 0);
   const auto [x, y, z] = shader.info.workgroup_size;
   cost[kInvocationsCost] += x * y * z;
 }

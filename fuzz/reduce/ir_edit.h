@@ -68,9 +68,11 @@ void EraseEffects(IrEdit& edit);
 void EraseJumps(IrEdit& edit);
 void KeepOneArm(IrEdit& edit, uint32_t arm);
 void UnwrapLoops(IrEdit& edit);
+void StoreEarlierValue(IrEdit& edit, bool unwrap);
 void DropDeclarations(IrEdit& edit);
 
-void StoreEarlierValue(IrEdit& edit);
+// Moves a store that shows up to some value, which it stores instead. Returns none if no site was taken.
+ir::InstrId MoveLastStoreUp(IrEdit& edit);
 void NarrowStores(IrEdit& edit);
 void FlattenAccesses(IrEdit& edit);
 void ReplaceByInput(IrEdit& edit);

@@ -88,12 +88,11 @@ ir::VarId SplitOff(IrEdit& edit, const FixedPlace& place, ir::TypeId type) {
 
 }  // namespace
 
-// The last store that shows moves up to some value, stores that instead, and ends the function.
-void StoreEarlierValue(IrEdit& edit) {
+ir::InstrId MoveLastStoreUp(IrEdit& edit) {
   ir::Shader& shader = edit.shader;
   const auto last = std::find_if(edit.instrs.rbegin(), edit.instrs.rend(),
                                  [&](ir::InstrId instr) { return IsVisibleStore(shader, instr); });
-  if (last == edit.instrs.rend()) return;
+  if (last == edit.instrs.rend()) return {};
   const ir::InstrId store = *last;
   const uint32_t data = DataPosition(shader, store);
   const ir::Shape shape = shader.shape(shader.operand(store, data));
@@ -107,13 +106,10 @@ void StoreEarlierValue(IrEdit& edit) {
       const ir::InstrId copy = CopyWithSources(shader, store, data, b.cursor, map);
       shader.SetSrc(copy, data, stored);
       shader.Erase(store);
-      ir::NodeId outermost = shader[copy].block;
-      while (shader[shader[outermost].parent].kind != ir::NodeKind::kBody) outermost = shader[outermost].parent;
-      const bool nested = outermost != shader[copy].block;
-      EraseRange(shader, RestOfList(shader, nested ? StartOf(shader, shader[outermost].next) : After(shader, copy)));
-      return;
+      return copy;
     }
   }
+  return {};
 }
 
 // A store of a vector keeps one component, which it takes from the source of a vec if there is one.

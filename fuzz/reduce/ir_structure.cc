@@ -81,6 +81,28 @@ void UnwrapLoops(IrEdit& edit) {
   MendDominance(edit);
 }
 
+// The function ends with the store of an earlier value, or with the ifs and loops around that.
+void StoreEarlierValue(IrEdit& edit, bool unwrap) {
+  ir::Shader& shader = edit.shader;
+  const ir::InstrId store = MoveLastStoreUp(edit);
+  if (!store) return;
+  for (ir::NodeId inner = shader[store].block;;) {
+    const ir::NodeId parent = shader[inner].parent;
+    const bool outermost = shader[parent].kind == ir::NodeKind::kBody;
+    const ir::Cursor rest = inner == shader[store].block ? After(shader, store) : StartOf(shader, shader[inner].next);
+    if (unwrap || outermost) EraseRange(shader, RestOfList(shader, rest));
+    if (outermost) break;
+    if (unwrap && shader[parent].kind == ir::NodeKind::kIf) {
+      InlineArm(shader, parent, shader[inner].arm);
+    } else if (unwrap) {
+      UnwrapLoop(shader, parent);
+    }
+    if (!shader.alive(store)) return;
+    inner = unwrap ? shader[store].block : parent;
+  }
+  MendDominance(edit);
+}
+
 void DropDeclarations(IrEdit& edit) {
   ir::Shader& shader = edit.shader;
   ir::IdMap<ir::FunctionId, bool> called;
@@ -108,6 +130,9 @@ void DropDeclarations(IrEdit& edit) {
   }
   for (const ir::FunctionId function : shader.functions.ids()) {
     if (!called[function] && edit.Take()) EraseFunction(shader, function);
+  }
+  for (uint32_t* bytes : {&shader.info.scratch_bytes, &shader.info.shared_bytes}) {
+    if (*bytes != 0 && edit.Take()) *bytes = 0;
   }
 }
 

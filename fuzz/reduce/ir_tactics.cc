@@ -142,9 +142,10 @@ void RunHarmlessPasses(IrEdit& edit) {
   };
   for (const std::string start :
        {"inline_functions lower_var_copies lower_global_vars_to_local lower_vars_to_ssa", "inline_functions",
-        "lower_vars_to_ssa", "opt_dce", "lower_alu_to_scalar lower_phis_to_scalar",
+        "lower_vars_to_ssa", "opt_dce", "lower_alu_to_scalar lower_phis_to_scalar lower_load_const_to_scalar",
         "opt_trivial_loops opt_peephole_select"}) {
     if (edit.Take()) ApplySteps(start + std::string(kTidy), edit.shader, apply);
+    if (edit.Take()) ApplySteps(start + " opt_copy_prop", edit.shader, apply);
   }
   for (const passes::Pass& pass : passes::AllPasses()) {
     if (!pass.moves && edit.Take()) ApplyWithPrerequisites(DefaultStep(pass), edit.shader, apply);
@@ -160,9 +161,9 @@ void MergeConstants(IrEdit& edit) {
 }
 
 // For a finding that needs some code, but not its result.
-void EraseEffectsAlone(IrEdit& edit) {
+void LeavingOperands(IrEdit& edit, void (*erase)(IrEdit&)) {
   edit.KeepDeadCode();
-  EraseEffects(edit);
+  erase(edit);
 }
 
 Tactic OnIr(const std::function<void(IrEdit&)>& change, Tactic::Pace pace = Tactic::Pace::kHalving) {
@@ -176,8 +177,9 @@ Tactic OnIr(const std::function<void(IrEdit&)>& change, Tactic::Pace pace = Tact
 }
 
 template <typename Argument>
-Tactic OnIrWith(void (*change)(IrEdit&, Argument), std::type_identity_t<Argument> argument) {
-  return OnIr([=](IrEdit& edit) { change(edit, argument); });
+Tactic OnIrWith(void (*change)(IrEdit&, Argument), std::type_identity_t<Argument> argument,
+                Tactic::Pace pace = Tactic::Pace::kHalving) {
+  return OnIr([=](IrEdit& edit) { change(edit, argument); }, pace);
 }
 
 }  // namespace
@@ -196,11 +198,12 @@ Tactics IrTactics() {
           OnIr(UnwrapLoops),
           OnIrWith(ReplaceByObserved, &ObservedValue::first),
           OnIr(NarrowStores, kSingly),
-          OnIr(StoreEarlierValue, kSingly),
+          OnIrWith(StoreEarlierValue, true, kSingly),
           OnIrWith(ReplaceByOperand, 0),
           OnIrWith(ReplaceByOperand, 1),
           OnIrWith(ReplaceByOperand, 2),
           OnIrWith(ReplaceByObserved, &ObservedValue::last),
+          OnIrWith(StoreEarlierValue, false, kSingly),
           OnIr(EraseJumps),
           OnIr(NarrowValues),
           OnIr(MergeConstants),
@@ -210,7 +213,8 @@ Tactics IrTactics() {
           OnIr(ReplaceByInput, kSingly),
           OnIr(ReplaceByDominator, kSingly),
           OnIrWith(ReplaceByNumber, 2),
-          OnIr(EraseEffectsAlone),
+          OnIrWith(LeavingOperands, EraseEffects),
+          OnIrWith(LeavingOperands, EraseConstructs),
           OnIr(DropFlags)};
 }
 

@@ -80,7 +80,7 @@ struct SearchBoard {
   Phase phase;
   validate::StageNote stage;
   uint64_t candidates;
-  // The most processor time that the judge took to say anything.
+  // The most processor time that the judge took over a candidate that was kept.
   double slowest;
   // Hashes of recent candidates.
   std::array<uint64_t, 1 << 14> seen;
@@ -168,6 +168,7 @@ class Search {
     board_->stage.Set(stage);
     // Until the judge has once been timed, nothing says how long an honest stage takes.
     double seconds = board_->slowest > 0 ? kShortStageSeconds + 10 * board_->slowest : options_.stage_seconds;
+    if (phase == SearchBoard::Phase::kMeasuring) seconds = options_.stage_seconds;
     if (phase == SearchBoard::Phase::kJudging && best_.finding.check == "timeout") seconds = kShortStageSeconds;
     validate::SetDeadline(std::min(seconds, options_.stage_seconds));
   }

@@ -171,6 +171,39 @@ TEST_F(CliTest, ReproTakesArtifactsWithoutExtensions) {
                                          HasSubstr("2 files, 2 fixed")));
 }
 
+// A script stands in for a sanitized fuzzer, in which any sum is a memory error.
+TEST_F(CliTest, ReduceShrinksWhatOnlyTheSanitizersSee) {
+  Put("fuzzers/ir_fuzzer", R"(#!/bin/sh
+for input; do :; done
+grep -q " iadd " "$input" || exit 0
+echo "SUMMARY: AddressSanitizer: use-after-poison" >&2
+exit 1
+)");
+  fs::permissions(folder_ / "fuzzers/ir_fuzzer", fs::perms::owner_all);
+  Put("crash-1", Shrike("compile add.comp").out);
+  EXPECT_THAT(Shrike("reduce crash-1 -o small.case").out, HasSubstr("nothing to reduce"));
+  EXPECT_FALSE(fs::exists(folder_ / "small.case"));
+
+  setenv("SHRIKE_FUZZERS", "fuzzers", 1);
+  const Call call = Shrike("reduce --json crash-1 -o small.case");
+  EXPECT_EQ(call.status, 1);
+  const Json line = call.Lines().at(0);
+  EXPECT_EQ(line["stopped"], "minimal");
+  EXPECT_LE(line["size"], 2);
+  EXPECT_EQ(Shrike("repro --json small.case").Lines().at(0)["signature"], line["signature"]);
+  EXPECT_THAT(Shrike("reduce crash-1 -o missing/small.case").err, HasSubstr("missing/small.case: cannot write"));
+  unsetenv("SHRIKE_FUZZERS");
+}
+
+TEST_F(CliTest, ReproExportsAScriptThatRuns) {
+  EXPECT_EQ(Shrike("repro add.comp --amber add.amber").status, 0);
+  EXPECT_EQ(Shrike("run --json add.amber").Lines().at(0)["verdict"], "pass");
+  Put("idle.vert", "#version 450\nvoid main() {}\n");
+  const Call call = Shrike("repro idle.vert --amber idle.amber");
+  EXPECT_EQ(call.status, 2);
+  EXPECT_THAT(call.out, HasSubstr("unsupported: this is a vertex shader"));
+}
+
 TEST_F(CliTest, PassesListsTheRegistry) {
   const std::vector<Json> lines = Shrike("passes --json").Lines();
   EXPECT_EQ(std::ranges::count(lines, "opt_dce", [](const Json& line) { return line["name"].get<std::string>(); }), 1);

@@ -97,7 +97,7 @@ TEST(ReduceTest, AWrongRewriteBecomesAFewInstructionsAndOnePass) {
   EXPECT_EQ(saved, StoredForm(small));
   EXPECT_EQ(small.recipe.passes, std::vector{DefaultStep(kWrongRewrite)});
   EXPECT_FALSE(small.recipe.backend);
-  EXPECT_LE(SizeOf(small).count, 11) << Print(std::get<ir::Shader>(small.program));
+  EXPECT_LE(SizeOf(small).count, 6) << Print(std::get<ir::Shader>(small.program));
   ASSERT_EQ(small.cases.size(), 1);
   EXPECT_EQ(small.cases[0].contents, Contents{Bytes(4)});
 }
@@ -122,7 +122,7 @@ TEST(ReduceTest, ACrashIsReduced) {
                      }};
   const Reduction result = Reduced(JobWith(&pass), Checking());
   EXPECT_EQ(result.finding.signature(), "crash/planted/Killed");
-  EXPECT_LE(SizeOf(result.input).count, 4);
+  EXPECT_LE(SizeOf(result.input).count, 2);
 }
 
 TEST(ReduceTest, CandidatesThatCrashOrHangArePassedOver) {

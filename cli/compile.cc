@@ -15,6 +15,7 @@
 #include "runtime/source/shader_file.h"
 #include "runtime/source/spirv.h"
 #include "validate/job/load.h"
+#include "validate/pipeline/job_state.h"
 
 namespace shrike::cli {
 namespace {
@@ -57,8 +58,8 @@ class Compiler {
         if (changed && PrintsAfter(step))
           Write(stderr, fmt::format("# after {}\n{}\n", FormatStep(step), Print(shader)));
       };
-      const validate::Compiled compiled =
-          Unwrap(CompileUnchecked(job.program, job.recipe, {blame.AsListener(), after_step}));
+      const validate::Compiled compiled = Unwrap(
+          CompileUnchecked(job.program, job.recipe, {blame.AsListener(), after_step}, Unwrap(StateToCompile(job))));
       if (!emit_.empty()) Emit(compiled);
       if (arguments_.stats) PrintStats(path, compiled.machine->stats);
     }

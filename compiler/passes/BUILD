@@ -16,5 +16,6 @@ shrike_library(
         "//compiler/ir:builder",
         "//runtime/base",
         "//runtime/device",
+        "//runtime/image:format",
     ],
 )

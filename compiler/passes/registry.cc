@@ -9,6 +9,7 @@
 #include "compiler/passes/numeric/numeric.h"
 #include "compiler/passes/pass.h"
 #include "compiler/passes/registers/registers.h"
+#include "compiler/passes/state/state.h"
 #include "compiler/passes/textures/textures.h"
 #include "compiler/passes/values/values.h"
 #include "compiler/passes/variables/variables.h"
@@ -214,7 +215,7 @@ std::span<const Pass> AllPasses() {
   static const std::vector<Pass> passes = [] {
     std::vector<Pass> all;
     for (const auto group : {FunctionPasses, VariablePasses, AccessPasses, WidthPasses, RegisterPasses, ValuePasses,
-                             ControlFlowPasses, NumericPasses, MemoryPasses, TexturePasses})
+                             ControlFlowPasses, NumericPasses, MemoryPasses, TexturePasses, StatePasses})
       std::ranges::move(group(), std::back_inserter(all));
     std::ranges::sort(all, {}, &Pass::name);
     return all;

@@ -11,6 +11,7 @@ shrike_library(
         "//fuzz/spirv:module",
         "//oracle/inputs",
         "//runtime/source",
+        "//runtime/state",
         "//validate/job",
         "//validate/pipeline",
     ],

@@ -5,6 +5,7 @@
 #include "fuzz/mutate/generator.h"
 #include "fuzz/mutate/ir_mutator.h"
 #include "fuzz/mutate/spirv_mutator.h"
+#include "fuzz/mutate/state_mutator.h"
 #include "fuzz/mutate/value_pool.h"
 #include "oracle/inputs/make_case.h"
 #include "runtime/source/spirv.h"
@@ -44,7 +45,7 @@ void ChooseSpirvWriter(validate::Recipe& recipe, Random& random) {
 void MutateData(Case& launch, Random& random) {
   if (launch.descriptors.empty()) return;
   const Descriptor buffer = random.Pick(launch.descriptors);
-  if (!buffer.memory || buffer.image || buffer.size < 4) return;
+  if (!buffer.memory || buffer.image || buffer.size < 4 || HoldsDynamicOffsets(launch, buffer)) return;
   const uint64_t word = random.OneIn(2) ? EdgeInteger(random, 32) : EdgeFloat(random, 32);
   StoreBits(launch.contents[*buffer.memory], buffer.offset + 4 * random.Below(std::min(buffer.size / 4, 64u)), 4, word);
 }
@@ -110,6 +111,7 @@ validate::Job GenerateJob(Random& random) {
   if (random.OneIn(3)) MutatePasses(job.recipe, random);
   if (random.OneIn(3)) MutateBudget(job.recipe, random);
   if (random.OneIn(10)) ChooseSpirvWriter(job.recipe, random);
+  if (random.OneIn(10)) MutateState(job, random);
   return job;
 }
 
@@ -122,6 +124,7 @@ void MutateJob(validate::Job& job, Random& random) {
   for (int count = random.Between(1, 3); count > 0; --count) {
     std::visit([&](auto& program) { MutateProgram(program, random); }, job.program);
   }
+  if (random.OneIn(job.cases.empty() || job.cases.front().state.empty() ? 24 : 3)) MutateState(job, random);
 }
 
 }  // namespace shrike::fuzz

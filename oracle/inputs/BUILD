@@ -20,6 +20,7 @@ shrike_library(
         "//runtime/base",
         "//runtime/device",
         "//runtime/image",
+        "//runtime/state",
     ],
 )
 

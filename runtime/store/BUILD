@@ -9,6 +9,7 @@ shrike_library(
         "//runtime/base",
         "//runtime/device",
         "//runtime/image",
+        "//runtime/state",
         "@deps//:json",
     ],
 )

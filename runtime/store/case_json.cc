@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "runtime/device/device_state.h"
 #include "runtime/image/format.h"
 #include "runtime/store/check_case.h"
 
@@ -62,6 +63,91 @@ void Members(Is<Descriptor> auto& descriptor, auto& visit) {
   visit("sampler", descriptor.sampler);
 }
 
+void Members(Is<TwoSidedColor> auto& color, auto& visit) {
+  visit("front", color.front);
+  visit("back", color.back);
+}
+
+void Members(Is<BlendEquation> auto& equation, auto& visit) {
+  visit("op", equation.op);
+  visit("src", equation.src);
+  visit("dst", equation.dst);
+}
+
+void Members(Is<Attachment> auto& attachment, auto& visit) {
+  visit("location", attachment.location);
+  visit("format", attachment.format);
+  visit("color", attachment.color);
+  visit("alpha", attachment.alpha);
+  visit("logic", attachment.logic);
+  visit("masked", attachment.masked);
+}
+
+void Members(Is<VertexFormat> auto& attribute, auto& visit) {
+  visit("location", attribute.location);
+  visit("format", attribute.format);
+  visit("fixed", attribute.fixed);
+}
+
+void Members(Is<TextureState> auto& texture, auto& visit) {
+  visit("set", texture.where.set);
+  visit("binding", texture.where.binding);
+  visit("rectangle", texture.rectangle);
+  visit("clamp", texture.clamp);
+  visit("swizzle", texture.swizzle);
+}
+
+void Members(Is<MultisampledImage> auto& image, auto& visit) {
+  visit("set", image.where.set);
+  visit("binding", image.where.binding);
+  visit("tile_width", image.tile_width);
+  visit("tile_height", image.tile_height);
+}
+
+void Members(Is<Counters> auto& counters, auto& visit) {
+  visit("set", counters.where.set);
+  visit("binding", counters.where.binding);
+  visit("buffer", counters.buffer);
+  visit("offset", counters.offset);
+  visit("bytes", counters.bytes);
+}
+
+void Members(Is<DynamicBuffer> auto& buffer, auto& visit) {
+  visit("set", buffer.where.set);
+  visit("binding", buffer.where.binding);
+  visit("count", buffer.count);
+}
+
+void Members(Is<LayoutEntry> auto& entry, auto& visit) {
+  visit("set", entry.where.set);
+  visit("binding", entry.where.binding);
+  visit("table", entry.table);
+  visit("first", entry.first);
+  visit("count", entry.count);
+}
+
+void Members(Is<SlotMap> auto& map, auto& visit) {
+  visit("inputs", map.inputs);
+  visit("vertex_inputs", map.vertex_inputs);
+  visit("outputs", map.outputs);
+  visit("patch_outputs", map.patch_outputs);
+}
+
+void Members(Is<DeviceState> auto& state, auto& visit) {
+  visit("driver_set", state.driver_set);
+  visit("clip_planes", state.clip_planes);
+  visit("two_sided_colors", state.two_sided_colors);
+  visit("attachments", state.attachments);
+  visit("vertex_formats", state.vertex_formats);
+  visit("textures", state.textures);
+  visit("multisampled_images", state.multisampled_images);
+  visit("counters", state.counters);
+  visit("dynamic_buffers", state.dynamic_buffers);
+  visit("layout", state.layout);
+  visit("push_constants", state.push_constants);
+  visit("slot_map", state.slot_map);
+}
+
 void Members(Is<Case> auto& launch, auto& visit) {
   visit("stage", launch.stage);
   visit("subgroup_size", launch.subgroup_size);
@@ -78,6 +164,7 @@ void Members(Is<Case> auto& launch, auto& visit) {
   visit("print_log", launch.print_log);
   visit("push_constants", launch.push_constants);
   visit("descriptors", launch.descriptors);
+  visit("state", launch.state);
   visit("contents", launch.contents);
 }
 
@@ -92,6 +179,33 @@ Names NamesOf(AddressMode /*tag*/) {
 Names NamesOf(CompareOp /*tag*/) {
   return {"never", "less", "equal", "less_or_equal", "greater", "not_equal", "greater_or_equal", "always"};
 }
+Names NamesOf(BlendFactor /*tag*/) {
+  return {"zero",
+          "one",
+          "src_color",
+          "one_minus_src_color",
+          "dst_color",
+          "one_minus_dst_color",
+          "src_alpha",
+          "one_minus_src_alpha",
+          "dst_alpha",
+          "one_minus_dst_alpha",
+          "constant_color",
+          "one_minus_constant_color",
+          "constant_alpha",
+          "one_minus_constant_alpha",
+          "src_alpha_saturate",
+          "src1_color",
+          "one_minus_src1_color",
+          "src1_alpha",
+          "one_minus_src1_alpha"};
+}
+Names NamesOf(BlendOp /*tag*/) { return {"add", "subtract", "reverse_subtract", "min", "max"}; }
+Names NamesOf(LogicOp /*tag*/) {
+  return {"clear", "and",        "and_reverse", "copy",       "and_inverted",  "no_op",       "xor",  "or",
+          "nor",   "equivalent", "invert",      "or_reverse", "copy_inverted", "or_inverted", "nand", "set"};
+}
+Names NamesOf(ComponentSwizzle /*tag*/) { return {"identity", "zero", "one", "r", "g", "b", "a"}; }
 Names NamesOf(Stage /*tag*/) {
   Names names;
   for (uint8_t i = 0; i <= std::to_underlying(Stage::kCompute); ++i) names.push_back(StageName(static_cast<Stage>(i)));
@@ -108,12 +222,19 @@ constexpr bool kIsOptional = false;
 template <typename T>
 constexpr bool kIsOptional<std::optional<T>> = true;
 
+// Device state is mostly unused, so its members are left out when they are zero or empty, as is an empty state.
+template <typename Owner, typename Member>
+constexpr bool kIsSparse = std::is_same_v<Member, SharedState> || Is<Owner, DeviceState> || Is<Owner, SlotMap> ||
+                           Is<Owner, Attachment> || Is<Owner, VertexFormat> || Is<Owner, TextureState>;
+
 template <typename T>
 Json Write(const T& value) {
   if constexpr (std::is_arithmetic_v<T>) {
     return value;
   } else if constexpr (std::is_enum_v<T>) {
     return NamesOf(value).at(std::to_underlying(value));
+  } else if constexpr (std::is_same_v<T, SharedState>) {
+    return Write(*value);
   } else if constexpr (std::is_same_v<T, Bytes>) {
     return fmt::format("{:02x}", fmt::join(value, ""));
   } else if constexpr (std::ranges::range<T>) {
@@ -125,6 +246,9 @@ Json Write(const T& value) {
     if constexpr (std::is_same_v<T, Case>) object["version"] = kCaseVersion;
     const auto visit = [&]<typename Member>(const char* name, const Member& member) {
       if constexpr (!kIsOptional<Member>) {
+        if constexpr (kIsSparse<T, Member>) {
+          if (member == Member()) return;
+        }
         object[name] = Write(member);
       } else if (member) {
         object[name] = Write(*member);
@@ -174,7 +298,11 @@ void Read(const Parsed& json, const std::string& path, Bytes& bytes) {
 
 template <typename T>
 void Read(const Parsed& json, const std::string& path, T& value) {
-  if constexpr (std::is_enum_v<T>) {
+  if constexpr (std::is_same_v<T, SharedState>) {
+    DeviceState state;
+    Read(json, path, state);
+    value = SharedState(std::move(state));
+  } else if constexpr (std::is_enum_v<T>) {
     const Names names = NamesOf(value);
     const std::string_view name = ReadText(json, path);
     const auto found = std::ranges::find(names, name);
@@ -195,9 +323,10 @@ void Read(const Parsed& json, const std::string& path, T& value) {
       const auto found = json.find(name);
       if constexpr (kIsOptional<Member>) {
         if (found != json.end()) Read(*found, path + "." + name, member.emplace());
-      } else {
-        if (found == json.end()) Reject("{}: \"{}\" is missing", path, name);
+      } else if (found != json.end()) {
         Read(*found, path + "." + name, member);
+      } else if (!kIsSparse<T, Member>) {
+        Reject("{}: \"{}\" is missing", path, name);
       }
     };
     Members(value, visit);
@@ -221,6 +350,14 @@ Parsed Parse(std::string_view text) {
 }  // namespace
 
 std::string WriteCase(const Case& launch) { return Write(launch).dump(); }
+
+Result<SharedState> ReadState(std::string_view text) {
+  return Guard([&] {
+    SharedState state;
+    Read(Parse(text), "state", state);
+    return state;
+  });
+}
 
 Result<Case> ReadCase(std::string_view text) {
   return Guard([&] {

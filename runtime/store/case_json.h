@@ -21,4 +21,7 @@ std::string WriteCase(const Case& launch);
 // Takes any text, and gives only cases that pass CheckCase. A later version than ours is unsupported.
 Result<Case> ReadCase(std::string_view text);
 
+// The member "state" alone. Only a case can show whether it is valid.
+Result<SharedState> ReadState(std::string_view text);
+
 }  // namespace shrike

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "runtime/image/layout.h"
+#include "runtime/state/check_state.h"
 
 namespace shrike {
 namespace {
@@ -147,6 +148,7 @@ Result<void> CheckCase(const Case& launch) {
     MemoryChecker checker(launch);
     checker.CheckTables();
     checker.CheckDescriptors();
+    Unwrap(state::CheckState(launch));
   });
 }
 

@@ -8,6 +8,7 @@
 #include "compiler/ir/walk.h"
 #include "runtime/base/random.h"
 #include "validate/pipeline/checked_shader.h"
+#include "validate/pipeline/job_state.h"
 
 namespace shrike::validate {
 namespace {
@@ -44,12 +45,16 @@ class Trial {
   Trial(const Job& job, const CheckOptions& options)
       : job_(job), options_(options), blame_(options.listener), judge_(job.seed, blame_) {}
 
-  TrialResult Run(std::span<const Approach> approaches, std::span<const passes::Pass* const> gated) {
+  // Gates the passes that move device state, or the others.
+  TrialResult Run(std::span<const Approach> approaches, std::span<const passes::Pass* const> gated, bool with_state) {
     TrialResult result{.passes = std::vector<Report>(gated.size())};
+    const auto takes_part = [&](const passes::Pass* pass) { return pass->moves.has_value() == with_state; };
+    if (std::ranges::none_of(gated, takes_part)) return result;
     std::optional<CheckedShader> start;
     result.other = Attempt([&] {
-      judge_.RunFirst(job_.program, job_.cases, job_.cases.empty() ? options_.fuel : options_.own_case_fuel);
-      start.emplace(job_.program, judge_, blame_);
+      judge_.RunFirst(job_.program, job_.cases, job_.cases.empty() ? options_.fuel : options_.own_case_fuel,
+                      with_state ? AllStateKinds() : std::vector<StateKind>());
+      if (!with_state || !judge_.state().empty()) start.emplace(job_.program, judge_, blame_);
     });
     if (!start) return result;
 
@@ -62,6 +67,7 @@ class Trial {
       result.other.Merge(preparation);
       const size_t shared_steps = steps_.size();
       for (size_t i = 0; i < gated.size() && preparation.verdict < Verdict::kUnsupported; ++i) {
+        if (!takes_part(gated[i])) continue;
         steps_.resize(shared_steps);
         bool changed = false;
         const Report report =
@@ -82,6 +88,8 @@ class Trial {
     // A case file can only name registered passes. The fuzzer of an outside pass adds that itself.
     std::vector<Step> steps;
     std::ranges::copy_if(steps_, std::back_inserter(steps), IsRegistered);
+    // These did nothing, but a replay would make state for them.
+    if (judge_.state().empty()) std::erase_if(steps, [](const Step& step) { return step.pass->moves.has_value(); });
     report.reproducer = WriteCaseFile({job_.program, judge_.Cases(), {std::move(steps), std::nullopt}, job_.seed});
     return report;
   }
@@ -95,8 +103,9 @@ class Trial {
     const passes::ApplyStep apply = [&](const Step& next) {
       if (&next != &step) return Recording(checked)(next);
       const Bytes before = checked.bytes();
+      const SharedState state = checked.judge().state();
       const bool changed = Recording(checked)(step);
-      if (changed) CheckDeterminism(step, before, checked.bytes());
+      if (changed) CheckDeterminism(step, state, before, checked.bytes());
       return changed;
     };
     for (int round = 0; round < kMaxRounds; ++round) {
@@ -107,12 +116,12 @@ class Trial {
                 fmt::format("it still reports a change after {} runs", kMaxRounds), Print(checked.shader()));
   }
 
-  void CheckDeterminism(const Step& step, const Bytes& before, const Bytes& after) {
+  void CheckDeterminism(const Step& step, const SharedState& state, const Bytes& before, const Bytes& after) {
     ir::Shader shader = Scrambled(ir::Deserialize(before).value());
     analysis::Analyses analyses(shader);
     passes::RewriteLog log;
     blame_.Enter(step.pass->name);
-    RunStep(step, shader, analyses, log);
+    RunStep(step, shader, analyses, log, &*state);
     RequireValid(shader, step.pass->name, blame_);
     if (Serialize(shader) != after) FailAsUnstable(shader, blame_);
   }
@@ -129,7 +138,11 @@ class Trial {
 
 TrialResult RunTrial(const Job& job, std::span<const Approach> approaches, std::span<const passes::Pass* const> gated,
                      const CheckOptions& options) {
-  return Trial(job, options).Run(approaches, gated);
+  TrialResult result = Trial(job, options).Run(approaches, gated, /*with_state=*/false);
+  TrialResult with_state = Trial(job, options).Run(approaches, gated, /*with_state=*/true);
+  for (size_t i = 0; i < gated.size(); ++i) result.passes[i].Merge(std::move(with_state.passes[i]));
+  result.other.Merge(std::move(with_state.other));
+  return result;
 }
 
 }  // namespace shrike::validate

@@ -27,7 +27,8 @@ struct TrialResult {
 
 // Takes the job's program by each approach, and then through each gated pass, again and again until that changes
 // nothing. On top of the checked pipeline's checks, the pass must get there, and give the same result on a shader whose
-// handles and use lists are in another order. The job's own recipe is not used.
+// handles and use lists are in another order. The job's own recipe is not used. For the passes that move device
+// state, cases without any get seeded state of every kind.
 TrialResult RunTrial(const Job& job, std::span<const Approach> approaches, std::span<const passes::Pass* const> gated,
                      const CheckOptions& options);
 

@@ -18,6 +18,7 @@ shrike_library(
         "//oracle/ir",
         "//oracle/reference",
         "//runtime/source",
+        "//runtime/state",
         "//validate/finding",
         "//validate/ir",
         "//validate/job",

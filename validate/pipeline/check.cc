@@ -1,5 +1,6 @@
 #include "validate/pipeline/check.h"
 
+#include <memory>
 #include <span>
 
 #include "compiler/analysis/analyses.h"
@@ -7,6 +8,7 @@
 #include "validate/machine/allocation.h"
 #include "validate/pipeline/checked_shader.h"
 #include "validate/pipeline/compile.h"
+#include "validate/pipeline/job_state.h"
 #include "validate/pipeline/judge.h"
 
 namespace shrike::validate {
@@ -28,7 +30,7 @@ class Pipeline {
       return changed;
     });
     CheckTextRoundTrip(checked.shader(), blame_);
-    CompareWithUnchecked(hashes, RunOutputs(checked.shader()));
+    CompareWithUnchecked(hashes, RunOutputs(checked.shader(), checked.judge()));
   }
 
   void RunFast() {
@@ -36,15 +38,22 @@ class Pipeline {
     ir::Shader shader = Unwrap(ToIr(job_.program));
     RequireValid(shader, OriginOf(job_.program), blame_);
     analysis::Analyses analyses(shader);
+    std::unique_ptr<Judge> moved;
+    const auto judge = [&]() -> Judge& { return moved ? *moved : judge_; };
     FollowRecipe(job_.recipe, shader, [&](const Step& step) {
+      // Envelopes end at a pass that moves state, so the shader must run there too.
+      const SharedState state = judge().state();
+      const std::optional<ir::Shader> before = MovesState(step, state) ? std::optional(shader) : std::nullopt;
+      if (before) judge().RunIr(shader, OriginOf(job_.program), nullptr);
       blame_.Enter(step.pass->name);
       passes::RewriteLog log;
-      const bool changed = RunStep(step, shader, analyses, log);
+      const bool changed = RunStep(step, shader, analyses, log, &*state);
       RequireValid(shader, step.pass->name, blame_);
+      if (before) moved = std::make_unique<Judge>(judge().Across(*step.pass, *before, shader));
       return changed;
     });
-    if (!job_.recipe.backend) judge_.RunIr(shader, OriginOf(job_.program), nullptr);
-    RunOutputs(shader);
+    if (!job_.recipe.backend) judge().RunIr(shader, OriginOf(job_.program), nullptr);
+    RunOutputs(shader, judge());
   }
 
  private:
@@ -56,18 +65,18 @@ class Pipeline {
     std::optional<SpirvProgram> spirv;
   };
 
-  Outputs RunOutputs(const ir::Shader& shader) {
+  Outputs RunOutputs(const ir::Shader& shader, Judge& judge) {
     Outputs outputs;
-    if (job_.recipe.backend) outputs.kernel = RunBackEnd(shader);
+    if (job_.recipe.backend) outputs.kernel = RunBackEnd(shader, judge);
     if (job_.recipe.write_spirv) {
       blame_.Enter(stage::kSpirvWriter);
       outputs.spirv = Unwrap(options_.write_spirv(shader));
-      judge_.RunSpirv(*outputs.spirv, shader);
+      judge.RunSpirv(*outputs.spirv, shader);
     }
     return outputs;
   }
 
-  abi::Kernel RunBackEnd(const ir::Shader& shader) {
+  abi::Kernel RunBackEnd(const ir::Shader& shader, Judge& judge) {
     const auto after_stage = [&](std::string_view stage, backend::Program& machine) {
       if (options_.after_backend_stage) options_.after_backend_stage(stage, machine);
       if (stage != backend::kAllocateRegisters) return;
@@ -77,7 +86,7 @@ class Pipeline {
     };
     abi::Kernel kernel =
         Unwrap(CompileToMachine(shader, *job_.recipe.backend, blame_.AsListener(), after_stage)).kernel;
-    judge_.RunKernel(kernel, shader, /*to_the_bit=*/!options_.fast);
+    judge.RunKernel(kernel, shader, /*to_the_bit=*/!options_.fast);
     return kernel;
   }
 
@@ -88,7 +97,8 @@ class Pipeline {
       if (hashes.empty() || hashes.front() != hash) FailAsUnstable(shader, blame_);
       hashes = hashes.subspan(1);
     };
-    const Compiled unchecked = Unwrap(CompileUnchecked(job_.program, job_.recipe, {blame_.AsListener(), after_step}));
+    const Compiled unchecked =
+        Unwrap(CompileUnchecked(job_.program, job_.recipe, {blame_.AsListener(), after_step}, judge_.state()));
     if (unchecked.spirv != outputs.spirv) FailAsUnstable(unchecked.shader, blame_);
     blame_.Enter(stage::kBackEnd);
     if (unchecked.machine && unchecked.machine->kernel != outputs.kernel) FailAsUnstable(unchecked.shader, blame_);
@@ -108,7 +118,8 @@ Report Check(const Job& job, const CheckOptions& options) {
   Result<void> usable;
   std::optional<Finding> finding = blame.Catch([&] {
     usable = Guard([&] {
-      judge.RunFirst(job.program, job.cases, job.cases.empty() ? options.fuel : options.own_case_fuel);
+      judge.RunFirst(job.program, job.cases, job.cases.empty() ? options.fuel : options.own_case_fuel,
+                     KindsMovedBy(job.recipe));
       Pipeline pipeline(job, options, judge, blame);
       options.fast ? pipeline.RunFast() : pipeline.RunFully();
     });

@@ -20,7 +20,7 @@ void FailAsUnstable(const ir::Shader& shader, const Blame& blame) {
 }
 
 CheckedShader::CheckedShader(const Program& program, Judge& judge, Blame& blame, Serializer serialize)
-    : judge_(judge), blame_(blame), serialize_(std::move(serialize)) {
+    : judge_(&judge), blame_(blame), serialize_(std::move(serialize)) {
   blame_.Enter(OriginOf(program));
   shader_ = Unwrap(ToIr(program));
   RequireValid(shader_, OriginOf(program), blame_);
@@ -50,7 +50,8 @@ bool CheckedShader::CheckStep(const Step& step, RewriteLog& log) {
   blame_.Enter(pass.name);
   analysis::Analyses analyses(shader_);
   analyses.Compute(pass.preserves);
-  const bool changed = RunStep(step, shader_, analyses, log);
+  const SharedState state = judge_->state();
+  const bool changed = RunStep(step, shader_, analyses, log, &*state);
   RequireValid(shader_, pass.name, blame_);
   if (!changed && serialize_(shader_) != bytes_)
     break_contract("no change", "it changed the shader, and said that it had not");
@@ -58,17 +59,28 @@ bool CheckedShader::CheckStep(const Step& step, RewriteLog& log) {
     if (!Holds(property, shader_))
       break_contract(PropertyName(property), fmt::format("it did not establish {}", PropertyName(property)));
   }
-  if (!changed) return false;
+  const bool moves_state = MovesState(step, state);
+  if (!changed && !moves_state) return false;
   if (const std::optional<std::string_view> stale = analyses.FindStale())
     break_contract(*stale, fmt::format("it did not preserve {}", *stale));
-  Advance(pass.name, pass.float_exact && !log.inexact);
-  return true;
+  moves_state ? AdvanceAcrossState(pass) : Advance(pass.name, pass.float_exact && !log.inexact);
+  return changed;
+}
+
+// The state leaves the device even if the pass changed nothing.
+void CheckedShader::AdvanceAcrossState(const passes::Pass& pass) {
+  Bytes bytes = RoundTrip(shader_, blame_, serialize_);
+  auto next = std::make_shared<Judge>(judge_->Across(pass, ir::Deserialize(bytes_).value(), shader_));
+  runs_ = next->RunIr(shader_, pass.name, nullptr);
+  bytes_ = std::move(bytes);
+  own_judge_ = std::move(next);
+  judge_ = own_judge_.get();
 }
 
 // Goes on from a round-tripped copy of the shader, once that has run correctly.
 void CheckedShader::Advance(std::string_view producer, bool exact) {
   Bytes bytes = RoundTrip(shader_, blame_, serialize_);
-  runs_ = judge_.RunIr(shader_, producer, exact ? &runs_ : nullptr);
+  runs_ = judge_->RunIr(shader_, producer, exact ? &runs_ : nullptr);
   bytes_ = std::move(bytes);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -22,17 +23,21 @@ class CheckedShader {
   const ir::Shader& shader() const { return shader_; }
   // The shader's binary form.
   const Bytes& bytes() const { return bytes_; }
+  // The one given at first, until a pass moves device state.
+  Judge& judge() const { return *judge_; }
 
   // Returns whether the step changed the shader. After a finding, the object is of no more use.
   bool Apply(const passes::Step& step);
 
  private:
-  // If it fails, the bytes and the runs are still those from before the step.
+  // If it fails, the bytes, the judge and the runs are still those from before the step.
   bool CheckStep(const passes::Step& step, passes::RewriteLog& log);
   void Advance(std::string_view producer, bool exact);
+  void AdvanceAcrossState(const passes::Pass& pass);
   void NameGuiltyRule(const passes::Step& step, uint64_t rewrites, Finding& finding);
 
-  Judge& judge_;
+  Judge* judge_;
+  std::shared_ptr<Judge> own_judge_;
   Blame& blame_;
   Serializer serialize_;
   ir::Shader shader_;

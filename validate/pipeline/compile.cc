@@ -3,6 +3,7 @@
 #include "compiler/analysis/analyses.h"
 #include "compiler/spirv/translate.h"
 #include "compiler/spirv/writer/write.h"
+#include "runtime/device/device_state.h"
 
 namespace shrike::validate {
 
@@ -14,6 +15,10 @@ void FollowRecipe(const Recipe& recipe, const ir::Shader& shader, const passes::
   }
   if (recipe.backend) backend::Lower(shader, apply);
   if (recipe.write_spirv) spirv::PrepareForWriting(shader, apply);
+}
+
+bool MovesState(const passes::Step& step, const SharedState& state) {
+  return step.pass->moves && state->Has(*step.pass->moves);
 }
 
 Result<ir::Shader> ToIr(const Program& program) {
@@ -32,7 +37,8 @@ Result<backend::Output> CompileToMachine(const ir::Shader& shader, const backend
   });
 }
 
-Result<Compiled> CompileUnchecked(const Program& program, const Recipe& recipe, const CompileHooks& hooks) {
+Result<Compiled> CompileUnchecked(const Program& program, const Recipe& recipe, const CompileHooks& hooks,
+                                  SharedState state) {
   return Guard([&] {
     hooks.before_stage(stage::kFrontEnd);
     Compiled compiled{Unwrap(ToIr(program))};
@@ -40,7 +46,8 @@ Result<Compiled> CompileUnchecked(const Program& program, const Recipe& recipe, 
     FollowRecipe(recipe, compiled.shader, [&](const passes::Step& step) {
       hooks.before_stage(step.pass->name);
       passes::RewriteLog log;
-      const bool changed = RunStep(step, compiled.shader, analyses, log);
+      const bool changed = RunStep(step, compiled.shader, analyses, log, &*state);
+      if (const auto kind = step.pass->moves) state = SharedState(state->Without(*kind));
       if (hooks.after_step) hooks.after_step(step, changed, compiled.shader);
       return changed;
     });

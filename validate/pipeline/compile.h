@@ -16,6 +16,9 @@ namespace shrike::validate {
 // Gives `apply` each step of the recipe, with prerequisites and the lowerings that its outputs need.
 void FollowRecipe(const Recipe& recipe, const ir::Shader& shader, const passes::ApplyStep& apply);
 
+// Whether the step has any of this state to take from the device.
+bool MovesState(const passes::Step& step, const SharedState& state);
+
 struct CompileHooks {
   StageListener before_stage = [](std::string_view) {};
   std::function<void(const passes::Step& step, bool changed, const ir::Shader& shader)> after_step = {};
@@ -29,7 +32,8 @@ struct Compiled {
   std::optional<SpirvProgram> spirv = {};
 };
 
-Result<Compiled> CompileUnchecked(const Program& program, const Recipe& recipe, const CompileHooks& hooks = {});
+Result<Compiled> CompileUnchecked(const Program& program, const Recipe& recipe, const CompileHooks& hooks = {},
+                                  SharedState state = {});
 
 // The front end's result, or a copy of an IR program.
 Result<ir::Shader> ToIr(const Program& program);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <memory>
+#include <utility>
 
 #include "compiler/backend/backend.h"
 #include "compiler/emulator/trap.h"
@@ -14,6 +15,9 @@
 #include "oracle/ir/track.h"
 #include "oracle/reference/reference.h"
 #include "runtime/source/spirv.h"
+#include "runtime/state/check_state.h"
+#include "runtime/state/device.h"
+#include "validate/pipeline/job_state.h"
 
 namespace shrike::validate {
 namespace {
@@ -62,12 +66,30 @@ Result<oracle::Interface> InterfaceOf(const Program& program) {
   return std::visit([](const auto& form) -> Result<oracle::Interface> { return oracle::Reflect(form); }, program);
 }
 
-void Judge::RunFirst(const Program& program, std::span<const Case> cases, uint64_t fuel) {
+bool Judge::Trial::hung() const { return Hung(first.fault); }
+uint64_t Judge::Trial::later_fuel() const { return LaterFuel(first); }
+
+void Judge::RunFirst(const Program& program, std::span<const Case> cases, uint64_t fuel,
+                     std::span<const StateKind> kinds) {
+  if (!kinds.empty()) {
+    if (cases.empty()) RunFirst(program, {}, fuel);
+    blame_.Enter(stage::kOracle);
+    std::vector<Case> with_state = cases.empty() ? Cases() : std::vector(cases.begin(), cases.end());
+    if (!AddState(program, kinds, seed_, with_state) && cases.empty()) return;
+    trials_.clear();
+    return RunFirst(program, with_state, fuel);
+  }
   blame_.Enter(stage::kOracle);
   const FirstRunner run = std::visit([](const auto& form) { return RunnerFor(form); }, program);
   const auto add = [&](Case launch) -> const oracle::FirstRun& {
+    if (!trials_.empty() && launch.state != state()) Reject("the cases differ in their device state");
+    std::optional<Case> with_state;
+    if (!launch.state.empty()) {
+      Unwrap(state::CheckState(launch), "case");
+      with_state = std::exchange(launch, state::BeforeShader(launch));
+    }
     oracle::FirstRun first = run(launch, {.fuel = fuel});
-    return trials_.emplace_back(std::move(launch), std::move(first)).first;
+    return trials_.emplace_back(std::move(launch), std::move(first), std::move(with_state)).first;
   };
   for (const Case& launch : cases) add(launch);
   if (!cases.empty()) return;
@@ -201,7 +223,7 @@ Report Judge::Summary() const {
 
 std::vector<Case> Judge::Cases() const {
   std::vector<Case> cases(trials_.size());
-  std::ranges::transform(trials_, cases.begin(), &Trial::launch);
+  std::ranges::transform(trials_, cases.begin(), &Trial::given);
   return cases;
 }
 

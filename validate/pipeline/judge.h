@@ -27,8 +27,14 @@ class Judge {
 
   Judge(uint64_t seed, Blame& blame) : seed_(seed), blame_(blame) {}
 
-  // Makes the envelopes. Without `cases`, it makes seeded ones.
-  void RunFirst(const Program& program, std::span<const Case> cases, uint64_t fuel);
+  // Makes the envelopes. Without `cases`, it makes seeded ones. Cases without device state get seeded state of `kinds`.
+  void RunFirst(const Program& program, std::span<const Case> cases, uint64_t fuel,
+                std::span<const StateKind> kinds = {});
+
+  // The device state, on which all cases agree.
+  SharedState state() const;
+  // Checks a pass that moved some of it, and gives the judge of all later forms, with mapped cases and new envelopes.
+  Judge Across(const passes::Pass& pass, const ir::Shader& before, const ir::Shader& after) const;
 
   // The shader must land in the envelopes, and match `baseline` to the bit if there is one.
   Runs RunIr(const ir::Shader& shader, std::string_view producer, const Runs* baseline);
@@ -43,8 +49,14 @@ class Judge {
 
  private:
   struct Trial {
+    // As engines see it, with the device's state applied.
     Case launch;
     oracle::FirstRun first;
+    std::optional<Case> with_state = {};
+
+    const Case& given() const { return with_state ? *with_state : launch; }
+    bool hung() const;
+    uint64_t later_fuel() const;
   };
 
   oracle::IrRun Interpret(const ir::Shader& shader, const Trial& trial, bool portable);

@@ -10,6 +10,7 @@ shrike_test(
         "//compiler/passes",
         "//oracle/inputs",
         "//oracle/ir",
+        "//runtime/store",
         "//tests/support:ir_text",
         "//validate/ir",
         "//validate/job",

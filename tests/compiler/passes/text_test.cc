@@ -1,5 +1,6 @@
 // Runs the .sir files under this folder. Each names its steps in a line "# steps: a b:option=1", and ends with the
-// expected result, in comments after "# expected:". Each is executed too, after every step and as machine code.
+// expected result, in comments after "# expected:". Each is executed too, after every step and as machine code. A line
+// "# state: {...}" gives device state, as a case file does.
 //
 // To rewrite the expected results: SHRIKE_UPDATE=1 ./dev bazel run //tests/compiler/passes:passes_test
 #include "compiler/ir/text.h"
@@ -15,7 +16,11 @@
 #include <vector>
 
 #include "compiler/passes/pass.h"
+#include "oracle/inputs/make_case.h"
+#include "oracle/inputs/make_state.h"
+#include "oracle/ir/reflect.h"
 #include "runtime/base/file.h"
+#include "runtime/store/case_json.h"
 #include "validate/ir/validator.h"
 #include "validate/pipeline/check.h"
 
@@ -23,6 +28,7 @@ namespace shrike::passes {
 namespace {
 
 constexpr std::string_view kSteps = "# steps: ";
+constexpr std::string_view kState = "# state: ";
 constexpr std::string_view kExpected = "# expected:\n";
 
 std::vector<std::string> TestFiles() {
@@ -39,6 +45,7 @@ struct TextCase {
   std::string expected;
   ir::Shader shader;
   std::vector<Step> steps;
+  SharedState state = {};
 };
 
 template <typename T>
@@ -55,7 +62,22 @@ TextCase Load(const std::string& path) {
   for (const auto word : std::views::split(steps.substr(0, steps.find('\n')), ' ')) {
     test.steps.push_back(ValueOf(ParseStep(std::string_view(word.begin(), word.end()))));
   }
+  if (const size_t line = text.find(kState); line != std::string::npos) {
+    const size_t start = line + kState.size();
+    test.state = ValueOf(ReadState(text.substr(start, text.find('\n', start) - start)));
+  }
   return test;
+}
+
+// Without state, the pipeline makes its own.
+std::vector<Case> CasesOf(const TextCase& test) {
+  std::vector<Case> cases;
+  for (uint64_t seed = 0; seed < 4 && !test.state.empty(); ++seed) {
+    const oracle::InputStyle style = seed < 2 ? oracle::InputStyle::kSmall : oracle::InputStyle::kMixed;
+    oracle::InstallState(*test.state, seed,
+                         cases.emplace_back(ValueOf(MakeCase(oracle::Reflect(test.shader), seed, style))));
+  }
+  return cases;
 }
 
 // Gives the names of the steps that made a change.
@@ -63,7 +85,11 @@ std::set<std::string_view> Apply(TextCase& test) {
   std::set<std::string_view> progress;
   analysis::Analyses analyses(test.shader);
   RewriteLog log;
-  const ApplyStep apply = [&](const Step& step) { return RunStep(step, test.shader, analyses, log); };
+  const ApplyStep apply = [&](const Step& step) {
+    const bool changed = RunStep(step, test.shader, analyses, log, &*test.state);
+    if (const auto kind = step.pass->moves) test.state = SharedState(test.state->Without(*kind));
+    return changed;
+  };
   for (const Step& step : test.steps) {
     if (ApplyWithPrerequisites(step, test.shader, apply)) progress.insert(step.pass->name);
   }
@@ -96,7 +122,8 @@ TEST_P(TextTest, GivesTheExpectedIr) {
 
 TEST_P(TextTest, PassesTheCheckedPipeline) {
   const TextCase test = Load(GetParam());
-  const validate::Report report = validate::Check({.program = test.shader, .recipe = {.passes = test.steps}});
+  const validate::Report report =
+      validate::Check({.program = test.shader, .cases = CasesOf(test), .recipe = {.passes = test.steps}});
   EXPECT_EQ(VerdictName(report.verdict), "pass") << report.message << (report.finding ? report.finding->detail : "");
 }
 

@@ -6,6 +6,8 @@ shrike_test(
     deps = [
         "//compiler/ir:builder",
         "//runtime/source",
+        "//runtime/state",
+        "//runtime/store",
         "//tests/support:planted",
         "//validate/pipeline",
     ],

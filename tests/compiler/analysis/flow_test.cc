@@ -49,7 +49,7 @@ void MarkLiveIn(const Dominance& dominance, ir::NodeId block, ir::NodeId home, i
 }
 
 TEST(LivenessTest, AgreesWithWalkingThePaths) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat.
   int live_pairs = 0;
   for (int round = 0; round < 60; ++round) {
     ir::Shader shader = ParseMain("");
@@ -128,7 +128,7 @@ TEST(LivenessTest, PhisUseTheirSourcesInThePredecessor) {
 }
 
 TEST(LoopsTest, CountsEveryComparisonAsRunningItDoes) {
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): the test must repeat.
   for (int round = 0; round < 1200; ++round) {
     const char* const name = std::array{"ieq", "ine", "ilt", "ige", "ult", "uge"}[round % 6];
     const bool swapped = random() % 2 == 0;

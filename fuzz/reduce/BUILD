@@ -12,6 +12,7 @@ shrike_library(
         "//oracle/ir",
         "//oracle/reference",
         "//runtime/source",
+        "//runtime/state",
         "//runtime/store",
         "//validate/isolate",
         "//validate/job",

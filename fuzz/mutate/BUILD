@@ -8,7 +8,7 @@ shrike_library(
     deps = [
         "//compiler/analysis",
         "//compiler/ir:builder",
-        "//fuzz/spirv:module",
+        "//fuzz/spirv",
         "//oracle/inputs",
         "//runtime/source",
         "//runtime/state",

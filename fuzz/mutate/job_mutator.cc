@@ -4,11 +4,10 @@
 
 #include "fuzz/mutate/generator.h"
 #include "fuzz/mutate/ir_mutator.h"
-#include "fuzz/mutate/spirv_mutator.h"
+#include "fuzz/mutate/spirv_job.h"
 #include "fuzz/mutate/state_mutator.h"
 #include "fuzz/mutate/value_pool.h"
 #include "oracle/inputs/make_case.h"
-#include "runtime/source/spirv.h"
 #include "validate/ir/validator.h"
 #include "validate/pipeline/judge.h"
 
@@ -48,18 +47,6 @@ void MutateData(Case& launch, Random& random) {
   if (!buffer.memory || buffer.image || buffer.size < 4 || HoldsDynamicOffsets(launch, buffer)) return;
   const uint64_t word = random.OneIn(2) ? EdgeInteger(random, 32) : EdgeFloat(random, 32);
   StoreBits(launch.contents[*buffer.memory], buffer.offset + 4 * random.Below(std::min(buffer.size / 4, 64u)), 4, word);
-}
-
-void MutateProgram(SpirvProgram& program, Random& random) {
-  const std::optional<EditableModule> original = EditableModule::Parse(program.words);
-  for (int attempt = 0; original && attempt < kAttempts; ++attempt) {
-    EditableModule module = *original;
-    MutateSpirv(module, random);
-    std::vector<uint32_t> words = module.Words();
-    if (!ValidateSpirv(words)) continue;
-    program.words = std::move(words);
-    return;
-  }
 }
 
 // Passes reach forms, such as phis and lowered accesses, that the other mutations only vary.
@@ -121,8 +108,10 @@ void MutateJob(validate::Job& job, Random& random) {
   if (random.OneIn(12)) MutateBudget(job.recipe, random);
   if (random.OneIn(60)) ChooseSpirvWriter(job.recipe, random);
   if (!job.cases.empty() && random.OneIn(6)) MutateData(job.cases.front(), random);
-  for (int count = random.Between(1, 3); count > 0; --count) {
-    std::visit([&](auto& program) { MutateProgram(program, random); }, job.program);
+  if (std::holds_alternative<SpirvProgram>(job.program)) {
+    MutateSpirvJob(job, random);
+  } else {
+    for (int count = random.Between(1, 3); count > 0; --count) MutateProgram(std::get<ir::Shader>(job.program), random);
   }
   if (random.OneIn(job.cases.empty() || job.cases.front().state.empty() ? 24 : 3)) MutateState(job, random);
 }

@@ -93,8 +93,12 @@ class Search {
     if (std::holds_alternative<Bytes>(best_.input)) {
       tactics_ = ByteTactics();
     } else {
-      for (const auto group : {LaunchTactics, RecipeTactics, IrTactics, SpirvTactics, DataTactics})
-        std::ranges::move(group(), std::back_inserter(tactics_));
+      // Any change to a module that is held to its original would make the two differ.
+      const bool is_pair = best_.finding.check == "equivalence";
+      if (!is_pair) std::get<validate::Job>(best_.input).original.reset();
+      for (const auto group : {LaunchTactics, RecipeTactics, IrTactics, SpirvTactics, DataTactics}) {
+        if (!is_pair || group != SpirvTactics) std::ranges::move(group(), std::back_inserter(tactics_));
+      }
     }
     last_tactic_ = tactics_.size() - 1;
     StartTactic(0);

@@ -11,3 +11,22 @@ shrike_library(
         "@deps//:spirv_tools",
     ],
 )
+
+shrike_library(
+    name = "spirv",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["module.cc"],
+    ),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["module.h"],
+    ),
+    deps = [
+        ":module",
+        "//runtime/base",
+        "//runtime/device",
+        "//runtime/source",
+        "@deps//:spirv_headers",
+    ],
+)

@@ -25,6 +25,15 @@ spv_result_t AddInstruction(void* module, const spv_parsed_instruction_t* parsed
 
 }  // namespace
 
+void EditableInstr::AppendTo(std::vector<uint32_t>& words) const {
+  const size_t start = words.size();
+  words.push_back(static_cast<uint32_t>(op));
+  if (type != 0) words.push_back(type);
+  if (result != 0) words.push_back(result);
+  words.insert(words.end(), operands.begin(), operands.end());
+  words[start] |= (words.size() - start) << spv::WordCountShift;
+}
+
 std::optional<EditableModule> EditableModule::Parse(std::span<const uint32_t> words) {
   if (words.size() < 5 || words[0] != spv::MagicNumber) return std::nullopt;
   EditableModule module{.version = words[1], .bound = words[3]};
@@ -39,14 +48,7 @@ std::optional<EditableModule> EditableModule::Parse(std::span<const uint32_t> wo
 
 std::vector<uint32_t> EditableModule::Words() const {
   std::vector<uint32_t> words = {spv::MagicNumber, version, 0, bound, 0};
-  for (const EditableInstr& instr : instrs) {
-    const size_t start = words.size();
-    words.push_back(static_cast<uint32_t>(instr.op));
-    if (instr.type != 0) words.push_back(instr.type);
-    if (instr.result != 0) words.push_back(instr.result);
-    words.insert(words.end(), instr.operands.begin(), instr.operands.end());
-    words[start] |= (words.size() - start) << spv::WordCountShift;
-  }
+  for (const EditableInstr& instr : instrs) instr.AppendTo(words);
   return words;
 }
 

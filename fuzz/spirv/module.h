@@ -17,6 +17,8 @@ struct EditableInstr {
   std::vector<uint32_t> operands = {};
   // The positions of the operands that are ids.
   std::vector<uint32_t> id_positions = {};
+
+  void AppendTo(std::vector<uint32_t>& words) const;
 };
 
 struct EditableModule {

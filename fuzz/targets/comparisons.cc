@@ -1,6 +1,7 @@
 // The targets that take a job through the whole checked pipeline. Their inputs are case files; a bare module or bare
 // IR is accepted too, and becomes a case file when it is first mutated.
 #include "fuzz/mutate/job_mutator.h"
+#include "fuzz/mutate/spirv_job.h"
 #include "fuzz/targets/target.h"
 #include "validate/ir/validator.h"
 #include "validate/job/load.h"
@@ -23,15 +24,21 @@ validate::Report TestJob(ByteSpan input, const validate::StageListener& listener
                   {.fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel, .listener = listener});
 }
 
-Bytes MutateJobInput(ByteSpan input, Random& random, const ByteMutator&) {
+// Now and then, and for bytes that hold no job, it makes a new one instead.
+Bytes MutateOrGenerate(ByteSpan input, Random& random, Job (*generate)(Random&)) {
+  if (random.OneIn(4)) return Store(generate(random));
   Result<std::vector<Job>> jobs = validate::LoadJobs("", input);
-  if (!jobs || jobs->empty()) return Store(GenerateJob(random));
+  if (!jobs || jobs->empty()) return Store(generate(random));
   MutateJob(jobs->front(), random);
   return Store(jobs->front());
 }
 
-Bytes MutateOrGenerate(ByteSpan input, Random& random, const ByteMutator& mutate_bytes) {
-  return random.OneIn(4) ? Store(GenerateJob(random)) : MutateJobInput(input, random, mutate_bytes);
+Bytes MutateSpirvInput(ByteSpan input, Random& random, const ByteMutator&) {
+  return MutateOrGenerate(input, random, GenerateSpirvJob);
+}
+
+Bytes MutateIrInput(ByteSpan input, Random& random, const ByteMutator&) {
+  return MutateOrGenerate(input, random, GenerateJob);
 }
 
 std::vector<Bytes> SeedOf(Job job) {
@@ -53,7 +60,7 @@ std::vector<Bytes> IrSeeds(const Job& job) {
 
 }  // namespace
 
-const Target kSpirvTarget = {"spirv", 4, true, TestJob, MutateJobInput, SpirvSeeds};
-const Target kIrTarget = {"ir", 4, true, TestJob, MutateOrGenerate, IrSeeds};
+const Target kSpirvTarget = {"spirv", 4, true, TestJob, MutateSpirvInput, SpirvSeeds};
+const Target kIrTarget = {"ir", 4, true, TestJob, MutateIrInput, IrSeeds};
 
 }  // namespace shrike::fuzz

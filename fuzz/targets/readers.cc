@@ -8,7 +8,7 @@
 #include "compiler/spirv/translate.h"
 #include "fuzz/mutate/generator.h"
 #include "fuzz/mutate/ir_mutator.h"
-#include "fuzz/mutate/spirv_mutator.h"
+#include "fuzz/spirv/mutator.h"
 #include "fuzz/targets/target.h"
 #include "runtime/source/spirv.h"
 #include "validate/ir/validator.h"
@@ -72,7 +72,11 @@ Bytes MutateFrontEndInput(ByteSpan input, Random& random, const ByteMutator& mut
     bytes.resize(bytes.size() / 4 * 4);
     return bytes;
   }
-  if (random.OneIn(3)) MutateSpirv(*module, random);
+  if (random.OneIn(4) && ValidateSpirv(module->Words())) {
+    SpirvProgram program = {.words = module->Words()};
+    MutateSpirv(program, {}, random.Pick({Meaning::kKept, Meaning::kChanged}), random);
+    module = EditableModule::Parse(program.words).value();
+  }
   for (int count = random.Below(3); count > 0; --count) CorruptSpirv(*module, random);
   return ToBytes(AsBytes(module->Words()));
 }

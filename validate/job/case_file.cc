@@ -69,6 +69,7 @@ Job ReadJob(std::string_view text) {
     job.cases.push_back(Unwrap(ReadCase(TakeLine(text)), fmt::format("line {}", job.cases.size() + 2)));
   if (header.contains("spirv")) {
     job.program = ReadSpirv(header["spirv"]);
+    if (header.contains("original")) job.original = ReadSpirv(header["original"]);
   } else {
     // The empty lines keep the line numbers in messages true.
     job.program = Unwrap(LoadIr(std::string(job.cases.size() + 1, '\n').append(text)));
@@ -88,6 +89,7 @@ std::string WriteCaseFile(const Job& job) {
     header["gfx10"] = {{"vgprs", job.recipe.backend->max_vgprs}, {"sgprs", job.recipe.backend->max_sgprs}};
   if (job.recipe.write_spirv) header["write_spirv"] = true;
   if (const auto* spirv = std::get_if<SpirvProgram>(&job.program)) header["spirv"] = Describe(*spirv);
+  if (job.original) header["original"] = Describe(*job.original);
   std::string text = header.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
   for (const Case& launch : job.cases) text += WriteCase(launch) + '\n';
   if (const auto* shader = std::get_if<ir::Shader>(&job.program)) text += Print(*shader);

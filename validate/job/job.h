@@ -37,6 +37,8 @@ struct Job {
   Recipe recipe = {};
   // Chooses those cases, and the garbage in undefined values.
   uint64_t seed = 0;
+  // A module of which the program, also SPIR-V, is a mutant that must give the same results.
+  std::optional<SpirvProgram> original = {};
 };
 
 inline constexpr uint32_t kCaseFileVersion = 1;

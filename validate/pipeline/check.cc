@@ -8,6 +8,7 @@
 #include "validate/machine/allocation.h"
 #include "validate/pipeline/checked_shader.h"
 #include "validate/pipeline/compile.h"
+#include "validate/pipeline/equivalence.h"
 #include "validate/pipeline/job_state.h"
 #include "validate/pipeline/judge.h"
 
@@ -115,13 +116,18 @@ class Pipeline {
 Report Check(const Job& job, const CheckOptions& options) {
   Blame blame(options.listener);
   Judge judge(job.seed, blame);
+  const uint64_t fuel = job.cases.empty() ? options.fuel : options.own_case_fuel;
   Result<void> usable;
+  // Only a finding of the last check needs the original.
+  std::optional<SpirvProgram> original;
   std::optional<Finding> finding = blame.Catch([&] {
     usable = Guard([&] {
-      judge.RunFirst(job.program, job.cases, job.cases.empty() ? options.fuel : options.own_case_fuel,
-                     KindsMovedBy(job.recipe));
+      judge.RunFirst(job.program, job.cases, fuel, KindsMovedBy(job.recipe));
       Pipeline pipeline(job, options, judge, blame);
       options.fast ? pipeline.RunFast() : pipeline.RunFully();
+      const auto* mutant = std::get_if<SpirvProgram>(&job.program);
+      original = job.original;
+      if (original && mutant != nullptr) CheckEquivalence(*original, *mutant, judge.Cases(), fuel, job.seed, blame);
     });
   });
   if (!usable) return ReportOf(usable.error());
@@ -134,7 +140,7 @@ Report Check(const Job& job, const CheckOptions& options) {
     if (Report pinned = Check(job, full); pinned.finding) return pinned;
   }
   report.Merge(ReportOf(*std::move(finding)));
-  report.reproducer = WriteCaseFile({job.program, judge.Cases(), job.recipe, job.seed});
+  report.reproducer = WriteCaseFile({job.program, judge.Cases(), job.recipe, job.seed, original});
   return report;
 }
 

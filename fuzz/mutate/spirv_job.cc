@@ -1,0 +1,54 @@
+#include "fuzz/mutate/spirv_job.h"
+
+#include "fuzz/mutate/job_mutator.h"
+#include "fuzz/spirv/mutator.h"
+#include "runtime/source/spirv.h"
+#include "validate/pipeline/compile.h"
+#include "validate/pipeline/report.h"
+
+namespace shrike::fuzz {
+namespace {
+
+// A pass or a writer that fails here is not reported, since no input would show it. The `ir` target meets it too.
+bool WriteAsSpirv(validate::Job& job, Random& random) {
+  validate::Recipe recipe = {std::vector<passes::Step>{}, std::nullopt, /*write_spirv=*/true};
+  if (!random.OneIn(3)) recipe.passes->push_back(passes::ParseStep("lower_vars_to_ssa").value());
+  std::optional<SpirvProgram> written;
+  validate::Blame().Catch([&] {
+    if (Result<validate::Compiled> compiled = CompileUnchecked(job.program, recipe)) written = compiled->spirv;
+  });
+  if (!written || !ValidateSpirv(written->words)) return false;
+  job.program = *std::move(written);
+  return true;
+}
+
+}  // namespace
+
+void MutateSpirvJob(validate::Job& job, Random& random) {
+  validate::Job mutant = job;
+  auto& program = std::get<SpirvProgram>(mutant.program);
+  const int changes = random.Between(0, 2);
+  for (int i = 0; i < changes; ++i) {
+    MutateSpirv(program, mutant.cases, Meaning::kChanged, random);
+    mutant.original.reset();
+  }
+  if (changes == 0 || random.OneIn(2)) {
+    if (!mutant.original) mutant.original = program;
+    for (int i = random.Between(1, 3); i > 0; --i) MutateSpirv(program, mutant.cases, Meaning::kKept, random);
+  }
+  if (ValidateSpirv(program.words)) job = std::move(mutant);
+}
+
+validate::Job GenerateSpirvJob(Random& random) {
+  validate::Job job;
+  if (random.OneIn(3)) job = GenerateJob(random);
+  if (job.cases.empty() || !WriteAsSpirv(job, random)) {
+    job = {.program = BlankSpirv(random), .seed = random.Below(1000)};
+    RenewCase(job, random);
+    for (int i = 0; i < 2; ++i) MutateSpirv(std::get<SpirvProgram>(job.program), job.cases, Meaning::kChanged, random);
+  }
+  MutateJob(job, random);
+  return job;
+}
+
+}  // namespace shrike::fuzz

@@ -1,0 +1,16 @@
+// The SPIR-V mutators, applied to jobs.
+#pragma once
+
+#include "runtime/base/random.h"
+#include "validate/job/job.h"
+
+namespace shrike::fuzz {
+
+// Makes a few changes to the job's module. If the last ones keep its meaning, the job gets the module before them as
+// its original.
+void MutateSpirvJob(validate::Job& job, Random& random);
+
+// A mutant of a blank module, or of a generated program written as SPIR-V.
+validate::Job GenerateSpirvJob(Random& random);
+
+}  // namespace shrike::fuzz

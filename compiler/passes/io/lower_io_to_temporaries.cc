@@ -66,6 +66,7 @@ class TemporaryLowering {
     const auto mark_copies = [&](InstrId id, InstrId ir::Instr::* link) {
       for (; id; id = shader_[id].*link) {
         const ir::Instr& instr = shader_[id];
+        if (instr.op == Op::kDeclReg) continue;
         if (instr.op != Op::kCopyDeref && instr.op != Op::kConst && instr.kind() != ir::OpKind::kDeref) break;
         at_boundary_[id] = true;
       }

@@ -8,6 +8,7 @@ shrike_library(
     deps = [
         "//compiler/analysis",
         "//compiler/ir:builder",
+        "//fuzz/generate",
         "//fuzz/spirv",
         "//oracle/inputs",
         "//runtime/source",

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "fuzz/mutate/generator.h"
+#include "fuzz/generate/generator.h"
+#include "fuzz/generate/value_pool.h"
 #include "fuzz/mutate/ir_mutator.h"
 #include "fuzz/mutate/spirv_job.h"
 #include "fuzz/mutate/state_mutator.h"
-#include "fuzz/mutate/value_pool.h"
 #include "oracle/inputs/make_case.h"
 #include "validate/ir/validator.h"
 #include "validate/pipeline/judge.h"
@@ -16,13 +16,40 @@ namespace {
 
 constexpr int kAttempts = 8;
 constexpr size_t kMaxSteps = 24;
+constexpr size_t kComfortableBytes = 20 << 10;
+
+size_t SizeOf(const Case& launch) {
+  size_t size = 0;
+  for (const Bytes& memory : launch.contents) size += memory.size();
+  return size;
+}
+
+// Most passes find more to do after these.
+constexpr std::string_view kIntoSsa[] = {"inline_functions", "lower_var_copies", "lower_global_vars_to_local",
+                                         "lower_vars_to_ssa", "opt_copy_prop"};
+
+// Thresholds show at zero and beside their defaults.
+void PerturbOptions(passes::Step& step, Random& random) {
+  for (size_t i = 0; i < step.options.size(); ++i) {
+    const uint32_t max = step.pass->options[i].max;
+    const uint32_t any = random.Below(uint64_t{max} + 1);
+    if (random.OneIn(3)) step.options[i] = std::min(max, random.Pick({any, any, random.Below(5), step.options[i] * 2}));
+  }
+}
 
 void MutatePasses(validate::Recipe& recipe, Random& random) {
   if (recipe.passes && random.OneIn(4)) return recipe.passes.reset();
   std::vector<passes::Step>& steps = recipe.passes ? *recipe.passes : recipe.passes.emplace();
-  for (int added = random.Between(1, steps.empty() ? 12 : 3); added > 0; --added) {
+  if (!steps.empty() && random.OneIn(2)) {
+    passes::Step& step = steps[random.Below(steps.size())];
+    return random.OneIn(2) ? PerturbOptions(step, random) : std::swap(step, steps[random.Below(steps.size())]);
+  }
+  const bool is_new = steps.empty();
+  for (int added = random.Between(1, is_new ? 12 : 3); added > 0; --added) {
     steps.insert(steps.begin() + random.Below(steps.size() + 1), RandomStep(random));
   }
+  for (size_t i = is_new && random.OneIn(2) ? std::size(kIntoSsa) : 0; i-- > 0;)
+    steps.insert(steps.begin(), passes::ParseStep(kIntoSsa[i]).value());
   while (steps.size() > kMaxSteps || (!steps.empty() && random.OneIn(3)))
     steps.erase(steps.begin() + random.Below(steps.size()));
 }
@@ -49,36 +76,53 @@ void MutateData(Case& launch, Random& random) {
   StoreBits(launch.contents[*buffer.memory], buffer.offset + 4 * random.Below(std::min(buffer.size / 4, 64u)), 4, word);
 }
 
-// Passes reach forms, such as phis and lowered accesses, that the other mutations only vary.
-void ApplyPass(ir::Shader& shader, Random& random) {
+// A generated program is defined whatever its buffers hold, and seeded cases are too tame for it.
+void FillBuffersWithEdges(Case& launch, Random& random) {
+  const uint32_t small_odds = random.Pick({2, 4, 16});
+  for (const Descriptor& buffer : launch.descriptors) {
+    for (uint32_t at = 0; buffer.memory && !buffer.image && at + 4 <= std::min(buffer.size, 256U); at += 4) {
+      const uint64_t word = random.OneIn(small_odds)
+                                ? random.Below(8)
+                                : random.Pick({EdgeInteger(random, 32), random.Next(), HardFloat(random, 32)});
+      StoreBits(launch.contents[*buffer.memory], buffer.offset + at, 4, word);
+    }
+  }
+}
+
+void ApplyPass(ir::Shader& shader, const passes::Step& step) {
   analysis::Analyses analyses(shader);
-  const passes::Step step = random.OneIn(2) ? RandomStep(random) : passes::ParseStep("lower_vars_to_ssa").value();
   ApplyWithPrerequisites(step, shader, [&](const passes::Step& next) {
     passes::RewriteLog log;
     return RunStep(next, shader, analyses, log);
   });
 }
 
-void MutateProgram(ir::Shader& program, Random& random) {
+// Makes the first of a few changes that leaves the program valid.
+void ChangeValidly(ir::Shader& program, const std::function<void(ir::Shader&)>& change) {
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     ir::Shader shader = program;
     // A pass that fails here is not reported: the input that a crash leaves would not show it. Targets meet it too.
     Result<void> made;
-    const auto failure = validate::Blame().Catch(
-        [&] { made = Guard([&] { (random.OneIn(10) ? ApplyPass : MutateIr)(shader, random); }); });
+    const auto failure = validate::Blame().Catch([&] { made = Guard([&] { change(shader); }); });
     if (failure || !made || validate::ValidateIr(shader)) continue;
     program = std::move(shader);
     return;
   }
 }
 
+// Passes reach forms, such as lowered accesses and registers, that the other mutations only vary.
+void MutateProgram(ir::Shader& program, Random& random) {
+  ChangeValidly(program, [&](ir::Shader& shader) {
+    if (!random.OneIn(16)) return MutateIr(shader, random);
+    ApplyPass(shader, random.OneIn(2) ? RandomStep(random) : passes::ParseStep("lower_vars_to_ssa").value());
+  });
+}
+
 }  // namespace
 
 passes::Step RandomStep(Random& random) {
   passes::Step step = DefaultStep(passes::AllPasses()[random.Below(passes::AllPasses().size())]);
-  for (size_t i = 0; i < step.options.size(); ++i) {
-    if (random.OneIn(3)) step.options[i] = random.Below(uint64_t{step.pass->options[i].max} + 1);
-  }
+  PerturbOptions(step, random);
   return step;
 }
 
@@ -94,12 +138,33 @@ bool RenewCase(validate::Job& job, Random& random) {
 
 validate::Job GenerateJob(Random& random) {
   validate::Job job{.program = GenerateShader(random), .seed = random.Below(1000)};
-  RenewCase(job, random);
-  if (random.OneIn(3)) MutatePasses(job.recipe, random);
+  // The larger a case, the more of the time goes into storing and running it.
+  for (int attempt = 0; attempt < 4 && (job.cases.empty() || SizeOf(job.cases.front()) > kComfortableBytes);
+       ++attempt) {
+    std::vector<Case> smallest = job.cases;
+    if (RenewCase(job, random) && !smallest.empty() && SizeOf(smallest.front()) < SizeOf(job.cases.front()))
+      job.cases = std::move(smallest);
+  }
+  for (Case& launch : job.cases) FillBuffersWithEdges(launch, random);
+  if (random.OneIn(2)) MutatePasses(job.recipe, random);
   if (random.OneIn(3)) MutateBudget(job.recipe, random);
   if (random.OneIn(10)) ChooseSpirvWriter(job.recipe, random);
   if (random.OneIn(10)) MutateState(job, random);
   return job;
+}
+
+void SpliceJob(validate::Job& job, const validate::Job& donor, Random& random) {
+  auto* program = std::get_if<ir::Shader>(&job.program);
+  const auto* other = std::get_if<ir::Shader>(&donor.program);
+  if (program == nullptr || other == nullptr) return MutateJob(job, random);
+  if (job.cases.size() != 1) RenewCase(job, random);
+  if (random.OneIn(4)) job.recipe.passes = donor.recipe.passes;
+  ChangeValidly(*program, [&](ir::Shader& shader) {
+    ir::Shader source = *other;
+    ApplyPass(source, passes::ParseStep("lower_returns").value());
+    for (const std::string_view name : kIntoSsa) ApplyPass(source, passes::ParseStep(name).value());
+    SpliceIr(shader, source, random);
+  });
 }
 
 void MutateJob(validate::Job& job, Random& random) {

@@ -17,4 +17,7 @@ validate::Job GenerateJob(Random& random);
 // The result is valid, has its own case, and keeps the program's language.
 void MutateJob(validate::Job& job, Random& random);
 
+// As MutateJob, with a piece of the donor's program, and perhaps its passes. SPIR-V is only mutated.
+void SpliceJob(validate::Job& job, const validate::Job& donor, Random& random);
+
 }  // namespace shrike::fuzz

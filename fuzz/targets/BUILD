@@ -14,6 +14,7 @@ shrike_library(
         "target.h",
     ],
     deps = [
+        "//fuzz/generate",
         "//fuzz/mutate",
         "//validate/isolate",
         "//validate/job",

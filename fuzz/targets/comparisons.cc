@@ -41,6 +41,14 @@ Bytes MutateIrInput(ByteSpan input, Random& random, const ByteMutator&) {
   return MutateOrGenerate(input, random, GenerateJob);
 }
 
+Bytes SpliceInputs(ByteSpan input, ByteSpan donor, Random& random) {
+  Result<std::vector<Job>> jobs = validate::LoadJobs("", input);
+  const Result<std::vector<Job>> donors = validate::LoadJobs("", donor);
+  if (!jobs || jobs->empty() || !donors || donors->empty()) return {};
+  SpliceJob(jobs->front(), donors->front(), random);
+  return Store(jobs->front());
+}
+
 std::vector<Bytes> SeedOf(Job job) {
   Random random(job.seed);
   if (job.cases.empty() && !RenewCase(job, random)) return {};
@@ -61,6 +69,6 @@ std::vector<Bytes> IrSeeds(const Job& job) {
 }  // namespace
 
 const Target kSpirvTarget = {"spirv", 4, true, TestJob, MutateSpirvInput, SpirvSeeds};
-const Target kIrTarget = {"ir", 4, true, TestJob, MutateIrInput, IrSeeds};
+const Target kIrTarget = {"ir", 4, true, TestJob, MutateIrInput, IrSeeds, SpliceInputs};
 
 }  // namespace shrike::fuzz

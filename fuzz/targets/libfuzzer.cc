@@ -54,6 +54,18 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max
   return mutant.size();
 }
 
+// libFuzzer would call this as often as the mutator. When it gives nothing, libFuzzer chooses again.
+extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t* data, size_t size, const uint8_t* donor, size_t donor_size,
+                                            uint8_t* out, size_t max_size, unsigned seed) {
+  ProcessCounters().stage.Set("mutator");
+  Random random(seed);
+  if (ThisTarget().cross == nullptr || !random.OneIn(8)) return 0;
+  const Bytes mutant = ThisTarget().cross({data, size}, {donor, donor_size}, random);
+  if (mutant.size() > max_size) return 0;
+  std::ranges::copy(mutant, out);
+  return mutant.size();
+}
+
 // Short allocation stacks and a small quarantine make the sanitized code several times faster.
 extern "C" const char* __asan_default_options() { return "malloc_context_size=0:quarantine_size_mb=16"; }
 extern "C" const char* __ubsan_default_options() { return "print_stacktrace=1"; }

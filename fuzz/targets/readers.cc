@@ -6,7 +6,7 @@
 #include "compiler/ir/binary.h"
 #include "compiler/ir/text.h"
 #include "compiler/spirv/translate.h"
-#include "fuzz/mutate/generator.h"
+#include "fuzz/generate/generator.h"
 #include "fuzz/mutate/ir_mutator.h"
 #include "fuzz/spirv/mutator.h"
 #include "fuzz/targets/target.h"

@@ -27,6 +27,8 @@ struct Target {
   Bytes (*mutate)(ByteSpan input, Random& random, const ByteMutator& mutate_bytes) = nullptr;
   // The inputs that a job yields for this target, if any.
   std::vector<Bytes> (*seeds)(const validate::Job& job) = nullptr;
+  // If set, makes one input out of two. It gives nothing if either is unreadable.
+  Bytes (*cross)(ByteSpan input, ByteSpan donor, Random& random) = nullptr;
 };
 
 // Unvalidated bytes into the front end: the result must be an error, or valid IR.

@@ -117,7 +117,11 @@ Value TrackAlu(const Step& step, const FloatContext& context, unsigned result_wi
   const ir::OpInfo& info = ir::Info(step.op);
   const bool floats = info.result.is_float() || info.srcs[0].is_float();
   const bool fixed = !floats || (step.exact && !step.approximate && context.precision == Precision::kOurs);
-  if (fixed && a.exact() && b.exact() && c.exact() && d.exact()) {
+  // Float arithmetic treats all NaNs alike.
+  const auto settled = [&](const Value& value, uint32_t source) {
+    return value.exact() || (value.kind == Value::Kind::kNan && info.srcs[source].is_float());
+  };
+  if (fixed && settled(a, 0) && settled(b, 1) && settled(c, 2) && d.exact()) {
     Value result = Value::Exact(nominal, result_width);
     if (info.result.is_float() && std::isnan(result.AsFloat())) result.kind = Value::Kind::kNan;
     return result;

@@ -10,6 +10,20 @@
 namespace shrike::oracle::reference {
 namespace {
 
+// Whether an operand is sure not to be one of the function's values. A literal that is taken for an id makes that
+// value live longer, and makes an atomic's result count as used.
+bool NamesNoValue(spv::Op op, size_t index) {
+  using enum spv::Op;
+  if (op == OpExtInst) return index == 1;
+  if (op == OpSwitch || op == OpCompositeExtract || op == OpLoad) return index >= 1;
+  if (op == OpCompositeInsert || op == OpVectorShuffle || op == OpStore) return index >= 2;
+  if (op < OpImageSampleImplicitLod || op > OpImageWrite) return op == OpLine || op == OpLoopMerge;
+  const bool has_two_before_mask = op == OpImageSampleImplicitLod || op == OpImageSampleExplicitLod ||
+                                   op == OpImageSampleProjImplicitLod || op == OpImageSampleProjExplicitLod ||
+                                   op == OpImageFetch || op == OpImageRead;
+  return index == (has_two_before_mask ? 2 : 3);
+}
+
 FloatContext ContextOfModes(const SpirvModule& module) {
   using enum spv::ExecutionMode;
   FloatContext context;
@@ -225,9 +239,9 @@ void Decoder::StartFunction(const FunctionBody& body) {
   Id block = 0;
   for (const Instruction& instruction : body.instructions) {
     if (instruction.op == spv::Op::OpLabel) block = instruction.result;
-    // A literal that looks like an id only makes a value live longer.
-    for (const Id id : instruction.operands) {
-      Lifetime& lifetime = lifetimes_[id];
+    for (size_t i = 0; i < instruction.operands.size(); ++i) {
+      if (NamesNoValue(instruction.op, i)) continue;
+      Lifetime& lifetime = lifetimes_[instruction.operands[i]];
       lifetime.last_use = &instruction;
       lifetime.outlives_block |= block == 0 || lifetime.block != block || instruction.op == spv::Op::OpPhi;
     }

@@ -5,6 +5,7 @@ shrike_test(
     srcs = glob(["*.cc"]),
     data = ["//corpus"],
     deps = [
+        "//fuzz/generate",
         "//fuzz/mutate",
         "//fuzz/reduce",
         "//fuzz/targets",

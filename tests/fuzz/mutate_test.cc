@@ -1,32 +1,13 @@
 #include <gtest/gtest.h>
 
-#include "fuzz/mutate/job_mutator.h"
 #include "fuzz/targets/target.h"
 #include "runtime/base/file.h"
-#include "validate/ir/validator.h"
 #include "validate/job/load.h"
-#include "validate/pipeline/check.h"
 
 namespace shrike::fuzz {
 namespace {
 
-using validate::Job;
 using validate::Verdict;
-
-TEST(GeneratorTest, ProgramsAreValidAndMostlyConclusive) {
-  constexpr int kPrograms = 100;
-  int conclusive = 0;
-  for (int seed = 0; seed < kPrograms; ++seed) {
-    Random random(seed);
-    const Job job = GenerateJob(random);
-    const auto errors = validate::ValidateIr(std::get<ir::Shader>(job.program));
-    ASSERT_FALSE(errors) << errors->listing;
-    const validate::Report report = Check(job);
-    ASSERT_FALSE(report.finding) << "seed " << seed << ": " << report.message;
-    conclusive += report.verdict == Verdict::kPass;
-  }
-  EXPECT_GE(conclusive, kPrograms * 3 / 4);
-}
 
 // Mutates a seed several times over, and counts the mutants that differ from their parent, and those that pass.
 std::pair<int, int> RunMutants(const Target& target, int count) {

@@ -1,0 +1,187 @@
+// Buffers, shared memory, and the memories that only lowered accesses reach.
+#include <utility>
+
+#include "fuzz/generate/site.h"
+
+namespace shrike::fuzz {
+namespace {
+
+using ir::Mode;
+using ir::Op;
+using ir::Operand;
+using ir::TypeId;
+using ir::Value;
+
+bool HasInvocations(const Site& site) { return site.ports != nullptr && site.stage() == Stage::kCompute; }
+uint32_t WorkgroupSize(const Site& site) {
+  return site.shader.info.workgroup_size[0] * site.shader.info.workgroup_size[1];
+}
+
+Value HandleOf(Site& site, ir::VarId var, Operand element) {
+  return site.b.Emit(Op::kDescriptor, kWordShape, {element},
+                     {.set = site.shader[var].set, .binding = site.shader[var].binding});
+}
+
+TypeId WindowWords(Site& site) {
+  return site.shader.types.Array(site.shader.types.Holding(kWordShape), kWindowBytes / 4);
+}
+
+}  // namespace
+
+ir::VarId AddResource(Site& site, ir::Variable variable) {
+  variable.set = site.random.OneIn(4);
+  variable.binding = site.ports->bindings++;
+  return site.shader.variables.Add(std::move(variable));
+}
+
+bool DeclareConstants(Site& site) {
+  if (site.ports == nullptr) return false;
+  ir::Shader& shader = site.shader;
+  Mode mode = site.random.Pick({Mode::kUniform, Mode::kStorage, Mode::kPush});
+  for (const ir::VarId var : shader.variables.ids()) {
+    if (mode == Mode::kPush && shader[var].mode == mode) mode = Mode::kUniform;
+  }
+  const TypeId type = shader.types.Struct({{0, AnyMemoryType(site)}, {kWindowBytes, WindowWords(site)}});
+  const ir::Variable variable = {
+      .mode = mode, .type = type, .count = mode != Mode::kPush && site.random.OneIn(3) ? 2U : 1U};
+  const ir::VarId var = mode == Mode::kPush ? shader.variables.Add(variable) : AddResource(site, variable);
+  const Value element = mode == Mode::kPush ? Value{} : variable.count > 1 ? site.pool.Index(2) : site.b.Int(0);
+  site.regions.push_back({site.b.DerefVar(var, element)});
+  LoadFrom(site, site.regions.back());
+  if (mode != Mode::kStorage && site.random.OneIn(2))
+    site.windows.push_back({mode, site.b.Int(kWindowBytes), element ? HandleOf(site, var, element) : Value{}});
+  return true;
+}
+
+// Each invocation has a record in it, which it may see through several variables, by offset and by address.
+bool DeclareWorkBuffer(Site& site) {
+  if (!HasInvocations(site) || site.ports->bindings > 3) return false;
+  ir::Builder& b = site.b;
+  ir::TypeTable& types = site.shader.types;
+  const auto view = [&](TypeId record) { return types.Struct({{0, types.Array(record, 0, kWindowBytes)}}); };
+  const auto add_region = [&](ir::VarId var) {
+    const Value records = b.DerefMember(b.DerefVar(var, b.Int(0)), 0);
+    if (site.random.OneIn(8)) site.pool.Add(b.Emit(Op::kArrayLength, kWordShape, {records}));
+    site.regions.push_back({b.DerefArray(records, site.ports->invocation), true});
+  };
+  const ir::VarId var = AddResource(site, {.mode = Mode::kStorage, .type = view(WindowWords(site))});
+  add_region(var);
+  if (!site.random.OneIn(3)) {
+    ir::Variable alias = site.shader[var];
+    alias.type = view(AnyMemoryType(site));
+    add_region(site.shader.variables.Add(alias));
+  }
+  if (site.random.OneIn(2)) {
+    const Value handle = HandleOf(site, var, b.Int(0));
+    const Value start = b.Imul(site.ports->invocation, b.Int(kWindowBytes));
+    site.windows.push_back({Mode::kStorage, start, handle});
+    if (site.random.OneIn(8)) site.pool.Add(b.Emit(Op::kBufferSize, kWordShape, {handle}));
+    if (site.swarm.addresses) {
+      const Value address = b.Emit(Op::kBufferAddress, {64, 1}, {handle});
+      site.windows.push_back({Mode::kGlobal, b.Iadd(address, b.Convert(Op::kU2u, start, 64))});
+    }
+  }
+  return AccessRun(site);
+}
+
+bool DeclareShared(Site& site) {
+  if (!HasInvocations(site)) return false;
+  ir::Builder& b = site.b;
+  const uint32_t size = WorkgroupSize(site);
+  const TypeId record = site.random.OneIn(2) ? AnyLeafType(site, 8 | 16 | 32 | 64) : AnyMemoryType(site);
+  const TypeId type = site.shader.types.Array(record, size, (site.shader[record].size + 7) / 8 * 8);
+  const Value records = b.DerefVar(site.shader.variables.Add({.mode = Mode::kShared, .type = type}));
+  const Value own = b.LoadSystemValue(ir::SystemValue::kLocalInvocationIndex);
+  const Value other = b.Umod(b.Iadd(own, b.Int(site.random.Between(1, 9))), b.Int(size));
+  FillAndAdd(site, {b.DerefArray(records, own), true, Sort::kDyadic, true, b.DerefArray(records, other)});
+  if (site.random.OneIn(2)) ExchangeOverBarrier(site);
+  return true;
+}
+
+bool DeclareWindow(Site& site) {
+  ir::Builder& b = site.b;
+  ir::ShaderInfo& info = site.shader.info;
+  const Mode mode =
+      site.random.Pick({Mode::kScratch, Mode::kConstant, HasInvocations(site) ? Mode::kShared : Mode::kScratch});
+  const auto allocate = [&](uint32_t& end, uint32_t bytes) {
+    end = (end + 15) / 16 * 16 + bytes;
+    return b.Int(end - bytes);
+  };
+  Value start;
+  if (mode == Mode::kConstant) {
+    auto end = static_cast<uint32_t>(info.constant_data.size());
+    start = allocate(end, kWindowBytes);
+    while (info.constant_data.size() < end) info.constant_data.push_back(site.random.Below(256));
+  } else if (mode == Mode::kScratch) {
+    start = allocate(info.scratch_bytes, kWindowBytes);
+  } else {
+    start = b.Iadd(b.Imul(b.LoadSystemValue(ir::SystemValue::kLocalInvocationIndex), b.Int(kWindowBytes)),
+                   allocate(info.shared_bytes, kWindowBytes * WorkgroupSize(site)));
+  }
+  for (uint32_t base = 0; base < kWindowBytes && mode != Mode::kConstant; base += 16)
+    b.Emit(Op::kStore, ir::kNoResult, {start, {}, site.pool.Integer({32, 4})}, {.base = base, .mode = mode});
+  site.windows.push_back({mode, start});
+  return LoweredAccesses(site);
+}
+
+// Mostly each access starts where the last one ended, so that they can be merged, and otherwise they may overlap.
+bool LoweredAccesses(Site& site) {
+  if (site.windows.empty()) return false;
+  Random& random = site.random;
+  ir::Builder& b = site.b;
+  const Window window = random.Pick(site.windows);
+  const uint32_t width = b.shape(window.start).bits;
+  Value start = window.start;
+  uint32_t room = kWindowBytes;
+  if (random.OneIn(3)) {
+    start = b.Iadd(start, b.Convert(Op::kU2u, b.Ishl(site.pool.Index(2), b.Int(3)), width));
+    room -= 8;
+  }
+  uint32_t bytes = site.AnySize() / 8;
+  uint32_t at = random.Below(room / bytes) * bytes;
+  bool stores = random.OneIn(2);
+  for (int count = random.Between(2, 4); count > 0; --count) {
+    if (random.OneIn(4)) stores = !stores;
+    if (at + bytes > room || random.OneIn(4)) {
+      bytes = site.AnySize() / 8;
+      at = std::min(at - random.Below(std::min(at, 8U) + 1), room - bytes) / bytes * bytes;
+    }
+    const ir::Shape shape(8 * bytes, std::min(site.AnyCount(), (room - at) / bytes));
+    ir::Attributes attrs = {.base = random.OneIn(2) ? at : 0, .mode = window.mode};
+    const Value offset = attrs.base == at ? start : b.Iadd(start, b.Int(at, width));
+    const bool writes = stores && !IsReadOnly(window.mode);
+    if (writes && window.mode != Mode::kScratch && bytes >= 4 && random.OneIn(8)) {
+      attrs.atomic =
+          random.Pick({ir::AtomicOp::kAdd, ir::AtomicOp::kImin, ir::AtomicOp::kUmax, ir::AtomicOp::kExchange});
+      site.pool.Add(
+          b.Emit(Op::kAtomic, {shape.bits, 1}, {offset, window.selector, site.pool.Integer({shape.bits, 1})}, attrs),
+          {});
+    } else if (writes) {
+      b.Emit(Op::kStore, ir::kNoResult, {offset, window.selector, site.pool.Integer(shape)}, attrs);
+    } else {
+      site.pool.Add(b.Emit(Op::kLoad, shape, {offset, window.selector}, attrs));
+    }
+    at += bytes * shape.components;
+  }
+  if (stores) {
+    const ir::Attributes attrs = {.base = std::min((at - 1) / 4 * 4, room - 4), .mode = window.mode};
+    site.pool.Add(b.Emit(Op::kLoad, kWordShape, {start, window.selector}, attrs));
+  }
+  return true;
+}
+
+// All invocations combine into a few words, with one op that commutes.
+bool ContendedAtomic(Site& site) {
+  if (site.ports == nullptr) return false;
+  ir::Builder& b = site.b;
+  ir::TypeTable& types = site.shader.types;
+  const ir::Shape shape(site.AnySize(32 | 64), 1);
+  const TypeId type = types.Struct({{0, types.Array(types.Holding(shape), 4)}});
+  const Value words = b.DerefMember(b.DerefVar(AddResource(site, {.mode = Mode::kStorage, .type = type}), b.Int(0)), 0);
+  const Value place = b.DerefArray(words, site.random.OneIn(2) ? b.Int(0) : site.pool.Index(4));
+  const auto op = static_cast<ir::AtomicOp>(site.random.Below(std::to_underlying(ir::AtomicOp::kExchange)));
+  b.Emit(Op::kAtomicDeref, shape, {place, site.pool.Integer(shape)}, {.atomic = op});
+  return true;
+}
+
+}  // namespace shrike::fuzz

@@ -1,0 +1,297 @@
+// The stage, and the shader's inputs and outputs. Only compute shaders have a number for each invocation, and with it
+// a record of results in a buffer; the others put results in output variables.
+#include <array>
+#include <utility>
+
+#include "compiler/ir/query.h"
+#include "fuzz/generate/site.h"
+
+namespace shrike::fuzz {
+namespace {
+
+using ir::Mode;
+using ir::Op;
+using ir::ScalarKind;
+using ir::SystemValue;
+using ir::TypeId;
+using ir::Value;
+
+constexpr uint32_t kInputWords = 16;
+constexpr uint32_t kMaxResultBytes = 96;
+constexpr uint32_t kMaxStageLocations = 8;
+constexpr uint32_t kMaxEmitted = 3;
+
+struct BuiltInVariable {
+  Stage stage = Stage::kVertex;
+  Mode mode = Mode::kInput;
+  uint32_t offset = 0;
+  ScalarKind kind = ScalarKind::kFloat;
+  uint32_t components = 1;
+  // Of an array.
+  uint32_t length = 0;
+};
+
+constexpr auto kBuiltInVariables = std::to_array<BuiltInVariable>({
+    {Stage::kVertex, Mode::kInput, slot::kVertexIndex, ScalarKind::kInt},
+    {Stage::kVertex, Mode::kInput, slot::kInstanceIndex, ScalarKind::kInt},
+    {Stage::kVertex, Mode::kOutput, slot::kPosition, ScalarKind::kFloat, 4},
+    {Stage::kVertex, Mode::kOutput, slot::kPointSize},
+    {Stage::kVertex, Mode::kOutput, slot::kClipDistance, ScalarKind::kFloat, 1, 2},
+    {Stage::kTessControl, Mode::kInput, slot::kPrimitiveId, ScalarKind::kInt},
+    {Stage::kTessControl, Mode::kVertexInput, slot::kPosition, ScalarKind::kFloat, 4},
+    {Stage::kTessControl, Mode::kVertexOutput, slot::kPosition, ScalarKind::kFloat, 4},
+    {Stage::kTessControl, Mode::kPatchOutput, slot::kTessLevelInner, ScalarKind::kFloat, 1, 2},
+    {Stage::kTessEval, Mode::kInput, slot::kTessCoord, ScalarKind::kFloat, 3},
+    {Stage::kTessEval, Mode::kInput, slot::kTessLevelOuter, ScalarKind::kFloat, 1, 4},
+    {Stage::kTessEval, Mode::kOutput, slot::kPosition, ScalarKind::kFloat, 4},
+    {Stage::kGeometry, Mode::kInput, slot::kInvocationId, ScalarKind::kInt},
+    {Stage::kGeometry, Mode::kVertexInput, slot::kPosition, ScalarKind::kFloat, 4},
+    {Stage::kGeometry, Mode::kOutput, slot::kPosition, ScalarKind::kFloat, 4},
+    {Stage::kFragment, Mode::kInput, slot::kPosition, ScalarKind::kFloat, 4},
+    {Stage::kFragment, Mode::kInput, slot::kFrontFacing, ScalarKind::kBool},
+    {Stage::kFragment, Mode::kOutput, slot::kFragDepth},
+});
+
+Value DerefStageVariable(Site& site, const ir::Variable& variable) {
+  Value vertex;
+  if (variable.mode == Mode::kVertexOutput) vertex = site.ports->invocation;
+  if (variable.mode == Mode::kVertexInput) {
+    const uint32_t count = site.stage() == Stage::kGeometry ? site.shader.info.input_vertices : 3;
+    vertex = site.random.OneIn(2) ? site.pool.Index(count) : site.b.Int(site.random.Below(count));
+  }
+  return site.b.DerefVar(site.shader.variables.Add(variable), vertex);
+}
+
+// One that the shader does not have yet, or a variable without a type.
+ir::Variable AnyBuiltIn(Site& site, bool input) {
+  ir::TypeTable& types = site.shader.types;
+  for (int tries = 0; tries < 16; ++tries) {
+    const BuiltInVariable built_in = site.random.Pick(kBuiltInVariables);
+    bool fits = built_in.stage == site.stage() && IsStageInput(built_in.mode) == input;
+    for (const ir::VarId var : fits ? site.shader.variables.ids() : std::vector<ir::VarId>{})
+      fits &= site.shader[var].mode != built_in.mode || site.shader[var].offset != built_in.offset;
+    if (!fits) continue;
+    const TypeId leaf =
+        types.Vector(types.Scalar(built_in.kind, built_in.kind == ScalarKind::kBool ? 1 : 32), built_in.components);
+    return {.mode = built_in.mode,
+            .type = built_in.length != 0 ? types.Array(leaf, built_in.length) : leaf,
+            .offset = built_in.offset};
+  }
+  return {};
+}
+
+// At the next free locations, from any component on. It has no type if there is no room.
+ir::Variable AtNextLocation(Site& site, Mode mode, ScalarKind kind, ir::Shape shape, uint32_t length = 0) {
+  uint32_t& next = IsStageInput(mode) ? site.ports->input_locations : site.ports->output_locations;
+  if (next + std::max(length, 1U) > kMaxStageLocations) return {};
+  ir::TypeTable& types = site.shader.types;
+  const TypeId leaf = types.Vector(types.Scalar(kind, shape.bits), shape.components, 4);
+  const uint32_t component = site.random.OneIn(4) ? site.random.Below(5 - shape.components) : 0;
+  return {.mode = mode,
+          .type = length != 0 ? types.Array(leaf, length, 16) : leaf,
+          .offset = LocationOffset(std::exchange(next, next + std::max(length, 1U)), component)};
+}
+
+ir::Variable AnyVarying(Site& site, Mode mode) {
+  Random& random = site.random;
+  const ScalarKind kind = random.Pick({ScalarKind::kFloat, ScalarKind::kFloat, ScalarKind::kInt, ScalarKind::kUint});
+  ir::Variable variable = AtNextLocation(site, mode, kind, {site.AnySize(16 | 32), random.Pick({1U, 2U, 3U, 4U, 4U})},
+                                         random.OneIn(3) ? random.Between(2, 3) : 0);
+  if (site.stage() == Stage::kFragment && mode == Mode::kInput && (kind != ScalarKind::kFloat || random.OneIn(4)))
+    variable.interpolation = ir::Interpolation::kFlat;
+  return variable;
+}
+
+Mode OutputMode(const Site& site) { return site.stage() == Stage::kTessControl ? Mode::kVertexOutput : Mode::kOutput; }
+
+// Returns a word that differs between invocations.
+Value OpenCompute(Site& site) {
+  ir::Builder& b = site.b;
+  Ports& ports = *site.ports;
+  const uint32_t width = site.random.Pick({2, 3, 4, 4, 5, 8, 8, 8, 16, 32, 35});
+  const uint32_t height = width <= 4 && site.random.OneIn(3) ? 2 : 1;
+  site.shader.info.workgroup_size = {width, height, 1};
+  if (height == 1) {
+    ports.invocation = b.LoadSystemValue(SystemValue::kGlobalInvocationId);
+  } else {
+    const Value row = b.Imul(b.LoadSystemValue(SystemValue::kNumWorkgroups), b.Int(width));
+    ports.invocation = b.Iadd(b.Imul(b.LoadSystemValue(SystemValue::kGlobalInvocationId, 1), row),
+                              b.LoadSystemValue(SystemValue::kGlobalInvocationId));
+  }
+  const ir::VarId results = AddResource(site, {.name = "results", .mode = Mode::kStorage});
+  ports.record = b.DerefArray(b.DerefMember(b.DerefVar(results, b.Int(0)), 0), ports.invocation);
+  ports.results = {{0, site.shader.types.Holding(kWordShape)}};
+  ports.digest_output = b.DerefMember(ports.record, 0);
+  return ports.invocation;
+}
+
+Value OpenGraphics(Site& site) {
+  ir::Builder& b = site.b;
+  Random& random = site.random;
+  ir::ShaderInfo& info = site.shader.info;
+  const TypeId word = site.shader.types.Holding(kWordShape);
+  if (info.stage == Stage::kTessControl) {
+    info.output_vertices = random.Between(2, 4);
+    site.ports->invocation =
+        b.LoadDeref(DerefStageVariable(site, {.mode = Mode::kInput, .type = word, .offset = slot::kInvocationId}));
+  } else if (info.stage == Stage::kGeometry) {
+    info.input_vertices = random.Pick({1, 2, 3, 3});
+    info.output_vertices = kMaxEmitted;
+    info.invocations = random.Between(1, 3);
+    site.ports->emitted = b.DerefVar(b.AddLocal(word));
+    b.StoreDeref(site.ports->emitted, b.Int(1));
+  }
+  site.ports->digest_output =
+      DerefStageVariable(site, AtNextLocation(site, OutputMode(site), ScalarKind::kUint, kWordShape));
+  return b.LoadSystemValue(SystemValue::kSubgroupInvocation);
+}
+
+}  // namespace
+
+void OpenShader(Site& site) {
+  Random& random = site.random;
+  ir::Builder& b = site.b;
+  ir::TypeTable& types = site.shader.types;
+  // The records of the other stages make a case several times larger and slower.
+  site.shader.info.stage = !random.OneIn(3)
+                               ? Stage::kCompute
+                               : random.Pick({Stage::kVertex, Stage::kVertex, Stage::kTessControl, Stage::kTessEval,
+                                              Stage::kGeometry, Stage::kFragment, Stage::kFragment, Stage::kFragment});
+  const Value lane = site.stage() == Stage::kCompute ? OpenCompute(site) : OpenGraphics(site);
+  const TypeId type = types.Struct({{0, types.Array(types.Holding(kWordShape), kInputWords)}});
+  const ir::VarId data =
+      AddResource(site, {.name = "data", .mode = random.Pick({Mode::kUniform, Mode::kStorage}), .type = type});
+  site.ports->words = b.DerefMember(b.DerefVar(data, b.Int(0)), 0);
+  site.regions.push_back({site.ports->words});
+  site.pool.Add(UniformWord(site));
+  if (random.OneIn(8)) return void(site.pool.Add(UniformWord(site)));
+  site.pool.Add(lane);
+  for (const Value index : {lane, b.Iadd(lane, b.Int(random.Between(1, 15)))})
+    site.pool.Add(b.LoadDeref(b.DerefArray(site.ports->words, b.Iand(index, b.Int(kInputWords - 1)))));
+}
+
+Value UniformWord(Site& site) {
+  return site.b.LoadDeref(site.b.DerefChild(site.ports->words, site.random.Below(kInputWords)));
+}
+
+bool Output(Site& site, Value value) {
+  if (site.ports == nullptr) return false;
+  ir::Builder& b = site.b;
+  ir::TypeTable& types = site.shader.types;
+  const ir::Shape shape = b.shape(value);
+  const Sort sort = site.pool.known(value).sort;
+  const ScalarKind kind = sort == Sort::kBits || shape.bits < 16 ? ScalarKind::kUint : ScalarKind::kFloat;
+  const ir::Shape stored(shape.bits == 1 ? 32 : shape.bits, shape.components);
+  Value place;
+  if (site.stage() == Stage::kCompute) {
+    std::vector<ir::Member>& results = site.ports->results;
+    const uint32_t bytes = std::max(stored.bits / 8, 4);
+    const uint32_t offset = (results.back().offset + types[results.back().type].size + bytes - 1) / bytes * bytes;
+    if (offset >= kMaxResultBytes) return false;
+    place = b.DerefMember(site.ports->record, results.size());
+    results.push_back({offset, types.Vector(types.Scalar(kind, stored.bits), stored.components)});
+  } else {
+    // The few locations are kept for what cannot be folded into the digest.
+    if (stored.bits == 8 || stored.bits == 64 || (sort == Sort::kBits && site.ports->output_locations > 2))
+      return false;
+    const ir::Variable variable = AtNextLocation(site, OutputMode(site), kind, stored);
+    if (!variable.type) return false;
+    place = DerefStageVariable(site, variable);
+  }
+  b.StoreDeref(place, shape.bits == 1 ? b.Convert(Op::kB2i, value, 32) : value);
+  return true;
+}
+
+void OutputDigest(Site& site) {
+  site.b.StoreDeref(site.ports->digest_output, ReadCell(site, 0));
+  if (site.stage() == Stage::kGeometry) site.b.Emit(Op::kEmitVertex, ir::kNoResult, {});
+}
+
+void CloseShader(Site& site) {
+  if (site.stage() != Stage::kCompute) return;
+  ir::Shader& shader = site.shader;
+  const TypeId record = shader.types.Struct(site.ports->results);
+  shader[shader.variables.ids().front()].type =
+      shader.types.Struct({{0, shader.types.Array(record, 0, (shader[record].size + 7) / 8 * 8)}});
+}
+
+bool StageInput(Site& site) {
+  if (site.ports == nullptr) return false;
+  Random& random = site.random;
+  ir::Builder& b = site.b;
+  if (site.stage() == Stage::kCompute) {
+    if (!random.OneIn(4)) return false;
+    const auto value = static_cast<SystemValue>(random.Below(Info(ir::Attribute::kValue).max + 1));
+    site.pool.Add(b.LoadSystemValue(value, value <= SystemValue::kGlobalInvocationId ? random.Below(3) : 0));
+    return true;
+  }
+  const bool per_vertex = site.stage() == Stage::kTessControl || site.stage() == Stage::kGeometry ||
+                          (site.stage() == Stage::kTessEval && random.OneIn(2));
+  const ir::Variable variable =
+      random.OneIn(3) ? AnyBuiltIn(site, true) : AnyVarying(site, per_vertex ? Mode::kVertexInput : Mode::kInput);
+  if (!variable.type) return false;
+  const Value root = DerefStageVariable(site, variable);
+  site.regions.push_back({root});
+  LoadFrom(site, {root});
+  const ir::Type& type = site.shader[variable.type];
+  const bool varies = site.stage() == Stage::kFragment && variable.offset >= kBuiltInBytes &&
+                      variable.interpolation != ir::Interpolation::kFlat;
+  if (varies && type.is_leaf() && random.OneIn(2))
+    site.pool.Add(b.Emit(Op::kInterpolateDeref, type.shape(),
+                         {root, b.Fmul(site.pool.Constant(Sort::kDyadic, {32, 2}), b.Float(0.0625))}));
+  return true;
+}
+
+bool StageOutput(Site& site) {
+  if (site.ports == nullptr || site.stage() == Stage::kCompute) return false;
+  ir::Builder& b = site.b;
+  const bool per_patch = site.stage() == Stage::kTessControl && site.random.OneIn(3);
+  const ir::Variable variable = site.random.OneIn(2)
+                                    ? AnyBuiltIn(site, false)
+                                    : AnyVarying(site, per_patch ? Mode::kPatchOutput : OutputMode(site));
+  if (!variable.type) return false;
+  Region region = {DerefStageVariable(site, variable), true, Sort::kDyadic};
+  if (variable.mode == Mode::kPatchOutput) {
+    const size_t values = site.pool.values().size();
+    const ir::NodeId first_only = b.PushIf(b.Ieq(site.ports->invocation, b.Int(0)));
+    FillAndAdd(site, region);
+    b.Pop(first_only);
+    site.pool.Shrink(values);
+    site.regions.pop_back();
+    return true;
+  }
+  if (variable.mode == Mode::kVertexOutput)
+    region.neighbour =
+        b.DerefVar(site.shader[region.root].attrs.var, site.pool.Index(site.shader.info.output_vertices));
+  FillAndAdd(site, region);
+  if (site.random.OneIn(2)) ExchangeOverBarrier(site);
+  // Emitting a vertex makes it undefined again.
+  if (site.stage() == Stage::kGeometry) site.regions.pop_back();
+  return true;
+}
+
+// The count starts at one, which leaves room for the digest's vertex.
+bool EmitVertex(Site& site) {
+  if (site.ports == nullptr || site.stage() != Stage::kGeometry) return false;
+  ir::Builder& b = site.b;
+  const ir::Operand word = site.pool.Integer();
+  const Value count = b.LoadDeref(site.ports->emitted);
+  const ir::NodeId has_room = b.PushIf(b.Ult(count, b.Int(kMaxEmitted)));
+  b.StoreDeref(site.ports->emitted, b.Iadd(count, b.Int(1)));
+  b.StoreDeref(site.ports->digest_output, word);
+  b.Emit(Op::kEmitVertex, ir::kNoResult, {});
+  b.Pop(has_room);
+  if (site.random.OneIn(2)) b.Emit(Op::kEndPrimitive, ir::kNoResult, {});
+  return true;
+}
+
+bool PrintWord(Site& site) {
+  if (site.ports == nullptr || site.repeats > 4) return false;
+  constexpr uint32_t kFormatId = 1;
+  site.shader.info.print_formats = {{kFormatId, "%u"}};
+  for (const ir::Operand word : {ir::Operand(site.b.Int(kFormatId)), site.pool.Integer()})
+    site.b.Emit(Op::kPrint, ir::kNoResult, {word});
+  return true;
+}
+
+}  // namespace shrike::fuzz

@@ -60,7 +60,7 @@ Swarm ChooseSwarm(Random& random) {
     for (const auto& [statement, weight] : feature.statements)
       swarm.statements.insert(swarm.statements.end(), weight * emphasis, statement);
   }
-  swarm.addresses = std::ranges::count(swarm.statements, ChoosePointer) > 0;
+  swarm.addresses = std::ranges::count(swarm.statements, &ChoosePointer) > 0;
   for (const uint32_t bits : {8, 16, 64}) swarm.sizes |= random.OneIn(4) ? bits : 0;
   const uint32_t sparsity = random.Pick({1, 2, 4});
   for (const ir::OpInfo& info : ir::AllOps()) {

@@ -58,6 +58,10 @@ TEST(Races, AreNotImagined) {
 TEST(Atomics, DependOnOrderOnlyWhereTheyMust) {
   ExpectAll({
       {.body = "atomicAdd(o[0], i);", .expected = "6"},
+      // The numbers of these two extended instructions are also the ids of an atomic and its pointer.
+      {.body = "EIGHT EIGHT EIGHT EIGHT float f = i; f = fma(f, f, smoothstep(0.0, 1.0, f));",
+       .expected = "128",
+       .declarations = "\n#define TWO atomicAdd(o[0], 1); atomicAdd(o[0], 1);\n#define EIGHT TWO TWO TWO TWO\n"},
       {.body = "p[i] = atomicAdd(o[0], i + 1);", .expected = "10 | ? ? ? ?", .cause = "order-dependent atomic"},
       {.body = "atomicAdd(o[0], 1); atomicAnd(o[0], 2); atomicOr(o[1], i);",
        .expected = "? 3",

@@ -10,6 +10,7 @@ shrike_test(
         "//fuzz/reduce",
         "//fuzz/targets",
         "//fuzz/triage",
+        "//runtime/state",
         "//tests/support:planted",
     ],
 )

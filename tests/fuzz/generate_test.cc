@@ -10,6 +10,7 @@
 #include "fuzz/mutate/job_mutator.h"
 #include "fuzz/targets/target.h"
 #include "oracle/ir/track.h"
+#include "runtime/state/device.h"
 #include "validate/ir/validator.h"
 #include "validate/pipeline/check.h"
 
@@ -19,7 +20,9 @@ namespace {
 ir::Shader& ShaderOf(validate::Job& job) { return std::get<ir::Shader>(job.program); }
 
 oracle::FirstRun FirstRunOf(validate::Job& job) {
-  return oracle::TrackIr(ShaderOf(job), job.cases.at(0), {.fuel = kFuzzingFuel});
+  const Case& launch = job.cases.at(0);
+  return oracle::TrackIr(ShaderOf(job), launch.state.empty() ? launch : state::BeforeShader(launch),
+                         {.fuel = kFuzzingFuel});
 }
 
 TEST(GeneratorTest, ProgramsAreValidAndWellDefinedAndTheirResultsKnown) {

@@ -71,8 +71,7 @@ class TemporaryLowering {
         at_boundary_[id] = true;
       }
     };
-    if (mode_ == Mode::kInput)
-      return mark_copies(StartOf(shader_, FirstBlock(shader_, body_)).before, &ir::Instr::next);
+    if (mode_ == Mode::kInput) return mark_copies(shader_[FirstBlock(shader_, body_)].first_instr, &ir::Instr::next);
     const bool emits = shader_.info.stage == Stage::kGeometry;
     for (const InstrId id : instrs) {
       if (shader_[id].op != (emits ? Op::kEmitVertex : Op::kReturn)) continue;

@@ -40,7 +40,7 @@ TEST(ControlFlowTest, SmallBudgetsSpill) {
 }
 
 TEST(ControlFlowTest, SpillsReachPastTheImmediateOffset) {
-  const auto [shader, launch] = MakeRandomProgram(1, 700);
+  const auto [shader, launch] = MakeRandomProgram(1, 1100);
   Stats stats;
   EXPECT_TRUE(RunsLikeIr(shader, launch, {.steps = kToSsa, .stats = &stats}));
   EXPECT_GT(stats.spills, 1000U);

@@ -10,6 +10,10 @@
 namespace shrike::docs {
 namespace {
 
+TEST(References, AreUpToDate) {
+  for (const Page& page : StalePages("docs/reference")) ADD_FAILURE() << page.path << " is stale: run ./dev references";
+}
+
 TEST(References, AreStaleOnceARuleIsMissing) {
   const std::string folder = ::testing::TempDir();
   std::string rules = DecodeText(ReadFile("docs/reference/rules.md").value());

@@ -50,6 +50,11 @@ struct FuzzArguments {
   std::vector<std::string> targets;
   double seconds = 0;
   std::string work = "shrike-work";
+  std::vector<std::string> corpus;
+  std::string known;
+  bool no_seeds = false;
+  bool prune = false;
+  bool stop_at_finding = false;
 };
 
 struct GateArguments {

@@ -7,6 +7,7 @@
 #include "cli/installation.h"
 #include "cli/output.h"
 #include "fuzz/campaign/campaign.h"
+#include "runtime/base/file.h"
 
 namespace shrike::cli {
 namespace {
@@ -15,6 +16,7 @@ using fuzz::Progress;
 using fuzz::TargetProgress;
 
 constexpr double kSecondsBetweenLines = 10;
+constexpr double kSecondsToReduce = 60;
 
 std::vector<const fuzz::Target*> ChooseTargets(const std::vector<std::string>& names) {
   const std::span<const fuzz::Target* const> all = fuzz::AllTargets();
@@ -46,8 +48,9 @@ std::string StatusLine(const Progress& progress) {
     (target.target->executes ? programs : read) += Inputs(target);
     if (target.target->executes) conclusive += Passed(target);
   }
-  return fmt::format("{:.0f} s: {} programs run, {:.1f}% conclusive; {} inputs read; {} findings", progress.seconds,
-                     programs, Percent(conclusive, programs), read, progress.buckets.size());
+  return fmt::format("{:.0f} s: {} programs run, {:.1f}% conclusive; {} inputs read; {} findings{}", progress.seconds,
+                     programs, Percent(conclusive, programs), read, progress.buckets.size(),
+                     progress.known_findings == 0 ? "" : fmt::format(", and {} known ones", progress.known_findings));
 }
 
 std::string Summary(const Progress& progress) {
@@ -57,6 +60,9 @@ std::string Summary(const Progress& progress) {
     text += fmt::format("{:<10} {:>9}  {:>5.1f}% {:<10}  {} of {} edges ({:.1f}%)\n", target.target->name,
                         Inputs(target), Percent(Passed(target), Inputs(target)),
                         target.target->executes ? "conclusive" : "accepted", covered, edges, Percent(covered, edges));
+  }
+  for (const TargetProgress& target : progress.targets) {
+    if (target.pruned != 0) text += fmt::format("pruned {} inputs of {}\n", target.pruned, target.target->name);
   }
   for (const fuzz::Bucket& bucket : progress.buckets) {
     text += fmt::format("finding, seen {} times: {}\n  {}\n", bucket.count, bucket.finding.signature(),
@@ -72,7 +78,8 @@ std::string JsonSummary(const Progress& progress) {
                       {"inputs", Inputs(target)},
                       {target.target->executes ? "conclusive" : "accepted", Passed(target)},
                       {"covered", target.coverage.covered},
-                      {"edges", target.coverage.edges}});
+                      {"edges", target.coverage.edges},
+                      {"pruned", target.pruned}});
   }
   for (const auto& [finding, input, count] : progress.buckets) {
     text += JsonLine({{"file", input.native()},
@@ -86,25 +93,42 @@ std::string JsonSummary(const Progress& progress) {
   return text;
 }
 
+void ReduceQuietly(const std::filesystem::path& input, const std::filesystem::path& output) {
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  std::ignore = Guard([&] { Reduce({.paths = {input}}, {.output = output, .seconds = kSecondsToReduce}); });
+}
+
 // A signal handler has nowhere else to leave word.
 volatile std::sig_atomic_t interrupted = 0;
 
 }  // namespace
 
 ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments) {
-  const fuzz::CampaignOptions options = {ChooseTargets(arguments.targets),
-                                         FuzzersFolder(),
-                                         CorpusFolder(),
-                                         arguments.work,
-                                         arguments.seconds,
-                                         common.processes};
+  fuzz::CampaignOptions options = {.targets = ChooseTargets(arguments.targets),
+                                   .fuzzers = FuzzersFolder(),
+                                   .sources = arguments.no_seeds ? "" : CorpusFolder(),
+                                   .folder = arguments.work,
+                                   .seconds = arguments.seconds,
+                                   .processes = common.processes,
+                                   .reduce = ReduceQuietly,
+                                   .prune = arguments.prune};
+  for (const std::string& path : arguments.corpus) {
+    if (std::error_code error; !std::filesystem::exists(path, error)) Reject("--corpus: {} does not exist", path);
+    options.imports.emplace_back(path);
+  }
+  if (!arguments.known.empty()) {
+    const auto read = [&] { return fuzz::ParseKnownSignatures(DecodeText(Unwrap(ReadFile(arguments.known)))); };
+    options.known = Unwrap(Guard(read), arguments.known);
+  }
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = 1; });
 
   const bool terminal = isatty(STDERR_FILENO) != 0;
   const std::string_view line_start = terminal ? "\r\033[K" : "";
   size_t announced = 0;
+  size_t skipped = 0;
   double next_line = kSecondsBetweenLines;
   const Progress progress = Unwrap(RunCampaign(options, [&](const Progress& now) {
+    for (; skipped < now.skipped.size(); ++skipped) Write(stderr, fmt::format("skipped {}\n", now.skipped[skipped]));
     for (; announced < now.buckets.size(); ++announced) {
       Write(stderr, fmt::format("{}new finding: {}\n", line_start, now.buckets[announced].finding.signature()));
     }
@@ -112,7 +136,7 @@ ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments) {
       Write(stderr, fmt::format("{}{}{}", line_start, StatusLine(now), terminal ? "" : "\n"));
       next_line = now.seconds + kSecondsBetweenLines;
     }
-    return interrupted == 0;
+    return interrupted == 0 && (now.buckets.empty() || !arguments.stop_at_finding);
   }));
   Write(stderr, line_start);
   if (common.json) Write(stdout, JsonSummary(progress));

@@ -7,7 +7,6 @@
 #include <thread>
 
 #include "fuzz/campaign/folder.h"
-#include "runtime/base/file.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -15,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-// A campaign without an end repeats its plan at this interval.
+// A longer campaign repeats its plan, with fresh workers and a chance to prune.
 constexpr double kRoundSeconds = 3600;
 constexpr std::chrono::milliseconds kPollInterval(100);
 
@@ -23,27 +22,35 @@ void Accumulate(Tally& sum, const Tally& added) { std::ranges::transform(sum, ad
 
 class Campaign {
  public:
-  explicit Campaign(const CampaignOptions& options) : options_(options), folder_(options.folder) {
+  explicit Campaign(const CampaignOptions& options)
+      : options_(options), folder_(options.folder), triage_(folder_, options.known, options.reduce) {
     for (const Target* target : options.targets) {
       const fs::path fuzzer = FuzzerPath(options.fuzzers, *target);
       if (!fs::exists(fuzzer))
         Reject("{}: the fuzzer is missing; ./dev shrike and ./dev install build it", fuzzer.native());
       finished_.targets.push_back({target});
+      wants_pruning_.push_back(options.prune);
     }
-    folder_.WriteSeeds(options.sources, options.targets);
+    if (!options.prune) folder_.RenewSeeds(options.sources, options.targets);
+    for (const fs::path& path : options.imports)
+      std::ranges::move(folder_.Import(path, options.targets), std::back_inserter(finished_.skipped));
     for (std::vector<Shift>& shifts : PlanShifts(options.targets, options.processes))
       lanes_.emplace_back(std::move(shifts));
   }
 
   Progress Run(const CampaignObserver& observer) {
     const Clock::time_point start = Clock::now();
-    for (bool going = true;; std::this_thread::sleep_for(kPollInterval)) {
-      finished_.seconds = std::chrono::duration<double>(Clock::now() - start).count();
-      going = observer(Snapshot()) && going && (options_.seconds == 0 || finished_.seconds < options_.seconds);
-      for (size_t lane = 0; lane < lanes_.size(); ++lane) Tend(lane, going);
-      if (!going && std::ranges::none_of(lanes_, [](const Lane& lane) { return lane.worker != nullptr; }))
-        return finished_;
+    for (bool wanted = true, busy = true, reducing = false; busy || reducing;
+         std::this_thread::sleep_for(kPollInterval)) {
+      if (busy) finished_.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+      wanted = observer(Snapshot()) && wanted;
+      const bool going = wanted && (options_.seconds == 0 || finished_.seconds < options_.seconds);
+      for (Lane& lane : lanes_) Tend(lane, going);
+      folder_.RequireSpace();
+      busy = std::ranges::any_of(lanes_, [](const Lane& lane) { return lane.worker != nullptr; });
+      reducing = wanted && triage_.Tend();
     }
+    return Snapshot();
   }
 
  private:
@@ -52,48 +59,75 @@ class Campaign {
     std::vector<Shift> shifts;
     std::unique_ptr<Worker> worker;
     size_t target = 0;
+    uint64_t round = 0;
+    // Set while the worker merges.
+    std::optional<CampaignFolder::Pruning> pruning;
   };
 
-  void Tend(size_t index, bool going) {
-    Lane& lane = lanes_[index];
-    const double now = std::fmod(finished_.seconds / (options_.seconds == 0 ? kRoundSeconds : options_.seconds), 1);
-    const size_t due = std::ranges::upper_bound(lane.shifts, now, {}, &Shift::end)->target;
-    if (lane.worker && (!going || due != lane.target)) lane.worker->Stop();
-    if (lane.worker && lane.worker->Ended()) Collect(index);
-    if (lane.worker || !going) return;
-
-    const Target& target = *options_.targets[lane.target = due];
-    fs::remove(folder_.artifact(index));
-    lane.worker = std::make_unique<Worker>(
-        options_.fuzzers, target,
-        std::vector<std::string>{fmt::format("-max_len={}", kMaxInputBytes), "-report_slow_units=1000",
-                                 "-reduce_inputs=1", "-exact_artifact_path=" + folder_.artifact(index).native(),
-                                 folder_.corpus(target), folder_.seeds(target)});
+  void Tend(Lane& lane, bool going) {
+    const double rounds = options_.seconds == 0
+                              ? finished_.seconds / kRoundSeconds
+                              : finished_.seconds / options_.seconds * std::ceil(options_.seconds / kRoundSeconds);
+    const auto round = static_cast<uint64_t>(rounds);
+    const size_t due = std::ranges::upper_bound(lane.shifts, std::fmod(rounds, 1), {}, &Shift::end)->target;
+    if (lane.worker) {
+      if (!going || (!lane.pruning && (due != lane.target || round != lane.round))) lane.worker->Stop();
+      const bool ended = lane.worker->Ended();
+      for (const Sighting& sighting : lane.worker->TakeFindings()) triage_.Add(sighting);
+      if (!ended) return;
+      Collect(lane);
+    }
+    if (!going) return;
+    lane.round = round;
+    const size_t overgrown = std::ranges::find(wants_pruning_, true) - wants_pruning_.begin();
+    if (overgrown < wants_pruning_.size()) return StartPruning(lane, overgrown);
+    if (options_.prune) return;
+    const Target& target = *options_.targets[due];
+    Start(lane, due, {"-reduce_inputs=1", folder_.corpus(target), folder_.seeds(target)});
   }
 
-  void Collect(size_t index) {
-    const std::unique_ptr<Worker> worker = std::move(lanes_[index].worker);
-    TargetProgress& progress = finished_.targets[lanes_[index].target];
+  void Start(Lane& lane, size_t target, std::vector<std::string> arguments) {
+    arguments.push_back(fmt::format("-max_len={}", kMaxInputBytes));
+    lane.target = target;
+    lane.worker =
+        std::make_unique<Worker>(options_.fuzzers, *options_.targets[target], arguments, Worker::OnFinding::kGoOn);
+  }
+
+  void StartPruning(Lane& lane, size_t index) {
+    const Target& target = *options_.targets[index];
+    wants_pruning_[index] = false;
+    lane.pruning = folder_.StartPruning(target);
+    Start(lane, index, {"-merge=1", lane.pruning->kept, folder_.corpus(target)});
+  }
+
+  void Collect(Lane& lane) {
+    const std::unique_ptr<Worker> worker = std::move(lane.worker);
+    const std::optional<CampaignFolder::Pruning> pruning = std::exchange(lane.pruning, std::nullopt);
+    TargetProgress& progress = finished_.targets[lane.target];
     Accumulate(progress.tally, worker->tally());
     if (const Coverage coverage = worker->coverage(); coverage.covered >= progress.coverage.covered)
       progress.coverage = coverage;
 
-    const std::optional<validate::Finding> finding = worker->Failure();
-    if (!finding) return;
-    const Result<Bytes> input = ReadFile(folder_.artifact(index));
-    if (!input)
-      Reject("the {} fuzzer ended without saving its input: {}\n{}", progress.target->name, finding->message,
-             finding->detail);
-    const fs::path saved = folder_.AddFinding(*progress.target, *finding, *input);
-    fs::remove(folder_.artifact(index));
-    std::vector<Bucket>& buckets = finished_.buckets;
-    const auto known =
-        std::ranges::find(buckets, finding->signature(), [](const Bucket& b) { return b.finding.signature(); });
-    ++(known != buckets.end() ? *known : buckets.emplace_back(*finding, saved)).count;
+    if (const std::optional<validate::Finding> finding = worker->Failure()) {
+      const std::optional<Bytes> input = worker->FatalInput();
+      if (!input)
+        Reject("the {} fuzzer ended without saving its input: {}\n{}", progress.target->name, finding->message,
+               finding->detail);
+      triage_.Add({*finding, *input});
+      folder_.Withdraw(*progress.target, *input);
+      if (pruning) wants_pruning_[lane.target] = true;
+    } else if (pruning) {
+      if (!worker->stopped()) progress.pruned += folder_.FinishPruning(*progress.target, *pruning);
+    } else if (std::ranges::none_of(lanes_,
+                                    [&](const Lane& other) { return other.pruning && other.target == lane.target; })) {
+      wants_pruning_[lane.target] = folder_.IsOvergrown(*progress.target);
+    }
   }
 
   Progress Snapshot() const {
     Progress progress = finished_;
+    progress.buckets = triage_.buckets();
+    progress.known_findings = triage_.known_count();
     for (const Lane& lane : lanes_) {
       if (lane.worker) Accumulate(progress.targets[lane.target].tally, lane.worker->tally());
     }
@@ -102,7 +136,10 @@ class Campaign {
 
   const CampaignOptions& options_;
   CampaignFolder folder_;
+  Triage triage_;
   std::vector<Lane> lanes_;
+  // For each target.
+  std::vector<bool> wants_pruning_;
   // Of the workers that have ended.
   Progress finished_;
 };

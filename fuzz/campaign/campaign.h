@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <string>
 #include <vector>
 
+#include "fuzz/campaign/triage.h"
 #include "fuzz/campaign/worker.h"
 #include "runtime/base/error.h"
 
@@ -13,35 +15,40 @@ namespace shrike::fuzz {
 
 struct CampaignOptions {
   std::vector<const Target*> targets;
-  // The sanitized fuzzers, the shaders to take seeds from, and the campaign's own folder.
+  // The sanitized fuzzers, the shaders to take seeds from (or none), and the campaign's own folder.
   std::filesystem::path fuzzers;
   std::filesystem::path sources;
   std::filesystem::path folder;
   // 0 runs until interrupted.
   double seconds = 0;
   size_t processes = 1;
+  // Shaders and other corpora, which join the campaign's corpus.
+  std::vector<std::filesystem::path> imports = {};
+  // Findings with these signatures are only counted.
+  Signatures known = {};
+  FileReducer reduce = {};
+  // Instead of fuzzing, prune each target's corpus once.
+  bool prune = false;
 };
 
 struct TargetProgress {
   const Target* target = nullptr;
   Tally tally = {};
   Coverage coverage = {};
-};
-
-// The findings with one signature.
-struct Bucket {
-  validate::Finding finding;
-  std::filesystem::path input;
-  uint64_t count = 0;
+  // Inputs taken out of the corpus, since the others cover all that they did.
+  uint64_t pruned = 0;
 };
 
 struct Progress {
   double seconds = 0;
   std::vector<TargetProgress> targets;
   std::vector<Bucket> buckets;
+  uint64_t known_findings = 0;
+  // Imports that could not be used, each with the cause.
+  std::vector<std::string> skipped;
 };
 
-// Called a few times a second. It ends the campaign by returning false.
+// Called a few times a second. It ends the campaign by returning false, which leaves reductions for the next one.
 using CampaignObserver = std::function<bool(const Progress&)>;
 
 Result<Progress> RunCampaign(const CampaignOptions& options, const CampaignObserver& observer);

@@ -1,33 +1,59 @@
 // A campaign's folder, which docs/formats.md describes. Failures abandon the enclosing Guard, naming the file.
+//
+// Every change is the writing of a whole file or the removal of one, so the folder is sound whenever a campaign dies.
 #pragma once
 
 #include <filesystem>
 #include <span>
+#include <string>
+#include <vector>
 
+#include "fuzz/targets/journal.h"
 #include "fuzz/targets/target.h"
-#include "validate/finding/finding.h"
 
 namespace shrike::fuzz {
 
 class CampaignFolder {
  public:
-  // Makes the folder, or opens that of an earlier campaign.
+  // Makes the folder, or opens that of an earlier campaign. One campaign at a time may have it.
   explicit CampaignFolder(const std::filesystem::path& root);
+  CampaignFolder(const CampaignFolder&) = delete;
+  CampaignFolder& operator=(const CampaignFolder&) = delete;
+  ~CampaignFolder();
 
-  // Made afresh for each campaign, from the shaders under `sources`.
-  void WriteSeeds(const std::filesystem::path& sources, std::span<const Target* const> targets) const;
+  // Makes the seeds afresh: from the shaders under `sources`, and from earlier findings, to see if they still fail.
+  void RenewSeeds(const std::filesystem::path& sources, std::span<const Target* const> targets) const;
+  // Adds the files under `sources` to the corpus for good. Returns those that it cannot use, each with the cause.
+  std::vector<std::string> Import(const std::filesystem::path& sources, std::span<const Target* const> targets) const;
 
   std::filesystem::path seeds(const Target& target) const { return root_ / "seeds" / target.name; }
   std::filesystem::path corpus(const Target& target) const { return root_ / "corpus" / target.name; }
-  // Where a worker leaves the input that ended it.
-  std::filesystem::path artifact(size_t worker) const;
 
-  // Keeps the smallest input for each signature, and returns its path. Takes the input out of the seeds and the
-  // corpus, where it would end every new worker.
-  std::filesystem::path AddFinding(const Target& target, const validate::Finding& finding, ByteSpan input) const;
+  // Keeps the first input for each signature, and returns its path.
+  std::filesystem::path AddFinding(const Sighting& sighting) const;
+  // Takes an input out of the seeds and the corpus, where it would end every new worker.
+  void Withdraw(const Target& target, ByteSpan input) const;
+  // Fails while there is still room for the workers to finish the files that they are writing.
+  void RequireSpace() const;
+
+  // Whether the corpus has doubled since it was last pruned.
+  bool IsOvergrown(const Target& target) const;
+  // What a merge of the corpus starts from.
+  struct Pruning {
+    // Empty, for the inputs that the merge keeps.
+    std::filesystem::path kept;
+    std::vector<std::filesystem::path> candidates;
+  };
+  Pruning StartPruning(const Target& target) const;
+  // Removes the candidates that were not kept, and returns their number.
+  size_t FinishPruning(const Target& target, const Pruning& pruning) const;
 
  private:
   std::filesystem::path root_;
+  int lock_ = -1;
 };
+
+// Where the reduced form of a finding goes.
+std::filesystem::path ReducedPath(const std::filesystem::path& finding);
 
 }  // namespace shrike::fuzz

@@ -37,13 +37,17 @@ std::filesystem::path FuzzerPath(const std::filesystem::path& fuzzers, const Tar
   return fuzzers / fmt::format("{}_fuzzer", target.name);
 }
 
-Worker::Worker(const std::filesystem::path& fuzzers, const Target& target, const std::vector<std::string>& arguments)
+Worker::Worker(const std::filesystem::path& fuzzers, const Target& target, const std::vector<std::string>& arguments,
+               OnFinding on_finding)
     : child_([&] {
         // Ctrl-C is for the campaign, which stops its workers in good order.
         setpgid(0, 0);
         setenv(kCountersVariable, std::to_string(counters_.descriptor()).c_str(), 1);
+        if (on_finding == OnFinding::kGoOn) setenv(kJournalVariable, std::to_string(journal_.descriptor()).c_str(), 1);
         // The limits are those of OSS-Fuzz.
-        std::vector<std::string> command = {FuzzerPath(fuzzers, target), "-timeout=25", "-rss_limit_mb=2560"};
+        std::vector<std::string> command = {
+            FuzzerPath(fuzzers, target), "-timeout=25", "-rss_limit_mb=2560", "-report_slow_units=1000",
+            fmt::format("-exact_artifact_path=/proc/self/fd/{}", artifact_.descriptor())};
         command.insert(command.end(), arguments.begin(), arguments.end());
         Execute(std::move(command));
       }) {}
@@ -57,10 +61,24 @@ Coverage Worker::coverage() const {
   return {LastNumber(log, " cov: "), LastNumber(log, " modules   (")};
 }
 
+std::vector<Sighting> Worker::TakeFindings() {
+  const std::string added = journal_.Read(journal_taken_);
+  std::string_view rest = added;
+  std::vector<Sighting> sightings = TakeSightings(rest);
+  journal_taken_ += added.size() - rest.size();
+  return sightings;
+}
+
 std::optional<validate::Finding> Worker::Failure() const {
-  // Before libFuzzer has set up its handlers, the signal to stop simply kills it.
-  return stopped_ ? validate::ReadCrashLog(child_.log(), counters_->stage.Get())
-                  : child_.Failure(counters_->stage.Get());
+  // A merge outlives the crashes of its inputs. And before libFuzzer has set up its handlers, Stop simply kills it.
+  std::optional<validate::Finding> logged = validate::ReadCrashLog(child_.log(), counters_->stage.Get());
+  return logged || stopped_ ? logged : child_.Failure(counters_->stage.Get());
+}
+
+std::optional<Bytes> Worker::FatalInput() const {
+  const std::string input = artifact_.Read();
+  if (input.empty() && !child_.log().contains("Test unit written")) return std::nullopt;
+  return Bytes(input.begin(), input.end());
 }
 
 }  // namespace shrike::fuzz

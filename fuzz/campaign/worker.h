@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "fuzz/targets/counters.h"
+#include "fuzz/targets/journal.h"
 #include "fuzz/targets/target.h"
 #include "validate/isolate/process.h"
 
@@ -23,19 +24,30 @@ std::filesystem::path FuzzerPath(const std::filesystem::path& fuzzers, const Tar
 
 class Worker {
  public:
+  enum class OnFinding : uint8_t { kAbort, kGoOn };
+
   // `arguments` are libFuzzer's, after those that set the limits on time and memory.
-  Worker(const std::filesystem::path& fuzzers, const Target& target, const std::vector<std::string>& arguments);
+  Worker(const std::filesystem::path& fuzzers, const Target& target, const std::vector<std::string>& arguments,
+         OnFinding on_finding = OnFinding::kAbort);
 
   bool Ended(bool wait = false) { return child_.Ended(wait); }
   // Asks it to end after the input that it is running.
   void Stop();
   const Tally& tally() const { return counters_->tally; }
   Coverage coverage() const;
-  // Once it has ended.
+  bool stopped() const { return stopped_; }
+  // The findings that it has gone on from since the last call.
+  std::vector<Sighting> TakeFindings();
+  // Once it has ended: what ended it, and on which input.
   std::optional<validate::Finding> Failure() const;
+  std::optional<Bytes> FatalInput() const;
 
  private:
   validate::Shared<Counters> counters_;
+  validate::SharedFile journal_;
+  size_t journal_taken_ = 0;
+  // In memory, so that a full disk cannot cut it short.
+  validate::SharedFile artifact_;
   validate::Child child_;
   bool stopped_ = false;
 };

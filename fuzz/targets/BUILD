@@ -6,11 +6,13 @@ shrike_library(
     name = "targets",
     srcs = [
         "comparisons.cc",
+        "journal.cc",
         "readers.cc",
         "target.cc",
     ],
     hdrs = [
         "counters.h",
+        "journal.h",
         "target.h",
     ],
     deps = [
@@ -42,7 +44,7 @@ _FUZZERS = [
 [shrike_binary(
     name = name,
     srcs = [name + ".cc"],
-    linkopts = ["-fsanitize=fuzzer"],
+    linkopts = ["$(fuzzing_engine)"],
     tags = ["sanitized"],
     deps = [":libfuzzer"],
 ) for name in _FUZZERS]

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "fuzz/targets/counters.h"
+#include "fuzz/targets/journal.h"
 #include "validate/finding/crash_log.h"
 
 // libFuzzer and the sanitizers fix these names.
@@ -25,6 +26,15 @@ Counters& ProcessCounters() {
   return *counters;
 }
 
+void Announce(const validate::Finding& finding, ByteSpan input) {
+  if (const char* const journal = std::getenv(kJournalVariable)) {
+    static JournalWriter writer;
+    return validate::WriteAll(std::stoi(journal), writer.Record(finding, input));
+  }
+  std::fputs((FormatForLog(finding) + FormatForClusterFuzz(finding)).c_str(), stderr);
+  std::abort();
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -33,8 +43,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       ThisTarget().test({data, size}, [&](std::string_view stage) { counters.stage.Set(stage); });
   ++counters.tally[static_cast<size_t>(report.verdict)];
   if (report.finding) {
-    std::fputs(FormatForLog(*report.finding).c_str(), stderr);
-    std::abort();
+    Announce(*report.finding, {data, size});
+    return -1;
   }
   // The corpus keeps only programs that check something, or their mutants would be as useless.
   return ThisTarget().executes && report.verdict != validate::Verdict::kPass ? -1 : 0;

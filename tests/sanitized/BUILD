@@ -3,7 +3,10 @@ load("//third_party:rules.bzl", "shrike_test")
 shrike_test(
     name = "sanitized_test",
     srcs = glob(["*.cc"]),
-    data = ["//fuzz/targets:fuzzers"],
+    data = [
+        "//docs/example/first_try:first_try_fuzzer",
+        "//fuzz/targets:fuzzers",
+    ],
     tags = ["sanitized"],
     deps = [
         "//fuzz/campaign",

@@ -1,9 +1,11 @@
 #include "fuzz/campaign/campaign.h"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <filesystem>
 #include <numeric>
+#include <thread>
 
 #include "runtime/base/file.h"
 
@@ -18,6 +20,17 @@ class CampaignTest : public ::testing::Test {
  protected:
   const fs::path root_ =
       fs::path(::testing::TempDir()) / ::testing::UnitTest::GetInstance()->current_test_info()->name();
+
+  // A campaign whose ir fuzzer has a wrong pass in it: the first try of the manual's example.
+  CampaignOptions Faulty() const {
+    fs::create_directories(root_);
+    fs::create_symlink(fs::absolute("docs/example/first_try/first_try_fuzzer"), FuzzerPath(root_, kIrTarget));
+    return {.targets = {&kIrTarget}, .fuzzers = root_, .folder = root_ / "work"};
+  }
+
+  static Progress RunUntil(const CampaignOptions& options, const std::function<bool(const Progress&)>& done) {
+    return RunCampaign(options, [&](const Progress& now) { return now.seconds < 300 && !done(now); }).value();
+  }
 };
 
 TEST_F(CampaignTest, EachFuzzerRunsAndGrowsItsCorpus) {
@@ -36,7 +49,59 @@ TEST_F(CampaignTest, EachFuzzerRunsAndGrowsItsCorpus) {
   }
 }
 
-TEST_F(CampaignTest, GoesOnPastFindingsAndBucketsThem) {
+TEST_F(CampaignTest, ResumesAfterItIsKilled) {
+  CampaignOptions options = Faulty();
+  // libFuzzer replaces the files of its corpus with smaller ones, so their number is what must last.
+  const auto files_in = [&](const char* folder) {
+    std::error_code not_yet;
+    return std::distance(fs::directory_iterator(options.folder / folder, not_yet), {});
+  };
+  {
+    validate::Child campaign([&] { RunUntil(options, [](const Progress&) { return false; }); });
+    while (!campaign.Ended() && files_in("findings") < 2) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    EXPECT_THAT(RunCampaign(options, {}).error().message, ::testing::HasSubstr("another campaign is running"));
+  }
+  const auto corpus_files = files_in("corpus/ir");
+  ASSERT_GE(files_in("findings"), 2);
+
+  options.reduce = [](const fs::path& input, const fs::path& output) { fs::copy(input, output); };
+  const auto is_reduced = [](const Progress& now) {
+    return !now.buckets.empty() && now.buckets[0].input.parent_path().filename() == "reduced";
+  };
+  const Progress resumed = RunUntil(options, is_reduced);
+  ASSERT_TRUE(is_reduced(resumed));
+  EXPECT_EQ(resumed.buckets[0].finding.pass, "divide_by_shifting");
+  EXPECT_GE(files_in("corpus/ir"), corpus_files);
+
+  options.known = ParseKnownSignatures("# Our first try.\nwrong_result/divide_by_shifting/*\n");
+  const Progress known = RunUntil(options, [](const Progress& now) { return now.known_findings > 0; });
+  EXPECT_GT(known.known_findings, 0);
+  EXPECT_THAT(known.buckets, ::testing::IsEmpty());
+}
+
+TEST_F(CampaignTest, MergesAndPrunes) {
+  fs::create_directories(root_ / "other/ir_reader");
+  for (const std::string name : {"a", "b", "c"})
+    ASSERT_TRUE(WriteFile(root_ / "other/ir_reader" / name, AsBytes("junk " + name)));
+  ASSERT_TRUE(WriteFile(root_ / "other/broken.comp", AsBytes("junk")));
+  const CampaignOptions options = {.targets = {&kIrReaderTarget},
+                                   .fuzzers = "fuzz/targets",
+                                   .folder = root_ / "work",
+                                   .imports = {root_ / "other", "corpus/shaders/control_if.vert"},
+                                   .prune = true};
+  const Progress progress = RunUntil(options, [](const Progress&) { return false; });
+  EXPECT_THAT(progress.skipped, ::testing::ElementsAre(::testing::HasSubstr("broken.comp")));
+  // One piece of junk stays, with the shader as text and as binary.
+  EXPECT_EQ(progress.targets[0].pruned, 2);
+  EXPECT_EQ(std::distance(fs::directory_iterator(root_ / "work/corpus/ir_reader"), {}), 3);
+}
+
+TEST_F(CampaignTest, AKnownSignatureMustBeOne) {
+  EXPECT_THAT(Guard([] { return ParseKnownSignatures("\nopt_cse\n"); }).error().message,
+              ::testing::HasSubstr("line 2"));
+}
+
+TEST_F(CampaignTest, GoesOnPastCrashesAndBucketsThem) {
   // A stand-in for a fuzzer that finds the same bug whenever it starts.
   const fs::path fuzzer = FuzzerPath(root_, kIrTarget);
   fs::create_directories(root_ / "sources");

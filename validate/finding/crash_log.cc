@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "runtime/base/bytes.h"
+
 namespace shrike::validate {
 namespace {
 
@@ -44,6 +46,14 @@ std::string_view CrashSite(std::string_view report) {
 std::string FormatForLog(const Finding& finding) {
   return fmt::format("{}{}\n{}{}\n{}", kSignatureMark, finding.signature(), kMessageMark, finding.message,
                      finding.detail);
+}
+
+std::string FormatForClusterFuzz(const Finding& finding) {
+  // Letters, since it takes numbers out of a crash state.
+  std::string hash;
+  for (uint64_t bits = HashBytes(AsBytes(finding.signature())); hash.size() < 8; bits >>= 4)
+    hash += static_cast<char>('g' + (bits & 15));
+  return fmt::format("\nASSERTION FAILED: FuzzerHash={} {}\n", hash, finding.signature());
 }
 
 std::optional<Finding> ReadCrashLog(std::string_view log, std::string_view stage) {

@@ -34,15 +34,15 @@ SharedFile::SharedFile() : descriptor_(Checked(memfd_create("shrike", 0), "memfd
 
 SharedFile::~SharedFile() { close(descriptor_); }
 
-void SharedFile::Append(std::string_view text) const {
-  while (!text.empty()) text.remove_prefix(Checked(write(descriptor_, text.data(), text.size()), "write"));
+void WriteAll(int descriptor, std::string_view text) {
+  while (!text.empty()) text.remove_prefix(Checked(write(descriptor, text.data(), text.size()), "write"));
 }
 
-std::string SharedFile::Read() const {
+std::string SharedFile::Read(size_t from) const {
   struct stat facts = {};
   Checked(fstat(descriptor_, &facts), "fstat");
-  std::string text(facts.st_size, '\0');
-  text.resize(Checked(pread(descriptor_, text.data(), text.size(), 0), "pread"));
+  std::string text(facts.st_size - from, '\0');
+  text.resize(Checked(pread(descriptor_, text.data(), text.size(), static_cast<off_t>(from)), "pread"));
   return text;
 }
 

@@ -13,6 +13,8 @@
 
 namespace shrike::validate {
 
+void WriteAll(int descriptor, std::string_view text);
+
 // A file without a name, which a child inherits and its parent can still read when the child is dead.
 class SharedFile {
  public:
@@ -22,8 +24,8 @@ class SharedFile {
   ~SharedFile();
 
   int descriptor() const { return descriptor_; }
-  void Append(std::string_view text) const;
-  std::string Read() const;
+  void Append(std::string_view text) const { WriteAll(descriptor_, text); }
+  std::string Read(size_t from = 0) const;
 
  private:
   int descriptor_;

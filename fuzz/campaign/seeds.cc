@@ -1,0 +1,60 @@
+#include "fuzz/campaign/seeds.h"
+
+#include <algorithm>
+
+#include "runtime/base/file.h"
+#include "runtime/source/shader_file.h"
+#include "validate/job/load.h"
+
+namespace shrike::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool IsCorpusFile(std::string_view path) {
+  const std::string folder = fs::path(path).parent_path().filename();
+  return FileExtension(path).empty() && std::ranges::count(AllTargets(), folder, &Target::name) != 0;
+}
+
+using Seeds = std::vector<std::pair<const Target*, Bytes>>;
+
+Seeds SeedsOfFile(const std::string& path, std::span<const Target* const> targets) {
+  Seeds seeds;
+  const Bytes contents = Unwrap(ReadFile(path));
+  if (IsCorpusFile(path)) {
+    for (const Target* target : targets) {
+      if (fs::path(path).parent_path().filename() == target->name) seeds.emplace_back(target, contents);
+    }
+  } else {
+    for (const validate::Job& job : Unwrap(validate::LoadJobs(path, contents))) {
+      for (const Target* target : targets) {
+        for (Bytes& seed : target->seeds(job)) seeds.emplace_back(target, std::move(seed));
+      }
+    }
+  }
+  const size_t too_large = std::erase_if(seeds, [](const auto& seed) { return seed.second.size() > kMaxInputBytes; });
+  if (too_large != 0 && seeds.empty()) Unsupported("it is over the limit of {} KiB for an input", kMaxInputBytes >> 10);
+  return seeds;
+}
+
+}  // namespace
+
+std::vector<std::string> WriteSeeds(const fs::path& sources, std::span<const Target* const> targets,
+                                    const fs::path& destination) {
+  std::vector<std::string> skipped;
+  const auto wanted = [](std::string_view path) { return validate::HasInputExtension(path) || IsCorpusFile(path); };
+  for (const std::string& path : validate::ListInputs(sources, wanted)) {
+    const Result<Seeds> seeds = Guard([&] { return SeedsOfFile(path, targets); });
+    if (!seeds) {
+      skipped.push_back(fmt::format("{}: {}", path, seeds.error().message));
+      continue;
+    }
+    for (const auto& [target, seed] : *seeds) {
+      const fs::path file = destination / target->name / fmt::format("{:016x}", HashBytes(seed));
+      Unwrap(WriteFile(file, seed), file.native());
+    }
+  }
+  return skipped;
+}
+
+}  // namespace shrike::fuzz

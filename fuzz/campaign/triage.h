@@ -1,0 +1,59 @@
+// What a campaign does with its findings: one bucket for each signature, whose first input is kept and reduced.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fuzz/campaign/folder.h"
+#include "validate/isolate/process.h"
+
+namespace shrike::fuzz {
+
+struct Bucket {
+  validate::Finding finding;
+  // The reduced input once there is one, else the first.
+  std::filesystem::path input;
+  uint64_t count = 0;
+};
+
+// Writes a smaller input with the same finding, if it can. It runs in a process of its own.
+using FileReducer = std::function<void(const std::filesystem::path& input, const std::filesystem::path& output)>;
+
+using Signatures = std::set<std::string, std::less<>>;
+
+// One signature a line, in which a last `*` stands for any text. Empty lines and those that start with # are skipped.
+// A line that is no signature abandons the enclosing Guard.
+Signatures ParseKnownSignatures(std::string_view text);
+
+class Triage {
+ public:
+  Triage(const CampaignFolder& folder, Signatures known, FileReducer reduce)
+      : folder_(folder), known_(std::move(known)), reduce_(std::move(reduce)) {}
+
+  void Add(const Sighting& sighting);
+  // Keeps one reduction going. Returns whether any is left to do.
+  bool Tend();
+
+  const std::vector<Bucket>& buckets() const { return buckets_; }
+  // How often a known signature came up.
+  uint64_t known_count() const { return known_count_; }
+
+ private:
+  const CampaignFolder& folder_;
+  Signatures known_;
+  FileReducer reduce_;
+  std::vector<Bucket> buckets_;
+  uint64_t known_count_ = 0;
+  // Positions in `buckets_`. The first is being reduced, if there is a reducer.
+  std::deque<size_t> unreduced_;
+  std::unique_ptr<validate::Child> reducer_;
+};
+
+}  // namespace shrike::fuzz

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "compiler/analysis/analyses.h"
 #include "compiler/ir/shader.h"
@@ -21,6 +22,8 @@ struct RewriteLog {
   std::string_view last_rule;
   // Some rewrite may have changed a float result within the licence of its instruction.
   bool inexact = false;
+  // If set, it gets every rule applied.
+  std::vector<std::string_view>* rules = nullptr;
 };
 
 struct PassContext {
@@ -38,6 +41,7 @@ struct PassContext {
     ++log.count;
     log.last_rule = rule;
     log.inexact |= inexact;
+    if (log.rules != nullptr) log.rules->push_back(rule);
     return true;
   }
 };

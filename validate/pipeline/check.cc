@@ -26,7 +26,9 @@ class Pipeline {
     CheckedShader checked(job_.program, judge_, blame_, options_.serialize);
     std::vector<uint64_t> hashes;
     FollowRecipe(job_.recipe, checked.shader(), [&](const Step& step) {
-      const bool changed = checked.Apply(step);
+      std::vector<std::string_view> rules;
+      const bool changed = checked.Apply(step, options_.fired ? &rules : nullptr);
+      if (changed && options_.fired) options_.fired(step.pass->name, rules);
       hashes.push_back(changed ? HashBytes(checked.bytes()) : kUnchanged);
       return changed;
     });

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
+#include <string_view>
 
 #include "compiler/backend/backend.h"
 #include "compiler/spirv/writer/write.h"
@@ -20,6 +22,8 @@ struct CheckOptions {
   uint64_t fuel = 20'000;
   uint64_t own_case_fuel = 20'000'000;
   StageListener listener;
+  // Without `fast`, told of each pass that changed the shader, and of the rules that it applied.
+  std::function<void(std::string_view pass, std::span<const std::string_view> rules)> fired;
 
   // Parts of the compiler that are not passes. Tests replace them to plant faults.
   Serializer serialize = ir::Serialize;

@@ -28,8 +28,8 @@ CheckedShader::CheckedShader(const Program& program, Judge& judge, Blame& blame,
   Advance(OriginOf(program), /*exact=*/false);
 }
 
-bool CheckedShader::Apply(const Step& step) {
-  RewriteLog log;
+bool CheckedShader::Apply(const Step& step, std::vector<std::string_view>* rules) {
+  RewriteLog log{.rules = rules};
   bool changed = false;
   std::optional<Finding> finding = blame_.Catch([&] { changed = CheckStep(step, log); });
   if (!finding) return changed;

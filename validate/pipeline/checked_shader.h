@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "compiler/ir/shader.h"
 #include "compiler/passes/pass.h"
@@ -27,7 +28,8 @@ class CheckedShader {
   Judge& judge() const { return *judge_; }
 
   // Returns whether the step changed the shader. After a finding, the object is of no more use.
-  bool Apply(const passes::Step& step);
+  // `rules`, if given, gets those that the step applied.
+  bool Apply(const passes::Step& step, std::vector<std::string_view>* rules = nullptr);
 
  private:
   // If it fails, the bytes, the judge and the runs are still those from before the step.

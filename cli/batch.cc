@@ -5,13 +5,17 @@
 #include <filesystem>
 #include <map>
 
+#include "compiler/passes/algebraic/algebraic.h"
 #include "runtime/base/file.h"
+#include "runtime/source/glsl.h"
 #include "validate/isolate/isolate.h"
 #include "validate/job/load.h"
 
 namespace shrike::cli {
 
 using validate::Verdict;
+
+constexpr size_t kManyFiles = 32;
 
 std::vector<std::string> ExpandPaths(const CommonArguments& common, bool (*wanted)(std::string_view), bool allow_none) {
   std::vector<std::string> files;
@@ -37,6 +41,11 @@ ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string
     status = Worse(status, outcome.status);
     ++counts[outcome.verdict];
   };
+  // Children inherit what each would otherwise make for itself.
+  if (files.size() >= kManyFiles) {
+    PrepareGlsl();
+    passes::AlgebraicRules();
+  }
   validate::RunIsolated(files.size(), {.processes = common.processes}, process, done);
 
   if (files.size() != 1) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "compiler/passes/algebraic/algebraic.h"
 #include "fuzz/mutate/job_mutator.h"
 #include "runtime/base/file.h"
 #include "validate/finding/crash_log.h"
@@ -91,6 +92,8 @@ class Gate {
   }
 
   GateReport Run() {
+    // Children inherit the parsed rules.
+    passes::AlgebraicRules();
     Random random(options_.seed);
     std::vector<Input> inputs;
     inputs.reserve(corpus_.size() + options_.count);

@@ -117,4 +117,9 @@ Result<std::vector<uint32_t>> CompileGlsl(std::string_view text, Stage stage, Sp
   });
 }
 
+void PrepareGlsl() {
+  for (const char* version : {"310 es", "430", "450", "460"})
+    Unwrap(CompileGlsl(fmt::format("#version {}\nvoid main() {{}}", version), Stage::kCompute));
+}
+
 }  // namespace shrike

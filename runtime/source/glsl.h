@@ -20,4 +20,8 @@ inline constexpr size_t kMaxGlslOperators = 2048;
 Result<std::vector<uint32_t>> CompileGlsl(std::string_view text, Stage stage, SpirvVersion version = SpirvVersion::k13,
                                           size_t first_line = 1);
 
+// glslang builds tables for each version of GLSL that it meets, which takes far longer than compiling a shader. This
+// builds those of the usual versions, for a process that is about to fork many children.
+void PrepareGlsl();
+
 }  // namespace shrike

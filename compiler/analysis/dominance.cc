@@ -12,6 +12,9 @@ namespace shrike::analysis {
 using ir::NodeId;
 
 Dominance::Dominance(const ir::Shader& shader) {
+  // Each table grows once.
+  info_[{shader.node_limit()}] = {};
+  order_.reserve(shader.node_limit());
   for (const ir::FunctionId function : shader.functions.ids()) {
     info_[FirstBlock(shader, shader[function].body)].reachable = true;
     for (const NodeId block : Blocks(shader, shader[function].body)) {

@@ -141,6 +141,7 @@ template <typename Record>
 std::vector<Field> FieldsOf(const Record& record) {
   const Record defaults;
   std::vector<Field> fields;
+  fields.reserve(6);
   ForEachField(record, [&](std::string_view name, auto member) {
     if (record.*member != defaults.*member) fields.emplace_back(Encode(record.*member)).name = name;
   });

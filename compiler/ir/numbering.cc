@@ -5,6 +5,11 @@
 namespace shrike::ir {
 
 Numbering::Numbering(const Shader& shader) {
+  // Each table grows once.
+  variables[{shader.variables.size()}] = 0;
+  blocks[{shader.node_limit()}] = 0;
+  values[{shader.instr_limit()}] = 0;
+
   uint32_t num_variables = 0;
   for (const VarId var : shader.variables.ids()) variables[var] = ++num_variables;
   uint32_t num_functions = 0;

@@ -1,6 +1,7 @@
 #include <bit>
-#include <map>
+#include <memory_resource>
 #include <string>
+#include <unordered_map>
 
 #include "compiler/ir/binary.h"
 #include "compiler/ir/binary_layout.h"
@@ -18,6 +19,7 @@ class Writer {
   explicit Writer(const Shader& shader) : shader_(shader), numbers_(shader), op_names_(AllOps().size()) {}
 
   Bytes Run() {
+    bytes_.reserve(1024 + 16 * size_t{shader_.instr_limit()});
     bytes_.assign(binary::kMagic.begin(), binary::kMagic.end());
     Number(kBinaryVersion);
     Fields(FieldsOf(shader_.info));
@@ -53,7 +55,8 @@ class Writer {
     Number(0);
     Number(text.size());
     bytes_.insert(bytes_.end(), text.begin(), text.end());
-    return strings_.emplace(text, strings_.size() + 1).first->second;
+    auto* const kept = static_cast<char*>(arena_.allocate(text.size(), 1));
+    return strings_.emplace(std::string_view(kept, text.copy(kept, text.size())), strings_.size() + 1).first->second;
   }
 
   void Fields(const std::vector<Field>& fields) {
@@ -139,12 +142,13 @@ class Writer {
   }
 
   void AttributeList(const Instr& instr) {
-    std::vector<Attribute> present;
+    std::array<Attribute, 32> present;
+    size_t count = 0;
     for (uint32_t row = instr.info().attributes; row != 0; row &= row - 1) {
       const auto attribute = static_cast<Attribute>(std::countr_zero(row));
-      if (instr.attrs.Get(attribute) != kDefaults.Get(attribute)) present.push_back(attribute);
+      if (instr.attrs.Get(attribute) != kDefaults.Get(attribute)) present[count++] = attribute;
     }
-    List(present, [&](Attribute attribute) {
+    List(std::span(present).first(count), [&](Attribute attribute) {
       const AttributeInfo& info = Info(attribute);
       String(info.name);
       if (attribute == Attribute::kVar) return Number(numbers_.variables[instr.attrs.var]);
@@ -160,7 +164,8 @@ class Writer {
   const Shader& shader_;
   const Numbering numbers_;
   Bytes bytes_;
-  std::map<std::string, uint32_t, std::less<>> strings_;
+  std::pmr::monotonic_buffer_resource arena_{8192};
+  std::pmr::unordered_map<std::string_view, uint32_t> strings_{128, &arena_};
   // The number of each op's name, to spare the look-up.
   std::vector<uint32_t> op_names_;
   IdMap<TypeId, uint32_t> types_;

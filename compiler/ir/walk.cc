@@ -33,6 +33,7 @@ void CollectInstrs(const Shader& shader, NodeId parent, std::vector<InstrId>& fo
 
 std::vector<NodeId> Blocks(const Shader& shader, NodeId parent) {
   std::vector<NodeId> blocks;
+  blocks.reserve(32);
   CollectNodes(shader, parent, true, blocks);
   return blocks;
 }
@@ -60,12 +61,14 @@ std::vector<InstrId> AllInstrs(const Shader& shader, NodeId parent) {
 
 std::vector<InstrId> AllInstrs(const Shader& shader) {
   std::vector<InstrId> instrs;
+  instrs.reserve(shader.instr_limit());
   for (const FunctionId function : shader.functions.ids()) CollectInstrs(shader, shader[function].body, instrs);
   return instrs;
 }
 
 std::vector<InstrId> AllInstrsAndConditions(const Shader& shader) {
   std::vector<InstrId> instrs;
+  instrs.reserve(shader.instr_limit());
   for (const FunctionId function : shader.functions.ids()) {
     for (const NodeId block : Blocks(shader, shader[function].body)) {
       for (const InstrId instr : Instrs(shader, block)) instrs.push_back(instr);

@@ -43,6 +43,8 @@ class CheckedShader {
   Blame& blame_;
   Serializer serialize_;
   ir::Shader shader_;
+  // A copy from the last change.
+  std::shared_ptr<const ir::Shader> checked_;
   Bytes bytes_;
   Judge::Runs runs_;
 };

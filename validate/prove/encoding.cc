@@ -165,6 +165,7 @@ Z3_ast Encoding::BitOp(ir::Op op, Z3_ast a, Z3_ast b, Z3_ast c, Z3_ast d) const 
     case kBitCount: case kBitReverse: {
       // A tree of sums that cannot overflow is the easiest to reason about.
       std::vector<Z3_ast> parts;
+      parts.reserve(size_t{2} * n);
       for (uint32_t i = 0; i < n; ++i) parts.push_back(bit(a, i));
       for (uint32_t i = 0; i + 1 < parts.size(); i += 2) {
         const uint32_t wider = Size(parts[i]) + 1;

@@ -55,7 +55,7 @@ Value HighestBelow(Builder& b, Value ballot, Value limit) {
   return highest;
 }
 
-Value Expand(Builder& b, ir::InstrId id) {
+Value ExpandReduction(Builder& b, ir::InstrId id) {
   const Op op = b.shader[id].op;
   const ir::Attributes attrs = b.shader[id].attrs;
   const uint32_t cluster = attrs.cluster == 0 ? kMaxLanes : attrs.cluster;
@@ -96,7 +96,7 @@ bool LowerSubgroups(PassContext& context) {
     const Op reduction = shader[instr].attrs.reduction;
     return IsReduction(shader, instr) && (reduction == Op::kFadd || reduction == Op::kFmul);
   });
-  return ExpandAll(shader, IsReduction, Expand);
+  return ExpandAll(shader, IsReduction, ExpandReduction);
 }
 
 }  // namespace shrike::passes

@@ -76,8 +76,10 @@ extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t* data, size_t size, co
   return mutant.size();
 }
 
-// Short allocation stacks and a small quarantine make the sanitized code several times faster.
-extern "C" const char* __asan_default_options() { return "malloc_context_size=0:quarantine_size_mb=16"; }
+// Short allocation stacks, a small quarantine and keeping freed pages make the sanitized code several times faster.
+extern "C" const char* __asan_default_options() {
+  return "malloc_context_size=0:quarantine_size_mb=16:allocator_release_to_os_interval_ms=-1";
+}
 extern "C" const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 
 }  // namespace shrike::fuzz

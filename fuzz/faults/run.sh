@@ -44,7 +44,7 @@ measure() {
   printf '%s\t%s\t%s\n' "$1" "$(field Blames)" "$found"
 }
 
-for name in "${names[@]}"; do measure "$name"; done | awk -F'\t' '
+for name in "${names[@]}"; do measure "$name"; done | tee /dev/stderr | awk -F'\t' '
   function median(values, count,    i, j, swap) {
     for (i = 2; i <= count; i++) for (j = i; j > 1 && values[j - 1] > values[j]; j--) { swap = values[j]; values[j] = values[j - 1]; values[j - 1] = swap }
     return (values[int((count + 1) / 2)] + values[int(count / 2) + 1]) / 2
@@ -56,7 +56,7 @@ for name in "${names[@]}"; do measure "$name"; done | awk -F'\t' '
     reducing[++reduced] = $8 + 0
     if ($7 ~ /^IR/) sizes[++sized] = $6 + 0
   }
-  { finding[NR] = $3 == $2 ? $5 + 0 : 1e9; right += $3 == $2; fflush() }
+  { finding[NR] = $3 == $2 ? $5 + 0 : 1e9; right += $3 == $2 }
   END {
     printf "\n%d of %d found and rightly blamed. Medians: found in %.1f s, reduced to %g IR instructions in %.1f s.\n",
       right, NR, median(finding, NR), median(sizes, sized), median(reducing, reduced)

@@ -25,7 +25,10 @@ class CampaignTest : public ::testing::Test {
   CampaignOptions Faulty() const {
     fs::create_directories(root_);
     fs::create_symlink(fs::absolute("docs/example/first_try/first_try_fuzzer"), FuzzerPath(root_, kIrTarget));
-    return {.targets = {&kIrTarget}, .fuzzers = root_, .folder = root_ / "work"};
+    EXPECT_TRUE(WriteFile(root_ / "quarter.comp", AsBytes(R"(#version 450
+      layout(binding = 0) buffer Data { int word; };
+      void main() { word = -7 * int(gl_NumWorkGroups.x | 1u) / 4; })")));
+    return {.targets = {&kIrTarget}, .fuzzers = root_, .sources = root_ / "quarter.comp", .folder = root_ / "work"};
   }
 
   static Progress RunUntil(const CampaignOptions& options, const std::function<bool(const Progress&)>& done) {
@@ -58,12 +61,15 @@ TEST_F(CampaignTest, ResumesAfterItIsKilled) {
   };
   {
     validate::Child campaign([&] { RunUntil(options, [](const Progress&) { return false; }); });
-    while (!campaign.Ended() && files_in("findings") < 2) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    while (!campaign.Ended() && (files_in("findings") < 2 || files_in("corpus/ir") < 5))
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
     EXPECT_THAT(RunCampaign(options, {}).error().message, ::testing::HasSubstr("another campaign is running"));
   }
   const auto corpus_files = files_in("corpus/ir");
   ASSERT_GE(files_in("findings"), 2);
 
+  // Only the stored finding can now show the bug at once.
+  options.sources.clear();
   options.reduce = [](const fs::path& input, const fs::path& output) { fs::copy(input, output); };
   const auto is_reduced = [](const Progress& now) {
     return !now.buckets.empty() && now.buckets[0].input.parent_path().filename() == "reduced";

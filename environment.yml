@@ -9,6 +9,9 @@ dependencies:
   - glslang=16.6.0
   - gtest=1.18.0
   - libpng
+  - libvulkan-headers
+  - libvulkan-loader
+  - mesa-lavapipe=26.2.3
   - mpfr
   - nlohmann_json
   - spirv-headers

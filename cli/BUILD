@@ -14,6 +14,7 @@ shrike_binary(
         "//fuzz/reduce",
         "//fuzz/targets",
         "//fuzz/triage",
+        "//validate/driver",
         "//validate/engines",
         "//validate/isolate",
         "//validate/job",

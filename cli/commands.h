@@ -33,6 +33,7 @@ struct CheckArguments {
 
 struct RunArguments {
   std::string engine = "reference";
+  std::string device;
   std::string image;
 };
 

@@ -81,7 +81,8 @@ class CommandLine {
     CLI::App& command =
         Add("run", "Run Amber scripts and judge their expectations", [this] { return Run(common_, run_); });
     AddInputs(command);
-    command.add_option("--engine", run_.engine, "reference, ir or gfx10")->capture_default_str();
+    command.add_option("--engine", run_.engine, "reference, ir, gfx10 or vulkan")->capture_default_str();
+    command.add_option("--device", run_.device, "A part of the Vulkan device's name; by default lavapipe");
     command.add_option("--image", run_.image, "Write the last framebuffer to this PNG file");
   }
 

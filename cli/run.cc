@@ -6,10 +6,13 @@
 
 #include "cli/batch.h"
 #include "runtime/base/file.h"
+#include "validate/driver/driver.h"
 #include "validate/engines/engines.h"
 
 namespace shrike::cli {
 namespace {
+
+constexpr std::string_view kDriverEngine = "vulkan";
 
 Outcome Describe(const std::string& path, ExitStatus status, std::string_view verdict, const std::string& message) {
   return {status, std::string(verdict),
@@ -22,10 +25,18 @@ Outcome DescribeReport(const std::string& path, const validate::Report& report) 
   return Describe(path, ExitStatus::kBadInput, VerdictName(report.verdict), report.message);
 }
 
-Outcome RunScriptFile(const std::string& path, const RunArguments& arguments, validate::Blame& blame) {
-  const amber::Script script = Unwrap(amber::ParseScript(DecodeText(Unwrap(ReadFile(path)))));
+amber::Outcome RunText(const std::string& text, const RunArguments& arguments, validate::Blame& blame) {
+  if (arguments.engine == kDriverEngine) {
+    const auto driver = Unwrap(validate::Driver::Start({.device = arguments.device}));
+    return Unwrap(RunScript(Unwrap(amber::ParseScript(text, driver->subgroup_size())), *driver));
+  }
+  const amber::Script script = Unwrap(amber::ParseScript(text));
   blame.Enter(validate::stage::kOracle);
-  const amber::Outcome run = Unwrap(RunScript(script, *validate::MakeEngine(arguments.engine, blame.AsListener())));
+  return Unwrap(RunScript(script, *validate::MakeEngine(arguments.engine, blame.AsListener())));
+}
+
+Outcome RunScriptFile(const std::string& path, const RunArguments& arguments, validate::Blame& blame) {
+  const amber::Outcome run = RunText(DecodeText(Unwrap(ReadFile(path))), arguments, blame);
   if (!arguments.image.empty() && run.framebuffer)
     Unwrap(WriteFile(arguments.image, EncodePng(*run.framebuffer)), arguments.image);
   if (run.failures.empty()) {
@@ -39,9 +50,14 @@ Outcome RunScriptFile(const std::string& path, const RunArguments& arguments, va
 }  // namespace
 
 ExitStatus Run(const CommonArguments& common, const RunArguments& arguments) {
-  if (std::ranges::count(validate::kEngineNames, arguments.engine) == 0) {
-    Unsupported("--engine: {:?} is unsupported; the engines are {}", arguments.engine,
-                fmt::join(validate::kEngineNames, ", "));
+  if (arguments.engine == kDriverEngine) {
+    // A device that is not there is one wrong call, and not a verdict on each script.
+    Unwrap(validate::Driver::Start({.device = arguments.device}), "--engine vulkan");
+  } else if (std::ranges::count(validate::kEngineNames, arguments.engine) == 0) {
+    Unsupported("--engine: {:?} is unsupported; the engines are {}, {}", arguments.engine,
+                fmt::join(validate::kEngineNames, ", "), kDriverEngine);
+  } else if (!arguments.device.empty()) {
+    Reject("--device needs --engine vulkan");
   }
   const std::vector<std::string> files = ExpandPaths(common, amber::IsScriptFile);
   if (!arguments.image.empty() && files.size() > 1) Reject("--image takes one script, not {}", files.size());

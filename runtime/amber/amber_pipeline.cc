@@ -247,7 +247,7 @@ void ParseOptimizations(Parser& parser, Pipeline& /*pipeline*/) {
 }
 
 // The device has one subgroup size, and fills every subgroup that the workgroup's size lets it.
-void ParseSubgroup(Parser& parser, Pipeline& /*pipeline*/) {
+void ParseSubgroup(Parser& parser, Pipeline& pipeline) {
   Tokens& tokens = parser.tokens;
   parser.shaders.Parse(tokens);
   while (tokens.InBlock("SUBGROUP")) {
@@ -258,8 +258,9 @@ void ParseSubgroup(Parser& parser, Pipeline& /*pipeline*/) {
     if (!tokens.Accept("REQUIRED_SIZE")) tokens.Unexpected("FULLY_POPULATED, VARYING_SIZE, REQUIRED_SIZE or END");
     if (tokens.Accept("MIN") || tokens.Accept("MAX")) continue;
     const uint32_t size = tokens.Unsigned("the subgroup size");
-    if (size != kDefaultSubgroupSize)
-      Unsupported("subgroups of {}; the device's are of {}", size, kDefaultSubgroupSize);
+    if (size != parser.subgroup_size)
+      Unsupported("subgroups of {}; the device's are of {}", size, parser.subgroup_size);
+    pipeline.subgroup_size = size;
   }
 }
 

@@ -112,8 +112,8 @@ std::optional<Stage> ParseShaderType(Tokens& tokens) {
   return tokens.Choose("a shader type such as vertex, fragment or compute", kShaderTypes);
 }
 
-Script ParseAmberScript(Tokens& tokens) {
-  Parser parser = {.tokens = tokens};
+Script ParseAmberScript(Tokens& tokens, uint32_t subgroup_size) {
+  Parser parser = {.tokens = tokens, .subgroup_size = subgroup_size};
   for (; tokens.SkipBlankLines(); tokens.EndLine()) {
     const auto* declaration = std::ranges::find(kDeclarations, tokens.Peek(), &Choice<void (*)(Parser&)>::first);
     if (declaration == std::end(kDeclarations)) {

@@ -47,6 +47,8 @@ class Names {
 
 struct Parser {
   Tokens& tokens;
+  // The engine's.
+  uint32_t subgroup_size = kDefaultSubgroupSize;
   Script script;
   Names<Passage> files{"virtual file"};
   Names<ShaderId> shaders{"shader"};
@@ -59,7 +61,7 @@ struct Parser {
   std::set<BufferId> attached;
 };
 
-Script ParseAmberScript(Tokens& tokens);
+Script ParseAmberScript(Tokens& tokens, uint32_t subgroup_size);
 
 // amber_script.cc. Absent for "multi".
 std::optional<Stage> ParseShaderType(Tokens& tokens);

@@ -59,9 +59,15 @@ std::vector<uint32_t> ReadIndices(const Buffer& buffer, uint32_t count) {
 class Runner {
  public:
   Runner(const Script& script, Engine& engine)
-      : script_(script), engine_(engine), buffers_(script.buffers), clear_colors_(script.pipelines.size()) {}
+      : script_(script),
+        engine_(engine),
+        device_(dynamic_cast<raster::PipelineEngine*>(&engine)),
+        buffers_(script.buffers),
+        clear_colors_(script.pipelines.size()) {}
 
   Outcome Run() {
+    // A device does not say whether an access was out of bounds.
+    if (device_ != nullptr && script_.needs_robustness) Unsupported("robust access, which the script asks for");
     for (const Block& block : script_.blocks) {
       for (uint64_t i = 0; i < block.repeats * block.commands.size(); ++i) {
         if (outcome_.fault || outcome_.failures.size() == kMaxFailures) break;
@@ -83,6 +89,10 @@ class Runner {
     const ShaderUse& use = pipeline.shaders.at(stage);
     if (!shaders_.contains(use)) shaders_.emplace(use, Unwrap(raster::Shader::Load(script_.Program(use), engine_)));
     return shaders_.at(use);
+  }
+
+  SpirvProgram Program(const Pipeline& pipeline, Stage stage) const {
+    return script_.Program(pipeline.shaders.at(stage));
   }
 
   void Report(std::optional<Fault> fault) {
@@ -115,7 +125,12 @@ class Runner {
     call.viewport = pipeline.viewport.value_or(
         raster::Viewport{.width = static_cast<double>(call.width), .height = static_cast<double>(call.height)});
     Bindings bindings(pipeline, buffers_);
-    Report(raster::Draw(call, bindings.resources()));
+    if (device_ != nullptr) {
+      Report(Unwrap(device_->Draw(Program(pipeline, Stage::kVertex), Program(pipeline, Stage::kFragment), call,
+                                  bindings.resources())));
+    } else {
+      Report(raster::Draw(call, bindings.resources()));
+    }
     bindings.WriteBack(buffers_);
     last_drawn_ = &pipeline;
   }
@@ -127,7 +142,14 @@ class Runner {
     CheckLimit("the number of invocations", uint64_t{x} * y * z * shader.interface().workgroup_size.value_or(1),
                kMaxInvocations);
     Bindings bindings(pipeline, buffers_);
-    Report(shader.Dispatch(bindings.resources(), dispatch.workgroups));
+    if (device_ != nullptr) {
+      Case& launch = bindings.resources();
+      launch.workgroups = dispatch.workgroups;
+      launch.subgroup_size = pipeline.subgroup_size.value_or(device_->subgroup_size());
+      Report(Unwrap(device_->Dispatch(Program(pipeline, Stage::kCompute), launch)));
+    } else {
+      Report(shader.Dispatch(bindings.resources(), dispatch.workgroups));
+    }
     bindings.WriteBack(buffers_);
   }
 
@@ -191,6 +213,8 @@ class Runner {
 
   const Script& script_;
   Engine& engine_;
+  // The same engine, if it takes commands whole.
+  raster::PipelineEngine* device_;
   std::vector<Buffer> buffers_;
   // Indexed by PipelineId.
   std::vector<std::array<float, 4>> clear_colors_;

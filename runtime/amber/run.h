@@ -1,4 +1,5 @@
 // Runs a script on an engine, as a series of Cases: one for a dispatch, and one for each batch of a draw's stages.
+// A raster::PipelineEngine is given each dispatch and draw whole instead.
 #pragma once
 
 #include <cstdint>

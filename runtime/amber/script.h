@@ -82,6 +82,8 @@ struct Pipeline {
   // By set and binding.
   std::map<std::pair<uint32_t, uint32_t>, std::vector<Resource>> bindings;
   std::optional<BufferId> push_constants;
+  // Present if the script requires one.
+  std::optional<uint32_t> subgroup_size;
 
   // By location. A graphics pipeline has at least one attachment.
   std::map<uint32_t, VertexData> vertex_data;
@@ -205,7 +207,8 @@ struct Script {
 // Whether the extension, in any letter case, is .amber, .vkscript or .vk_shader_test.
 bool IsScriptFile(std::string_view path);
 
-// Compiles and validates the script's shaders too. A message starts with the line.
-Result<Script> ParseScript(std::string_view text);
+// Compiles and validates the script's shaders too. A message starts with the line. A script that requires subgroups of
+// another size than the engine's is unsupported.
+Result<Script> ParseScript(std::string_view text, uint32_t subgroup_size = kDefaultSubgroupSize);
 
 }  // namespace shrike::amber

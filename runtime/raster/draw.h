@@ -52,4 +52,14 @@ struct DrawCall {
 // Stops at the first fault, which may also be a vertex fetch out of bounds. `resources` is as for Shader.
 std::optional<Fault> Draw(const DrawCall& call, Case& resources);
 
+// An engine with fixed-function stages of its own, as a Vulkan device has. It takes a dispatch or a draw whole, and
+// leaves the writes in `launch`, or in `resources` and the attachments. An error is one that it cannot do.
+class PipelineEngine : public Engine {
+ public:
+  virtual uint32_t subgroup_size() const = 0;
+  virtual Result<std::optional<Fault>> Dispatch(const SpirvProgram& program, Case& launch) = 0;
+  virtual Result<std::optional<Fault>> Draw(const SpirvProgram& vertex, const SpirvProgram& fragment,
+                                            const DrawCall& call, Case& resources) = 0;
+};
+
 }  // namespace shrike::raster

@@ -1,12 +1,15 @@
-// A Vulkan driver in a worker process, so that its crash or hang is a Fault and the caller goes on.
+// A Vulkan driver in a worker process, so that its crash or hang is a Fault and the caller goes on. docs/vulkan.md has
+// what it can run.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "runtime/base/error.h"
 #include "runtime/device/engine.h"
+#include "runtime/raster/draw.h"
 
 namespace shrike::validate {
 
@@ -24,17 +27,38 @@ struct DriverInfo {
   uint32_t subgroup_size = 0;
 };
 
+class DriverLink;
+
 // Only the process that started a Driver may use it. It must outlive the programs that it loads.
-class Driver : public Engine {
+//
+// The check of a launch's Fault is one of these, and only the last is of kind kHang:
+//   "crash: SIGSEGV while compiling in libLLVM"   with the library, the function or the failed assertion, if known
+//   "refused: VK_ERROR_UNKNOWN while compiling"
+//   "unsupported"                                 the launch is one that Supports refuses, or memory ran out
+//   "timeout"
+class Driver : public raster::PipelineEngine {
  public:
   static Result<std::unique_ptr<Driver>> Start(const DriverOptions& options);
+  ~Driver() override;
 
   const DriverInfo& info() const;
+  // The worker's process id, for a debugger. It changes after a fault, and now and then without one.
+  int worker_id() const;
 
   // An Error of kind kUnsupported if the device lacks something.
   Result<std::unique_ptr<LoadedProgram>> Load(const SpirvProgram& program) override;
   // An Error of kind kUnsupported if the device cannot run this launch of this program.
   Result<void> Supports(const SpirvProgram& program, const Case& launch);
+
+  uint32_t subgroup_size() const override { return info().subgroup_size; }
+  Result<std::optional<Fault>> Dispatch(const SpirvProgram& program, Case& launch) override;
+  Result<std::optional<Fault>> Draw(const SpirvProgram& vertex, const SpirvProgram& fragment,
+                                    const raster::DrawCall& call, Case& resources) override;
+
+ private:
+  explicit Driver(const DriverOptions& options);
+
+  std::unique_ptr<DriverLink> link_;
 };
 
 }  // namespace shrike::validate

@@ -1,0 +1,29 @@
+load("//third_party:rules.bzl", "shrike_library")
+
+PUBLIC = [
+    "device.h",
+    "job.h",
+]
+
+shrike_library(
+    name = "vulkan",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = PUBLIC,
+    ),
+    hdrs = PUBLIC,
+    visibility = ["//:oracle_users"],
+    deps = [
+        "//oracle/spirv",
+        "//runtime/base",
+        "//runtime/device",
+        "//runtime/image",
+        "//runtime/raster",
+        "//runtime/source",
+        "@deps//:spirv_headers",
+        "@deps//:vulkan_headers",
+    ],
+)

@@ -1,0 +1,97 @@
+#include "validate/driver/driver.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "validate/driver/link.h"
+
+namespace shrike::validate {
+namespace {
+
+using oracle::vulkan::Job;
+
+// `contents` takes the job's first memories, unless it ended in a fault.
+Result<std::optional<Fault>> RunJob(DriverLink& link, Job& job, Contents& contents) {
+  DriverReply reply = link.Ask(DriverTask::kRun, job);
+  if (reply.error) return std::unexpected(*reply.error);
+  if (reply.fault) return reply.fault;
+  job.contents = std::move(reply.contents);
+  std::move(job.contents.begin(), job.contents.begin() + std::ssize(contents), contents.begin());
+  return std::nullopt;
+}
+
+Result<std::optional<Fault>> RunLaunch(DriverLink& link, const SpirvProgram& program, const Case& launch,
+                                       Contents& contents) {
+  Result<Job> job = oracle::vulkan::MakeLaunchJob(program, launch);
+  if (!job) return std::unexpected(job.error());
+  return RunJob(link, *job, contents);
+}
+
+// A fault here is left for the launch to show.
+Result<void> AskWhether(DriverLink& link, DriverTask task, const Job& job) {
+  if (const std::optional<Error> error = link.Ask(task, job).error) return std::unexpected(*error);
+  return {};
+}
+
+class DriverProgram : public LoadedProgram {
+ public:
+  DriverProgram(DriverLink& link, SpirvProgram program) : link_(link), program_(std::move(program)) {}
+
+  std::optional<Fault> Run(const Case& launch, Contents& contents) override {
+    const Result<std::optional<Fault>> fault = RunLaunch(link_, program_, launch, contents);
+    return fault ? *fault : Fault{Fault::Kind::kIllegal, "unsupported", fault.error().message};
+  }
+
+ private:
+  DriverLink& link_;
+  SpirvProgram program_;
+};
+
+}  // namespace
+
+Driver::Driver(const DriverOptions& options) : link_(std::make_unique<DriverLink>(options)) {}
+Driver::~Driver() = default;
+
+Result<std::unique_ptr<Driver>> Driver::Start(const DriverOptions& options) {
+  return Guard([&] {
+    std::unique_ptr<Driver> driver(new Driver(options));
+    const DriverReply reply = driver->link_->Restart();
+    if (reply.error) throw InputError{*reply.error};
+    if (reply.fault) Unsupported("the Vulkan driver does not start: {}: {}", reply.fault->check, reply.fault->message);
+    return driver;
+  });
+}
+
+const DriverInfo& Driver::info() const { return link_->info(); }
+
+int Driver::worker_id() const { return link_->worker_id(); }
+
+Result<std::unique_ptr<LoadedProgram>> Driver::Load(const SpirvProgram& program) {
+  const Result<void> supported = AskWhether(*link_, DriverTask::kCheckProgram, {.programs = {program}});
+  if (!supported) return std::unexpected(supported.error());
+  return std::make_unique<DriverProgram>(*link_, program);
+}
+
+Result<void> Driver::Supports(const SpirvProgram& program, const Case& launch) {
+  const Result<Job> job = oracle::vulkan::MakeLaunchJob(program, launch);
+  if (!job) return std::unexpected(job.error());
+  return AskWhether(*link_, DriverTask::kCheckJob, *job);
+}
+
+Result<std::optional<Fault>> Driver::Dispatch(const SpirvProgram& program, Case& launch) {
+  return RunLaunch(*link_, program, launch, launch.contents);
+}
+
+Result<std::optional<Fault>> Driver::Draw(const SpirvProgram& vertex, const SpirvProgram& fragment,
+                                          const raster::DrawCall& call, Case& resources) {
+  return Guard([&] {
+    Job job = Unwrap(oracle::vulkan::MakeDrawJob(vertex, fragment, call, resources));
+    std::optional<Fault> fault = Unwrap(RunJob(*link_, job, resources.contents));
+    for (const oracle::vulkan::Surface& attachment : job.attachments) {
+      std::ranges::copy(job.contents[attachment.memory], call.attachments.at(attachment.location).pixels.begin());
+    }
+    return fault;
+  });
+}
+
+}  // namespace shrike::validate

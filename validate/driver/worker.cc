@@ -1,0 +1,79 @@
+#include "validate/driver/worker.h"
+
+#include <dlfcn.h>
+#include <sys/resource.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <bit>
+#include <csignal>
+#include <utility>
+
+#include "oracle/vulkan/device.h"
+
+namespace shrike::validate {
+namespace {
+
+using oracle::vulkan::Device;
+
+// A signal handler has no other way to them.
+WorkerNotes* crash_notes = nullptr;
+
+void NoteCrash(int signal, siginfo_t* /*info*/, void* context) {
+  const greg_t place = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
+  Dl_info site = {};
+  // An abort is always in the C library.
+  if (std::exchange(crash_notes->signal, signal) == 0 && signal != SIGABRT) {
+    if (dladdr(std::bit_cast<void*>(place), &site) == 0) {
+      crash_notes->library.Set("generated code");
+    } else {
+      const std::string_view path = site.dli_fname;
+      const std::string_view file = path.substr(path.rfind('/') + 1);
+      crash_notes->library.Set(file.substr(0, file.find('.')));
+      if (site.dli_sname != nullptr) crash_notes->function.Set(site.dli_sname);
+      crash_notes->offset = place - reinterpret_cast<greg_t>(site.dli_fbase);
+    }
+  }
+  raise(signal);
+}
+
+void PrepareProcess(WorkerNotes& notes) {
+  crash_notes = &notes;
+  struct sigaction action = {};
+  action.sa_sigaction = NoteCrash;
+  action.sa_flags = SA_SIGINFO | SA_RESETHAND;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) sigaction(signal, &action, nullptr);
+  // These go to a whole process group, and are no crash of the driver. The worker ends when its parent does.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_IGN);
+  const rlimit no_core = {};
+  setrlimit(RLIMIT_CORE, &no_core);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+DriverReply Answer(Device& device, DriverTask task, oracle::vulkan::Job& job, StageNote& activity) {
+  if (task != DriverTask::kRun) {
+    const Result<void> checked =
+        task == DriverTask::kCheckJob ? device.Supports(job) : device.Supports(job.programs[0]);
+    return checked ? DriverReply{} : DriverReply{.error = checked.error()};
+  }
+  const Result<std::optional<Fault>> fault = device.Run(job, [&](std::string_view name) { activity.Set(name); });
+  if (!fault) return {.error = fault.error()};
+  return {.fault = *fault, .contents = std::move(job.contents)};
+}
+
+}  // namespace
+
+void ServeDriver(std::string_view device_name, Channel& channel, WorkerNotes& notes) {
+  PrepareProcess(notes);
+  const Result<std::unique_ptr<Device>> opened = Device::Open(device_name);
+  if (!opened) {
+    channel.Send({.error = opened.error()});
+    return;
+  }
+  Device& device = **opened;
+  channel.Send({.info = {device.name(), device.version(), device.subgroup_size()}, .worker_id = getpid()});
+  DriverTask task = {};
+  for (oracle::vulkan::Job job; channel.Receive(task, job);) channel.Send(Answer(device, task, job, notes.activity));
+}
+
+}  // namespace shrike::validate

@@ -39,7 +39,7 @@ struct Api {
 
   VkInstance instance = VK_NULL_HANDLE;
 #define SHRIKE_DECLARE(name) PFN_vk##name name = nullptr;
-  SHRIKE_VULKAN_FUNCTIONS(SHRIKE_DECLARE)
+  SHRIKE_VULKAN_FUNCTIONS(SHRIKE_DECLARE)  // NOLINT(readability-identifier-naming): they are Vulkan's.
 #undef SHRIKE_DECLARE
 };
 

@@ -208,7 +208,7 @@ class Binder {
     if (binding.view) {
       CheckView(context_, binding, descriptor);
       if (binding.view->dim == ImageDim::kBuffer) {
-        texels = TexelBuffer(descriptor);
+        texels = TexelView(binding, descriptor);
       } else {
         picture.imageView = ImageView(binding, descriptor);
       }
@@ -238,9 +238,8 @@ class Binder {
     others.push_back(claim);
   }
 
-  VkBuffer StakeBuffer(const Descriptor& descriptor) {
+  void StakeBuffer(const Descriptor& descriptor) {
     Stake(*descriptor.memory, {descriptor.offset, uint64_t{descriptor.offset} + descriptor.size, std::nullopt});
-    return session_.Buffer(*descriptor.memory);
   }
 
   VkDescriptorBufferInfo BufferRange(const Binding& binding, const Descriptor& descriptor) {
@@ -255,16 +254,20 @@ class Binder {
       CheckLimit("maxUniformBufferRange", binding.block_bytes, limits.maxUniformBufferRange);
       size = std::min(size, limits.maxUniformBufferRange);
     }
-    return {StakeBuffer(descriptor), descriptor.offset, size};
+    StakeBuffer(descriptor);
+    return {session_.Buffer(*descriptor.memory), descriptor.offset, size};
   }
 
-  VkBufferView TexelBuffer(const Descriptor& descriptor) {
+  VkBufferView TexelView(const Binding& binding, const Descriptor& descriptor) {
     const VkPhysicalDeviceLimits& limits = context_.limits();
     CheckAlignment("minTexelBufferOffsetAlignment", descriptor.offset, limits.minTexelBufferOffsetAlignment);
     CheckLimit("maxTexelBufferElements", descriptor.image->extent[0], limits.maxTexelBufferElements);
+    StakeBuffer(descriptor);
+    const VkBufferUsageFlagBits usage =
+        binding.view->storage ? VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT : VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT;
     return session_.Make(vk_.CreateBufferView, vk_.DestroyBufferView,
                          {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
-                          .buffer = StakeBuffer(descriptor),
+                          .buffer = session_.TexelBuffer(*descriptor.memory, usage),
                           .format = static_cast<VkFormat>(descriptor.image->format),
                           .offset = descriptor.offset,
                           .range = image::ImageBytes(*descriptor.image)});

@@ -76,7 +76,7 @@ Session::Mapping Session::MakeBuffer(size_t size) {
   void* bytes = nullptr;
   Check(vk.MapMemory(context_.device, memory, 0, VK_WHOLE_SIZE, 0, &bytes), "preparing");
   std::fill_n(static_cast<uint8_t*>(bytes), size, 0);
-  return {buffer, static_cast<uint8_t*>(bytes)};
+  return {buffer, memory, size, static_cast<uint8_t*>(bytes)};
 }
 
 VkBuffer Session::Buffer(MemoryId memory) {
@@ -85,6 +85,15 @@ VkBuffer Session::Buffer(MemoryId memory) {
     std::ranges::copy(contents_[memory], mapping.bytes);
   }
   return buffers_[memory].buffer;
+}
+
+VkBuffer Session::TexelBuffer(MemoryId memory, VkBufferUsageFlagBits usage) {
+  Buffer(memory);
+  const Mapping& mapping = buffers_[memory];
+  VkBuffer alias = Make(context_.vk.CreateBuffer, context_.vk.DestroyBuffer,
+                        {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = mapping.size, .usage = usage});
+  Check(context_.vk.BindBufferMemory(context_.device, alias, mapping.memory, 0), "preparing");
+  return alias;
 }
 
 VkImage Session::MakeImage(const ImageState& state, VkImageUsageFlags usage) {

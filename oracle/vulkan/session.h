@@ -33,6 +33,8 @@ class Session {
 
   // The one buffer that holds a memory.
   VkBuffer Buffer(MemoryId memory);
+  // Another on the same bytes. A view's format must suit every usage of its buffer, so this has only one.
+  VkBuffer TexelBuffer(MemoryId memory, VkBufferUsageFlagBits usage);
   VkBuffer ZeroBuffer(size_t size) { return MakeBuffer(size).buffer; }
   // A view of the one image with these bytes, this state and this usage.
   VkImageView Image(MemoryId memory, uint32_t offset, const ImageState& state, VkImageUsageFlagBits usage,
@@ -51,6 +53,8 @@ class Session {
 
   struct Mapping {
     VkBuffer buffer = VK_NULL_HANDLE;
+    VkDeviceMemory memory = VK_NULL_HANDLE;
+    size_t size = 0;
     uint8_t* bytes = nullptr;
   };
 

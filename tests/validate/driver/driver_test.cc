@@ -104,6 +104,16 @@ TEST_F(DriverTest, CasesOfEachStageLieInTheEnvelopeAndAChangedShaderDoesNot) {
   }
 }
 
+TEST_F(DriverTest, AScriptMayRequireTheDevicesSubgroupSizeAndNoOther) {
+  std::string text = DecodeText(ReadFile("corpus/scripts/compute_subgroups.amber").value());
+  const size_t size = text.find("MAX");
+  const uint32_t own = driver().subgroup_size();
+  const amber::Script fits = amber::ParseScript(std::string(text).replace(size, 3, std::to_string(own)), own).value();
+  EXPECT_THAT(RunScript(fits, driver()).value().failures, IsEmpty());
+  const amber::Script wider = amber::ParseScript(text.replace(size, 3, "32")).value();
+  EXPECT_THAT(RunScript(wider, driver()).error().message, HasSubstr("subgroups of 32"));
+}
+
 TEST_F(DriverTest, AHangIsAFault) {
   Start(2);
   const int worker = driver().worker_id();

@@ -7,7 +7,7 @@
 namespace shrike::cli {
 
 ExitStatus Check(const CommonArguments& common, const CheckArguments& arguments) {
-  const RecipeOverride recipe(arguments.recipe);
+  const RecipeOverride recipe(arguments.recipe, common.others);
   const auto describe = [&](const std::string& path, validate::Report report) {
     const std::string reproducer = SaveReproducer(path, report, arguments.findings);
     Outcome outcome = OutcomeOf(path, report, VerdictName(report.verdict), reproducer, common.verbose);
@@ -19,7 +19,8 @@ ExitStatus Check(const CommonArguments& common, const CheckArguments& arguments)
     if (jobs && arguments.seed) {
       for (validate::Job& job : *jobs) job.seed = *arguments.seed;
     }
-    return describe(path, CheckAll(jobs, {.fast = arguments.fast, .listener = listener}));
+    validate::Others others(OptionsOf(common.others));
+    return describe(path, others.CheckAll(jobs, {.fast = arguments.fast, .listener = listener}));
   };
   return RunBatch(common, ExpandPaths(common, validate::HasInputExtension), {process, describe});
 }

@@ -10,11 +10,22 @@ namespace shrike::cli {
 
 enum class ExitStatus : uint8_t { kSuccess = 0, kFailure = 1, kBadInput = 2 };
 
+// Other compilers, to judge instead of ours.
+struct OthersArguments {
+  std::string spirv_opt;
+  bool spirv_cross = false;
+  std::optional<std::string> tool;
+  std::string engine;
+  std::string device;
+  double seconds = 10;
+};
+
 struct CommonArguments {
   std::vector<std::string> paths;
   bool json = false;
   bool verbose = false;
   size_t processes = 1;
+  OthersArguments others = {};
 };
 
 // How to compile. What is left out stays as the input has it.
@@ -59,10 +70,11 @@ struct FuzzArguments {
 };
 
 struct GateArguments {
-  std::vector<std::string> passes;
+  // With a tool, files and folders.
+  std::vector<std::string> subjects;
   std::vector<std::string> corpus;
   uint64_t seed = 0;
-  uint64_t count = 500;
+  std::optional<uint64_t> count;
   std::string junit;
   std::string findings = "shrike-findings";
 };
@@ -71,10 +83,12 @@ struct ReduceArguments {
   RecipeArguments recipe;
   std::string output;
   double seconds = 0;
+  std::string report = {};
 };
 
 struct ReproArguments {
   std::string amber;
+  std::string report;
 };
 
 // A wrong call abandons the enclosing Guard.

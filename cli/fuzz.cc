@@ -1,12 +1,16 @@
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <numeric>
+#include <ranges>
 
 #include "cli/installation.h"
 #include "cli/output.h"
+#include "cli/reduce.h"
 #include "fuzz/campaign/campaign.h"
+#include "fuzz/others/targets.h"
 #include "runtime/base/file.h"
 
 namespace shrike::cli {
@@ -18,18 +22,25 @@ using fuzz::TargetProgress;
 constexpr double kSecondsBetweenLines = 10;
 constexpr double kSecondsToReduce = 60;
 
-std::vector<const fuzz::Target*> ChooseTargets(const std::vector<std::string>& names) {
-  const std::span<const fuzz::Target* const> all = fuzz::AllTargets();
-  for (const std::string& name : names) {
+std::vector<const fuzz::Target*> ChooseTargets(std::vector<std::string> names, OthersArguments arguments,
+                                               const std::vector<fuzz::Target>& others) {
+  std::vector<const fuzz::Target*> all(fuzz::AllTargets().begin(), fuzz::AllTargets().end());
+  if (arguments.tool) names.emplace_back("tool");
+  if (!arguments.engine.empty()) names.emplace_back("vulkan");
+  if (names.empty()) return all;
+  for (const fuzz::Target& target : others) all.push_back(&target);
+  for (std::string& name : names) {
+    std::ranges::replace(name, '-', '_');
     if (std::ranges::count(all, name, &fuzz::Target::name) == 0) {
-      Reject("--target: there is no target {:?}; the targets are spirv, ir, front_end and ir_reader", name);
+      Reject("--target: there is no target {:?}; the targets are {}", name,
+             fmt::join(std::views::transform(all, &fuzz::Target::name), ", "));
     }
+    if (name == "tool" && !arguments.tool) Reject("--target: tool needs --tool");
+    if (name == "vulkan" && arguments.engine.empty()) arguments.engine = name;
   }
-  std::vector<const fuzz::Target*> chosen;
-  std::ranges::copy_if(all, std::back_inserter(chosen), [&](const fuzz::Target* target) {
-    return names.empty() || std::ranges::count(names, target->name) != 0;
-  });
-  return chosen;
+  RouteOf(arguments);
+  std::erase_if(all, [&](const fuzz::Target* target) { return std::ranges::count(names, target->name) == 0; });
+  return all;
 }
 
 uint64_t Inputs(const TargetProgress& progress) { return std::reduce(progress.tally.begin(), progress.tally.end()); }
@@ -54,12 +65,13 @@ std::string StatusLine(const Progress& progress) {
 }
 
 std::string Summary(const Progress& progress) {
-  std::string text = fmt::format("{:<10} {:>9}  {:<17}  coverage of the compiler\n", "target", "inputs", "useful");
+  std::string text = fmt::format("{:<11} {:>9}  {:<17}  coverage of the compiler\n", "target", "inputs", "useful");
   for (const TargetProgress& target : progress.targets) {
     const auto [covered, edges] = target.coverage;
-    text += fmt::format("{:<10} {:>9}  {:>5.1f}% {:<10}  {} of {} edges ({:.1f}%)\n", target.target->name,
+    const std::string coverage = fmt::format("{} of {} edges ({:.1f}%)", covered, edges, Percent(covered, edges));
+    text += fmt::format("{:<11} {:>9}  {:>5.1f}% {:<10}  {}\n", target.target->name,
                         Inputs(target), Percent(Passed(target), Inputs(target)),
-                        target.target->executes ? "conclusive" : "accepted", covered, edges, Percent(covered, edges));
+                        target.target->executes ? "conclusive" : "accepted", target.target->guided ? coverage : "not measured");
   }
   for (const TargetProgress& target : progress.targets) {
     if (target.pruned != 0) text += fmt::format("pruned {} inputs of {}\n", target.pruned, target.target->name);
@@ -93,9 +105,14 @@ std::string JsonSummary(const Progress& progress) {
   return text;
 }
 
-void ReduceQuietly(const std::filesystem::path& input, const std::filesystem::path& output) {
-  dup2(STDERR_FILENO, STDOUT_FILENO);
-  std::ignore = Guard([&] { Reduce({.paths = {input}}, {.output = output, .seconds = kSecondsToReduce}); });
+// A finding keeps its own route, so the arguments only say how to run that.
+fuzz::FileReducer QuietReducer(const OthersArguments& arguments) {
+  return [arguments](const std::filesystem::path& input, const std::filesystem::path& output) {
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    std::ignore = Guard([&] {
+      ReduceFile(input, RecipeOverride({}), OptionsOf(arguments), {.output = output, .seconds = kSecondsToReduce});
+    });
+  };
 }
 
 // A signal handler has nowhere else to leave word.
@@ -104,13 +121,14 @@ volatile std::sig_atomic_t interrupted = 0;
 }  // namespace
 
 ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments) {
-  fuzz::CampaignOptions options = {.targets = ChooseTargets(arguments.targets),
+  const std::vector<fuzz::Target> others = fuzz::OtherTargets(OptionsOf(common.others));
+  fuzz::CampaignOptions options = {.targets = ChooseTargets(arguments.targets, common.others, others),
                                    .fuzzers = FuzzersFolder(),
                                    .sources = arguments.no_seeds ? "" : CorpusFolder(),
                                    .folder = arguments.work,
                                    .seconds = arguments.seconds,
                                    .processes = common.processes,
-                                   .reduce = ReduceQuietly,
+                                   .reduce = QuietReducer(common.others),
                                    .prune = arguments.prune};
   for (const std::string& path : arguments.corpus) {
     if (std::error_code error; !std::filesystem::exists(path, error)) Reject("--corpus: {} does not exist", path);

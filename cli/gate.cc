@@ -4,24 +4,23 @@
 
 #include "cli/batch.h"
 #include "cli/installation.h"
+#include "cli/recipe.h"
+#include "fuzz/others/tool_gate.h"
 #include "runtime/base/file.h"
 
 namespace shrike::cli {
 namespace {
 
-std::string QuoteForShell(std::string_view word) {
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
-  return quoted + '\'';
-}
+using validate::QuoteForShell;
 
-std::string ReplayCommand(std::string_view pass, const GateArguments& arguments) {
-  std::string command = fmt::format("shrike gate {} --seed {} --count {}", pass, arguments.seed, arguments.count);
-  for (const std::string& folder : arguments.corpus) command += " --corpus " + QuoteForShell(folder);
+std::string ReplayCommand(std::string_view subject, const fuzz::GateOptions& options, bool own_corpus) {
+  std::string command = fmt::format("shrike gate {} --seed {} --count {}", subject, options.seed, options.count);
+  for (size_t i = 0; !own_corpus && i < options.corpus.size(); ++i) command += " --corpus " + QuoteForShell(options.corpus[i]);
   return command;
 }
 
 std::vector<const passes::Pass*> ChoosePasses(const std::vector<std::string>& names) {
+  if (names.empty()) Reject("gate needs a pass, or --tool");
   std::vector<const passes::Pass*> gated;
   for (const std::string& name : names) {
     if (name != "all") {
@@ -47,23 +46,32 @@ std::string Show(const fuzz::GateFinding& found, bool whole, const CommonArgumen
 }  // namespace
 
 ExitStatus Gate(const CommonArguments& common, const GateArguments& arguments) {
-  const std::vector<const passes::Pass*> gated = ChoosePasses(arguments.passes);
-  const std::vector<std::string> corpus =
-      arguments.corpus.empty() ? std::vector{CorpusFolder().native()} : arguments.corpus;
-  for (const std::string& path : corpus) {
-    if (std::error_code error; !std::filesystem::exists(path, error)) Reject("--corpus: {} does not exist", path);
+  const std::optional<std::string>& tool = common.others.tool;
+  fuzz::GateOptions options = {.corpus = arguments.corpus, .seed = arguments.seed, .processes = common.processes};
+  if (tool && !arguments.subjects.empty()) {
+    std::ranges::copy(arguments.subjects, std::back_inserter(options.corpus));
+    options.count = 0;
   }
-  const fuzz::GateReport report = fuzz::RunGate(gated, {corpus, arguments.seed, arguments.count, common.processes});
+  options.count = arguments.count.value_or(options.count);
+  const bool own_corpus = options.corpus.empty();
+  if (own_corpus) options.corpus = {CorpusFolder()};
+  for (const std::string& path : options.corpus) {
+    if (std::error_code error; !std::filesystem::exists(path, error)) Reject("{} does not exist", path);
+  }
+  const fuzz::GateReport report = tool ? fuzz::GateTool(OptionsOf(common.others), options)
+                                       : fuzz::RunGate(ChoosePasses(arguments.subjects), options);
 
   // Some of our own inputs are invalid on purpose.
-  for (size_t i = 0; !arguments.corpus.empty() && i < report.skipped.size(); ++i)
+  for (size_t i = 0; !own_corpus && i < report.skipped.size(); ++i)
     Write(stderr, "skipped " + report.skipped[i] + '\n');
   for (const fuzz::GateFinding& found : report.others) Show(found, false, common, arguments);
   ExitStatus status = ExitStatus::kSuccess;
   for (const fuzz::GateVerdict& verdict : report.verdicts) {
     const std::string word = verdict.accepted() ? "accepted" : "rejected";
-    const std::string replay = ReplayCommand(verdict.pass->name, arguments);
-    JsonFields fields = {{"pass", std::string(verdict.pass->name)},
+    const std::string name(verdict.name());
+    const std::string replay = ReplayCommand(
+        tool ? fmt::format("--tool {} --timeout {}", QuoteForShell(*tool), common.others.seconds) : name, options, own_corpus);
+    JsonFields fields = {{"pass", name},
                          {"verdict", word},
                          {"inputs", verdict.inputs},
                          {"changed", verdict.changed},
@@ -77,7 +85,7 @@ ExitStatus Gate(const CommonArguments& common, const GateArguments& arguments) {
                                    {"reproducer", saved}});
     }
     if (common.json) Write(stdout, JsonLine(fields));
-    Write(TextStream(common), fmt::format("{}: {}: {}\n", verdict.pass->name, word, verdict.Describe()));
+    Write(TextStream(common), fmt::format("{}: {}: {}\n", name, word, verdict.Describe()));
     if (verdict.accepted()) continue;
     Write(TextStream(common), fmt::format("replay: {}\n", replay));
     status = ExitStatus::kFailure;

@@ -65,11 +65,31 @@ class CommandLine {
     command.add_option("--backend", recipe.backend, "gfx10, spirv, or none to stop before the back end");
   }
 
+  void AddTool(CLI::App& command) {
+    command.add_option("--tool", common_.others.tool, "Judge this shell command, which turns SPIR-V {in} into {out}");
+    command.add_option("--timeout", common_.others.seconds, "Seconds after which another compiler hangs")
+        ->check(CLI::Range(0.01, 86400.0))
+        ->capture_default_str();
+  }
+
+  void AddToolAndDriver(CLI::App& command) {
+    AddTool(command);
+    command.add_option("--engine", common_.others.engine, "vulkan, to judge a driver");
+    command.add_option("--device", common_.others.device, "A part of the Vulkan device's name; by default lavapipe");
+  }
+
+  void AddOthers(CLI::App& command) {
+    command.add_option("--spirv-opt", common_.others.spirv_opt, "Judge spirv-opt with these flags, as in --spirv-opt=-O");
+    command.add_flag("--spirv-cross", common_.others.spirv_cross, "Judge spirv-cross: to GLSL, and back through glslang");
+    AddToolAndDriver(command);
+  }
+
   void AddCheck() {
     CLI::App& command = Add("check", "Compile with every check, and compare with the oracle",
                             [this] { return Check(common_, check_); });
     AddInputs(command);
     AddRecipe(command, check_.recipe);
+    AddOthers(command);
     command.add_flag("--fast", check_.fast, "Validate after each pass, but execute only at the end");
     command.add_flag("--strict", check_.strict, "Fail on an inconclusive input too");
     command.add_option("--seed", check_.seed, "Chooses the inputs of bare shaders");
@@ -105,7 +125,8 @@ class CommandLine {
 
   void AddFuzz() {
     CLI::App& command = Add("fuzz", "Run a fuzzing campaign", [this] { return Fuzz(common_, fuzz_); });
-    command.add_option("--target", fuzz_.targets, "spirv, ir, front_end or ir_reader; by default all")->delimiter(',');
+    command.add_option("--target", fuzz_.targets, "By default spirv, ir, front_end and ir_reader; or spirv_opt, spirv_cross, vulkan or tool")->delimiter(',');
+    AddToolAndDriver(command);
     command.add_option("--time", fuzz_.seconds, "Seconds to run; by default until interrupted")
         ->check(CLI::PositiveNumber);
     command.add_option("--work", fuzz_.work, "The campaign's folder, from which it resumes")->capture_default_str();
@@ -120,14 +141,14 @@ class CommandLine {
   }
 
   void AddGate() {
-    CLI::App& command = Add("gate", "Accept or reject passes", [this] { return Gate(common_, gate_); });
-    command.add_option("passes", gate_.passes, "Registered passes, or all")->required();
+    CLI::App& command = Add("gate", "Accept or reject passes, or a tool", [this] { return Gate(common_, gate_); });
+    command.add_option("passes", gate_.subjects, "Registered passes, or all; with --tool, files and folders");
+    AddTool(command);
     command.add_option("--corpus", gate_.corpus, "Shaders to use instead of Shrike's own; may be repeated")
         ->allow_extra_args(false);
     command.add_option("--seed", gate_.seed, "Chooses the mutants and the orders of passes")->capture_default_str();
-    command.add_option("--count", gate_.count, "Fresh programs and mutants")
-        ->check(CLI::Range(0, 10'000'000))
-        ->capture_default_str();
+    command.add_option("--count", gate_.count, "Fresh programs and mutants: 500, or none for a tool that is given files")
+        ->check(CLI::Range(0, 10'000'000));
     command.add_option("--junit", gate_.junit, "Write the verdicts to this JUnit XML file");
     command.add_option("--findings", gate_.findings, "The folder for the case file of each finding")
         ->capture_default_str();
@@ -139,6 +160,8 @@ class CommandLine {
                             [this] { return Repro(common_, repro_); });
     AddInputs(command);
     command.add_option("--amber", repro_.amber, "Export the one input as an AmberScript with expectations");
+    command.add_option("--report", repro_.report, "Write a bug report on another compiler into this folder");
+    AddOthers(command);
   }
 
   void AddReduce() {
@@ -152,7 +175,9 @@ class CommandLine {
     command.add_option("--time", reduce_.seconds, "Seconds to run at most; by default until nothing helps")
         ->check(CLI::PositiveNumber);
     command.add_flag("-v,--verbose", common_.verbose, "Print the IR and the machine code that go with the result");
+    command.add_option("--report", reduce_.report, "Write a bug report on another compiler into this folder");
     AddRecipe(command, reduce_.recipe);
+    AddOthers(command);
   }
 
   CLI::App app_{"A shader compiler inside a harness that finds its miscompilations.", "shrike"};

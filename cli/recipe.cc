@@ -1,13 +1,35 @@
 #include "cli/recipe.h"
 
+#include <iterator>
 #include <ranges>
+#include <sstream>
 
 #include "runtime/base/file.h"
 #include "validate/job/load.h"
 
 namespace shrike::cli {
 
-RecipeOverride::RecipeOverride(const RecipeArguments& arguments) : overrides_backend_(arguments.backend.has_value()) {
+validate::OthersOptions OptionsOf(const OthersArguments& arguments) {
+  return {arguments.tool.value_or(""), arguments.device, arguments.seconds};
+}
+
+std::optional<validate::Route> RouteOf(const OthersArguments& arguments) {
+  if (!arguments.engine.empty() && arguments.engine != "vulkan")
+    Unsupported("--engine: {:?} is unsupported; this command takes only vulkan", arguments.engine);
+  std::istringstream flags(arguments.spirv_opt);
+  const validate::Route route = {{std::istream_iterator<std::string>(flags), {}},
+                                 arguments.spirv_cross,
+                                 arguments.tool.has_value(),
+                                 !arguments.engine.empty()};
+  if (route == validate::Route()) return std::nullopt;
+  validate::Others(OptionsOf(arguments)).Require(route);
+  return route;
+}
+
+RecipeOverride::RecipeOverride(const RecipeArguments& arguments, const OthersArguments& others)
+    : overrides_backend_(arguments.backend.has_value()), route_(RouteOf(others)) {
+  if (route_ && (arguments.passes || arguments.backend))
+    Reject("--passes and --backend are for our compiler, and another one is named");
   recipe_.write_spirv = arguments.backend == "spirv";
   if (arguments.backend == "none" || recipe_.write_spirv) {
     recipe_.backend.reset();
@@ -26,6 +48,7 @@ Result<std::vector<validate::Job>> RecipeOverride::Load(const std::string& path)
   return Guard([&] {
     std::vector<validate::Job> jobs = Unwrap(validate::LoadJobs(path, Unwrap(ReadFile(path))));
     for (validate::Job& job : jobs) {
+      if (route_ || recipe_.passes || overrides_backend_) job.route = route_;
       if (recipe_.passes) job.recipe.passes = recipe_.passes;
       if (!overrides_backend_) continue;
       job.recipe.backend = recipe_.backend;

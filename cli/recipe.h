@@ -1,24 +1,33 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/commands.h"
 #include "validate/job/job.h"
+#include "validate/others/others.h"
 
 namespace shrike::cli {
 
-// The effect of --passes and --backend. A wrong value abandons the enclosing Guard.
+validate::OthersOptions OptionsOf(const OthersArguments& arguments);
+// The compilers that the arguments name, if any. One that cannot serve abandons the enclosing Guard.
+std::optional<validate::Route> RouteOf(const OthersArguments& arguments);
+
+// The effect of --passes and --backend, and of the options that name other compilers. A wrong value abandons the
+// enclosing Guard.
 class RecipeOverride {
  public:
-  explicit RecipeOverride(const RecipeArguments& arguments);
+  explicit RecipeOverride(const RecipeArguments& arguments, const OthersArguments& others = {});
 
+  bool names_others() const { return route_.has_value(); }
   // The jobs of a file, with these options in place of their own.
   Result<std::vector<validate::Job>> Load(const std::string& path) const;
 
  private:
   validate::Recipe recipe_;
   bool overrides_backend_;
+  std::optional<validate::Route> route_;
 };
 
 }  // namespace shrike::cli

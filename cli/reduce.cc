@@ -1,4 +1,4 @@
-#include "fuzz/reduce/reduce.h"
+#include "cli/reduce.h"
 
 #include <atomic>
 #include <chrono>
@@ -6,8 +6,9 @@
 
 #include "cli/batch.h"
 #include "cli/installation.h"
-#include "cli/recipe.h"
 #include "fuzz/campaign/replay.h"
+#include "fuzz/others/bug_report.h"
+#include "fuzz/reduce/reduce.h"
 #include "fuzz/targets/target.h"
 #include "runtime/base/file.h"
 #include "validate/isolate/process.h"
@@ -58,6 +59,17 @@ std::optional<Suspect> QuestionJob(const validate::Job& job) {
   return std::nullopt;
 }
 
+// It starts from the reproducer, which has its cases, and no flag past the guilty one.
+std::optional<Suspect> QuestionOthers(const validate::Job& job, const validate::OthersOptions& options) {
+  const validate::Report report = validate::Others(options).Check(job);
+  if (!report.finding) return std::nullopt;
+  const fuzz::ReduceOptions reduce = {.fuel = validate::CheckOptions().own_case_fuel, .keep_spirv = true};
+  const auto judge = [others = std::make_shared<validate::Others>(options)](const Reducible& input, const StageListener& listener) {
+    return others->Check(std::get<validate::Job>(input), {.listener = listener}).finding;
+  };
+  return Suspect{Unwrap(validate::ReadCaseFile(AsBytes(report.reproducer))), *report.finding, judge, reduce};
+}
+
 std::optional<Finding> JudgeReaders(const Reducible& input, const StageListener& listener) {
   const auto& bytes = std::get<Bytes>(input);
   for (const fuzz::Target* target : fuzz::TargetsFor(bytes)) {
@@ -68,7 +80,7 @@ std::optional<Finding> JudgeReaders(const Reducible& input, const StageListener&
 }
 
 // A file that is neither valid nor harmful abandons the enclosing Guard.
-std::optional<Suspect> QuestionFile(const std::string& path, const RecipeOverride& recipe) {
+std::optional<Suspect> QuestionFile(const std::string& path, const RecipeOverride& recipe, const validate::OthersOptions& others) {
   const Reducible contents = Unwrap(ReadFile(path));
   const auto load = [path](const Reducible& input, const StageListener&) {
     return validate::Blame().Catch([&] { std::ignore = validate::LoadJobs(path, std::get<Bytes>(input)); });
@@ -82,7 +94,7 @@ std::optional<Suspect> QuestionFile(const std::string& path, const RecipeOverrid
     return suspect;
   }
   for (const validate::Job& job : *jobs) {
-    if (std::optional<Suspect> suspect = QuestionJob(job)) return suspect;
+    if (std::optional<Suspect> suspect = job.route ? QuestionOthers(job, others) : QuestionJob(job)) return suspect;
   }
   return std::nullopt;
 }
@@ -124,18 +136,25 @@ Outcome ReduceSuspect(const std::string& path, Suspect suspect, const ReduceArgu
 
 }  // namespace
 
+Outcome ReduceFile(const std::string& path, const RecipeOverride& recipe, const validate::OthersOptions& others,
+                   const ReduceArguments& arguments, bool verbose) {
+  const Result<std::optional<Suspect>> suspect = Guard([&] { return QuestionFile(path, recipe, others); });
+  if (suspect && *suspect) return ReduceSuspect(path, **suspect, arguments, verbose);
+  const validate::Report report =
+      suspect ? validate::Others(others).CheckAll(recipe.Load(path)) : validate::ReportOf(suspect.error());
+  return OutcomeOf(path, report,
+                   report.verdict <= validate::Verdict::kPass ? "nothing to reduce" : VerdictName(report.verdict), path,
+                   verbose);
+}
+
 ExitStatus Reduce(const CommonArguments& common, const ReduceArguments& arguments) {
-  const RecipeOverride recipe(arguments.recipe);
-  const std::string& path = common.paths.front();
-  const Result<std::optional<Suspect>> suspect = Guard([&] { return QuestionFile(path, recipe); });
-  Outcome outcome;
-  if (suspect && *suspect) {
-    outcome = ReduceSuspect(path, **suspect, arguments, common.verbose);
-  } else {
-    const validate::Report report = suspect ? CheckAll(recipe.Load(path)) : validate::ReportOf(suspect.error());
-    outcome = OutcomeOf(path, report,
-                        report.verdict <= validate::Verdict::kPass ? "nothing to reduce" : VerdictName(report.verdict),
-                        path, common.verbose);
+  const validate::OthersOptions others = OptionsOf(common.others);
+  Outcome outcome = ReduceFile(common.paths.front(), RecipeOverride(arguments.recipe, common.others), others, arguments,
+                               common.verbose);
+  if (!arguments.report.empty() && outcome.status == ExitStatus::kFailure) {
+    const validate::Job job = Unwrap(RecipeOverride({}).Load(arguments.output), "--report").at(0);
+    Unwrap(fuzz::WriteBugReport(job, others, arguments.report), "--report");
+    outcome.text += fmt::format("  report: {}/report.md\n", arguments.report);
   }
   Write(stdout, common.json ? outcome.json : outcome.text);
   if (common.json && common.verbose) Write(stderr, outcome.text);

@@ -1,6 +1,8 @@
 #include "cli/batch.h"
 #include "cli/installation.h"
+#include "cli/recipe.h"
 #include "fuzz/campaign/replay.h"
+#include "fuzz/others/bug_report.h"
 #include "fuzz/targets/target.h"
 #include "fuzz/triage/amber_export.h"
 #include "fuzz/triage/explain.h"
@@ -15,7 +17,7 @@ namespace {
 bool IsReplayable(std::string_view path) { return validate::HasInputExtension(path) || FileExtension(path).empty(); }
 
 // The sanitizers go first, since they describe a crash better than the bare signal does.
-validate::Report ReplayFile(const std::string& path, const validate::StageListener& listener) {
+validate::Report ReplayOurs(const std::string& path, const validate::StageListener& listener) {
   const Result<Bytes> contents = ReadFile(path);
   if (!contents) return validate::ReportOf(contents.error());
   if (std::optional<validate::Finding> finding = fuzz::ReplaySanitized(FuzzersFolder(), *contents))
@@ -26,7 +28,9 @@ validate::Report ReplayFile(const std::string& path, const validate::StageListen
 // The job that a report is about, where that is known; else all of the file's.
 std::vector<validate::Job> JobsOfReport(const std::string& path, const validate::Report& report) {
   if (!report.reproducer.empty()) return {Unwrap(validate::ReadCaseFile(AsBytes(report.reproducer)))};
-  return Unwrap(validate::LoadJobs(path, Unwrap(ReadFile(path))));
+  std::vector<validate::Job> jobs = Unwrap(validate::LoadJobs(path, Unwrap(ReadFile(path))));
+  if (jobs.empty()) Unsupported("it runs no shader");
+  return jobs;
 }
 
 void AddExplanation(const std::string& path, validate::Report& report) {
@@ -42,9 +46,7 @@ void AddExplanation(const std::string& path, validate::Report& report) {
 // Of a file with several shaders, the one with the finding, or else the first.
 Result<void> ExportScript(const std::string& path, const validate::Report& report, const std::string& output) {
   return Guard([&] {
-    const std::vector<validate::Job> jobs = JobsOfReport(path, report);
-    if (jobs.empty()) Unsupported("it runs no shader");
-    Unwrap(WriteFile(output, AsBytes(Unwrap(fuzz::ExportAmber(jobs.front())))), output);
+    Unwrap(WriteFile(output, AsBytes(Unwrap(fuzz::ExportAmber(JobsOfReport(path, report).front())))), output);
   });
 }
 
@@ -54,6 +56,9 @@ ExitStatus Repro(const CommonArguments& common, const ReproArguments& arguments)
   const std::vector<std::string> files = ExpandPaths(common, IsReplayable, /*allow_none=*/true);
   const bool one_file = files == std::vector{common.paths.front()};
   if (!arguments.amber.empty() && !one_file) Reject("--amber takes one file");
+  if (!arguments.report.empty() && !one_file) Reject("--report takes one file");
+  const RecipeOverride recipe({}, common.others);
+  const validate::OthersOptions others = OptionsOf(common.others);
   const bool verbose = common.verbose || one_file;
   const auto describe = [&](const std::string& path, const validate::Report& report) {
     const std::string_view word = report.finding                               ? "still failing"
@@ -70,9 +75,15 @@ ExitStatus Repro(const CommonArguments& common, const ReproArguments& arguments)
     return outcome;
   };
   const auto process = [&](const std::string& path, const validate::StageListener& listener) {
-    validate::Report report = ReplayFile(path, listener);
-    if (verbose) AddExplanation(path, report);
-    return describe(path, report);
+    const bool ours = !recipe.names_others() && !validate::HasRoute(ReadFile(path).value_or(Bytes()));
+    validate::Report report = ours ? ReplayOurs(path, listener) : validate::Others(others).CheckAll(recipe.Load(path), {.listener = listener});
+    if (verbose && ours) AddExplanation(path, report);
+    Outcome outcome = describe(path, report);
+    if (arguments.report.empty()) return outcome;
+    const Result<void> written = Guard([&] { Unwrap(fuzz::WriteBugReport(JobsOfReport(path, report).at(0), others, arguments.report)); });
+    outcome.text += fmt::format("  report: {}\n", written ? arguments.report + "/report.md" : written.error().message);
+    if (!written) outcome.status = Worse(outcome.status, ExitStatus::kBadInput);
+    return outcome;
   };
   return RunBatch(common, files, {process, describe});
 }

@@ -26,7 +26,8 @@ class Campaign {
       : options_(options), folder_(options.folder), triage_(folder_, options.known, options.reduce) {
     for (const Target* target : options.targets) {
       const fs::path fuzzer = FuzzerPath(options.fuzzers, *target);
-      if (!fs::exists(fuzzer))
+      if (!target->guided && options.prune) Reject("{} has no coverage to prune its corpus by", target->name);
+      if (target->guided && !fs::exists(fuzzer))
         Reject("{}: the fuzzer is missing; ./dev shrike and ./dev install build it", fuzzer.native());
       finished_.targets.push_back({target});
       wants_pruning_.push_back(options.prune);
@@ -83,7 +84,9 @@ class Campaign {
     if (overgrown < wants_pruning_.size()) return StartPruning(lane, overgrown);
     if (options_.prune) return;
     const Target& target = *options_.targets[due];
-    Start(lane, due, {"-reduce_inputs=1", folder_.corpus(target), folder_.seeds(target)});
+    if (target.guided) return Start(lane, due, {"-reduce_inputs=1", folder_.corpus(target), folder_.seeds(target)});
+    lane.target = due;
+    lane.worker = std::make_unique<Worker>(target, std::vector{folder_.seeds(target), folder_.corpus(target)});
   }
 
   void Start(Lane& lane, size_t target, std::vector<std::string> arguments) {
@@ -120,7 +123,7 @@ class Campaign {
       if (!worker->stopped()) progress.pruned += folder_.FinishPruning(*progress.target, *pruning);
     } else if (std::ranges::none_of(lanes_,
                                     [&](const Lane& other) { return other.pruning && other.target == lane.target; })) {
-      wants_pruning_[lane.target] = folder_.IsOvergrown(*progress.target);
+      wants_pruning_[lane.target] = progress.target->guided && folder_.IsOvergrown(*progress.target);
     }
   }
 

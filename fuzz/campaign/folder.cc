@@ -61,7 +61,11 @@ CampaignFolder::CampaignFolder(const fs::path& root) : root_(fs::absolute(root))
 CampaignFolder::~CampaignFolder() { close(lock_); }
 
 void CampaignFolder::RenewSeeds(const fs::path& sources, std::span<const Target* const> targets) const {
-  for (const Target* target : targets) Empty(seeds(*target));
+  for (const Target* target : targets) {
+    Empty(seeds(*target));
+    fs::create_directories(corpus(*target));
+    if (!target->guided) WriteSeeds(root_ / "findings", {&target, 1}, root_ / "seeds");
+  }
   // The inputs of some old bugs are invalid on purpose.
   if (!sources.empty()) WriteSeeds(sources, targets, root_ / "seeds");
   for (const fs::path& finding : FilesIn(root_ / "findings")) {

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "fuzz/campaign/unguided.h"
 #include "validate/finding/crash_log.h"
 
 namespace shrike::fuzz {
@@ -50,6 +51,12 @@ Worker::Worker(const std::filesystem::path& fuzzers, const Target& target, const
             fmt::format("-exact_artifact_path=/proc/self/fd/{}", artifact_.descriptor())};
         command.insert(command.end(), arguments.begin(), arguments.end());
         Execute(std::move(command));
+      }) {}
+
+Worker::Worker(const Target& target, const std::vector<std::filesystem::path>& folders)
+    : child_([&] {
+        setpgid(0, 0);
+        FuzzUnguided(target, folders, *counters_, journal_, artifact_);
       }) {}
 
 void Worker::Stop() {

@@ -30,6 +30,9 @@ class Worker {
   Worker(const std::filesystem::path& fuzzers, const Target& target, const std::vector<std::string>& arguments,
          OnFinding on_finding = OnFinding::kAbort);
 
+  // For a target that is not guided.
+  Worker(const Target& target, const std::vector<std::filesystem::path>& folders);
+
   bool Ended(bool wait = false) { return child_.Ended(wait); }
   // Asks it to end after the input that it is running.
   void Stop();

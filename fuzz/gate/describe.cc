@@ -29,6 +29,10 @@ std::string DescribeAll(const std::vector<GateFinding>& findings) {
 
 std::string GateVerdict::Describe() const {
   if (!findings.empty()) return fmt::format("{}: {}", KindName(findings[0].finding.kind), findings[0].finding.message);
+  if (pass == nullptr) {
+    return fmt::format("of {} inputs, {} were compared and {} refused{}", inputs, changed, refused,
+                       accepted() ? "" : ", which proves nothing");
+  }
   const std::string counts = fmt::format("it changed {} conclusive inputs of {} tried", changed, inputs);
   return accepted() ? counts : fmt::format("{}, and under {} proves nothing", counts, kMinChangedInputs);
 }
@@ -44,7 +48,7 @@ std::string ToJunit(const GateReport& report) {
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"shrike gate\" tests=\"{}\" failures=\"{}\">\n",
       report.verdicts.size(), std::ranges::count(report.verdicts, false, &GateVerdict::accepted));
   for (const GateVerdict& verdict : report.verdicts) {
-    xml += fmt::format(R"(  <testcase classname="gate" name="{}">)", Escape(verdict.pass->name));
+    xml += fmt::format(R"(  <testcase classname="gate" name="{}">)", Escape(verdict.name()));
     if (!verdict.accepted())
       xml += fmt::format(R"(<failure message="{}">{}</failure>)", Escape(verdict.Describe()),
                          Escape(DescribeAll(verdict.findings)));

@@ -77,11 +77,6 @@ std::string Pack(const validate::TrialResult& result) {
   return packed;
 }
 
-void AddFinding(std::vector<GateFinding>& findings, GateFinding found) {
-  const auto signature = [](const GateFinding& known) { return known.finding.signature(); };
-  if (std::ranges::count(findings, signature(found), signature) == 0) findings.push_back(std::move(found));
-}
-
 class Gate {
  public:
   Gate(Passes gated, const GateOptions& options) : gated_(gated), options_(options), changed_(gated.size()) {
@@ -172,6 +167,11 @@ class Gate {
 };
 
 }  // namespace
+
+void AddFinding(std::vector<GateFinding>& findings, GateFinding found) {
+  const auto signature = [](const GateFinding& known) { return known.finding.signature(); };
+  if (std::ranges::count(findings, signature(found), signature) == 0) findings.push_back(std::move(found));
+}
 
 GateReport RunGate(Passes gated, const GateOptions& options) { return Gate(gated, options).Run(); }
 

@@ -34,14 +34,17 @@ struct GateFinding {
 };
 
 struct GateVerdict {
+  // Null for a command of the user's.
   const passes::Pass* pass = nullptr;
   uint64_t inputs = 0;
-  // Conclusive inputs that it changed.
+  // Conclusive inputs that it changed. A command is taken to change all that it does not refuse.
   uint64_t changed = 0;
+  uint64_t refused = 0;
   // The first of each signature.
   std::vector<GateFinding> findings = {};
 
-  bool accepted() const { return findings.empty() && changed >= kMinChangedInputs; }
+  std::string_view name() const { return pass != nullptr ? pass->name : "tool"; }
+  bool accepted() const { return findings.empty() && changed >= (pass != nullptr ? kMinChangedInputs : 1); }
   // One line that says why.
   std::string Describe() const;
 };
@@ -55,6 +58,9 @@ struct GateReport {
 };
 
 GateReport RunGate(std::span<const passes::Pass* const> gated, const GateOptions& options);
+
+// Unless one with its signature is there.
+void AddFinding(std::vector<GateFinding>& findings, GateFinding found);
 
 // The input, the signature and the listings of a finding.
 std::string Describe(const GateFinding& found);

@@ -83,6 +83,7 @@ ReductionCost CostOf(const Reducible& input) {
   }
   const auto& job = std::get<validate::Job>(input);
   AddRecipeCost(job.recipe, cost);
+  if (job.route) cost[kPassesCost] = job.route->spirv_opt.size();
   std::visit([&](const auto& program) { AddProgramCost(program, cost); }, job.program);
   if (job.cases.empty()) cost[kInvocationsCost] += UINT32_MAX;
   for (const Case& launch : job.cases) {

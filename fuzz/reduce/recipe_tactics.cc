@@ -71,6 +71,15 @@ void DropPasses(Attempt& attempt) {
   if (auto& steps = attempt.job().recipe.passes) std::erase_if(*steps, [&](const Step&) { return attempt.Take(); });
 }
 
+// Of spirv-opt. The last compiler of a route is the guilty one, and stays.
+void DropFlags(Attempt& attempt) {
+  std::optional<validate::Route>& route = attempt.job().route;
+  if (!route) return;
+  validate::Route shorter = *route;
+  std::erase_if(shorter.spirv_opt, [&](const std::string&) { return attempt.Take(); });
+  if (shorter != validate::Route()) route = std::move(shorter);
+}
+
 // The program becomes the IR after the first few passes, or none of them.
 void RunPassesAhead(Attempt& attempt) {
   validate::Job& job = attempt.job();
@@ -101,7 +110,7 @@ void ResetOptions(Attempt& attempt) {
 
 Tactics RecipeTactics() {
   using enum Tactic::Pace;
-  return {{StartAtTheGuiltyStage, kOpening}, {DropOutputs}, {SpellOutPasses, kSingly}, {DropPasses},
+  return {{StartAtTheGuiltyStage, kOpening}, {DropOutputs}, {SpellOutPasses, kSingly}, {DropPasses}, {DropFlags},
           {RunPassesAhead, kSingly},         {ResetOptions}};
 }
 

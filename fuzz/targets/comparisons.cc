@@ -53,6 +53,7 @@ std::vector<Bytes> SeedOf(Job job) {
   Random random(job.seed);
   if (job.cases.empty() && !RenewCase(job, random)) return {};
   job.cases.resize(1);
+  job.route.reset();
   return {Store(job)};
 }
 

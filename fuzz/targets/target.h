@@ -22,13 +22,15 @@ struct Target {
   uint32_t weight = 1;
   // Whether it executes programs, rather than only reads them.
   bool executes = false;
-  validate::Report (*test)(ByteSpan input, const validate::StageListener& listener) = nullptr;
+  std::function<validate::Report(ByteSpan input, const validate::StageListener& listener)> test;
   // Takes any bytes.
   Bytes (*mutate)(ByteSpan input, Random& random, const ByteMutator& mutate_bytes) = nullptr;
   // The inputs that a job yields for this target, if any.
   std::vector<Bytes> (*seeds)(const validate::Job& job) = nullptr;
   // If set, makes one input out of two. It gives nothing if either is unreadable.
   Bytes (*cross)(ByteSpan input, ByteSpan donor, Random& random) = nullptr;
+  // Whether it has a libFuzzer program. Otherwise a campaign calls these functions itself.
+  bool guided = true;
 };
 
 // Unvalidated bytes into the front end: the result must be an error, or valid IR.
@@ -39,6 +41,7 @@ extern const Target kIrReaderTarget;
 extern const Target kSpirvTarget;
 extern const Target kIrTarget;
 
+// Those of our own compiler.
 std::span<const Target* const> AllTargets();
 
 // The largest input that campaigns make.

@@ -200,7 +200,7 @@ std::string AmberCase(const SpirvProgram& program, const ModuleNeeds& needs, con
   return text;
 }
 
-std::string AmberScriptOf(validate::Job& job) {
+std::string AmberScriptOf(validate::Job& job, const std::optional<SpirvProgram>& instead) {
   if (job.cases.empty()) job.cases = SeededCases(job);
   if (job.cases[0].stage != Stage::kCompute)
     Unsupported("this is a {} shader, and only compute shaders are exported", StageName(job.cases[0].stage));
@@ -209,7 +209,7 @@ std::string AmberScriptOf(validate::Job& job) {
         .passes = std::vector<passes::Step>(), .backend = std::nullopt, .write_spirv = true};
     job.program = *Unwrap(CompileUnchecked(job.program, only_write)).spirv;
   }
-  const SpirvProgram& program = std::get<SpirvProgram>(job.program);
+  const SpirvProgram& program = instead ? *instead : std::get<SpirvProgram>(job.program);
   const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   if (!std::ranges::all_of(program.entry_point, is_plain))
     Unsupported("a script cannot name the entry point {:?}", program.entry_point);
@@ -235,8 +235,8 @@ std::string AmberScriptOf(validate::Job& job) {
 
 }  // namespace
 
-Result<std::string> ExportAmber(validate::Job job) {
-  return Guard([&] { return AmberScriptOf(job); });
+Result<std::string> ExportAmber(validate::Job job, const std::optional<SpirvProgram>& instead) {
+  return Guard([&] { return AmberScriptOf(job, instead); });
 }
 
 }  // namespace shrike::fuzz

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "runtime/base/error.h"
@@ -9,6 +10,7 @@ namespace shrike::fuzz {
 
 // An AmberScript that runs the job's program, uncompiled, on each of its cases, and expects what any correct Vulkan
 // device may give. Only compute shaders with buffers and push constants are supported.
-Result<std::string> ExportAmber(validate::Job job);
+// With `instead`, the script runs that module, and expects the same.
+Result<std::string> ExportAmber(validate::Job job, const std::optional<SpirvProgram>& instead = std::nullopt);
 
 }  // namespace shrike::fuzz

@@ -1,8 +1,10 @@
 #include "validate/isolate/process.h"
 
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -36,6 +38,11 @@ SharedFile::~SharedFile() { close(descriptor_); }
 
 void WriteAll(int descriptor, std::string_view text) {
   while (!text.empty()) text.remove_prefix(Checked(write(descriptor, text.data(), text.size()), "write"));
+}
+
+void SharedFile::Clear() const {
+  Checked(ftruncate(descriptor_, 0), "ftruncate");
+  Checked(lseek(descriptor_, 0, SEEK_SET), "lseek");
 }
 
 std::string SharedFile::Read(size_t from) const {
@@ -84,6 +91,18 @@ bool Child::Ended(bool wait) {
     if (ended == 0 || (ended < 0 && errno != EINTR)) break;
   }
   return status_.has_value();
+}
+
+bool Child::EndsWithin(double seconds) {
+  if (Ended()) return true;
+  pollfd end = {.fd = static_cast<int>(Checked(syscall(SYS_pidfd_open, pid_, 0), "pidfd_open")), .events = POLLIN};
+  while (poll(&end, 1, static_cast<int>(seconds * 1000)) < 0 && errno == EINTR) continue;
+  close(end.fd);
+  return Ended();
+}
+
+std::optional<int> Child::exit_status() const {
+  return WIFEXITED(*status_) ? std::optional(WEXITSTATUS(*status_)) : std::nullopt;
 }
 
 void Child::Signal(int signal) const {

@@ -25,6 +25,7 @@ class SharedFile {
 
   int descriptor() const { return descriptor_; }
   void Append(std::string_view text) const { WriteAll(descriptor_, text); }
+  void Clear() const;
   std::string Read(size_t from = 0) const;
 
  private:
@@ -53,6 +54,7 @@ class Shared {
   ~Shared() { Unmap(value_, sizeof(T)); }
 
   T* operator->() const { return value_; }
+  T& operator*() const { return *value_; }
   // For a child that runs another program to give to MapShared.
   int descriptor() const { return file_.descriptor(); }
 
@@ -72,7 +74,12 @@ class Child {
 
   // Whether it has ended. With `wait`, always true.
   bool Ended(bool wait = false);
+  // Waits for its end, but no longer than this by the clock.
+  bool EndsWithin(double seconds);
   void Signal(int signal) const;
+  pid_t pid() const { return pid_; }
+  // Once it has ended: the status that it exited with, or nothing if a signal ended it.
+  std::optional<int> exit_status() const;
   std::string log() const { return log_.Read(); }
   // Once it has ended: nothing if all went well, else its crash or hang, blamed on `stage`.
   std::optional<Finding> Failure(std::string_view stage) const;

@@ -50,6 +50,14 @@ Recipe ReadRecipe(const Json& header) {
   return recipe;
 }
 
+Route ReadRoute(const Json& json) {
+  const Route route = {json.value("spirv_opt", std::vector<std::string>()), json.value("spirv_cross", false),
+                       json.value("tool", false), json.value("vulkan", false)};
+  if (route.spirv_opt.size() > kMaxSteps) Unsupported("line 1: there are more flags than the limit of {}", kMaxSteps);
+  if (route == Route()) Reject("line 1: the route names no compiler");
+  return route;
+}
+
 std::string_view TakeLine(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -65,6 +73,7 @@ Job ReadJob(std::string_view text) {
     Unsupported("this is version {} of the case file; this release reads version {}", version, kCaseFileVersion);
   }
   Job job{.recipe = ReadRecipe(header), .seed = header.at("seed").get<uint64_t>()};
+  if (header.contains("route")) job.route = ReadRoute(header["route"]);
   while (text.starts_with('{'))
     job.cases.push_back(Unwrap(ReadCase(TakeLine(text)), fmt::format("line {}", job.cases.size() + 2)));
   if (header.contains("spirv")) {
@@ -88,6 +97,12 @@ std::string WriteCaseFile(const Job& job) {
   if (job.recipe.backend)
     header["gfx10"] = {{"vgprs", job.recipe.backend->max_vgprs}, {"sgprs", job.recipe.backend->max_sgprs}};
   if (job.recipe.write_spirv) header["write_spirv"] = true;
+  if (job.route) {
+    header["route"] = {{"spirv_opt", job.route->spirv_opt},
+                       {"spirv_cross", job.route->spirv_cross},
+                       {"tool", job.route->tool},
+                       {"vulkan", job.route->vulkan}};
+  }
   if (const auto* spirv = std::get_if<SpirvProgram>(&job.program)) header["spirv"] = Describe(*spirv);
   if (job.original) header["original"] = Describe(*job.original);
   std::string text = header.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
@@ -98,6 +113,12 @@ std::string WriteCaseFile(const Job& job) {
 
 bool LooksLikeCaseFile(ByteSpan contents) {
   return DecodeText(contents.first(std::min<size_t>(contents.size(), 32))).starts_with(kOpening);
+}
+
+// Inside a JSON string, the quotes would be escaped.
+bool HasRoute(ByteSpan contents) {
+  std::string_view text = AsText(contents);
+  return LooksLikeCaseFile(contents) && TakeLine(text).contains(R"("route":)");
 }
 
 Result<Job> ReadCaseFile(ByteSpan contents) {

@@ -30,6 +30,19 @@ struct Recipe {
   bool write_spirv = false;
 };
 
+// A way through other compilers, which validate/others takes instead of the recipe. They come in this order.
+struct Route {
+  // The flags of spirv-opt. Without any, it does not run.
+  std::vector<std::string> spirv_opt = {};
+  // To GLSL, and back through glslang.
+  bool spirv_cross = false;
+  // A command of the user's. It is never stored, so that no file can make Shrike run anything.
+  bool tool = false;
+  bool vulkan = false;
+
+  bool operator==(const Route&) const = default;
+};
+
 struct Job {
   Program program;
   // If there are none, they are made from the program's interface.
@@ -39,6 +52,7 @@ struct Job {
   uint64_t seed = 0;
   // A module of which the program, also SPIR-V, is a mutant that must give the same results.
   std::optional<SpirvProgram> original = {};
+  std::optional<Route> route = {};
 };
 
 inline constexpr uint32_t kCaseFileVersion = 1;
@@ -47,6 +61,8 @@ inline constexpr std::string_view kCaseFileExtension = ".case";
 // docs/formats.md describes the file.
 std::string WriteCaseFile(const Job& job);
 bool LooksLikeCaseFile(ByteSpan contents);
+// Whether it is a case file for other compilers, without reading its program.
+bool HasRoute(ByteSpan contents);
 // Validates the program and the cases.
 Result<Job> ReadCaseFile(ByteSpan contents);
 

@@ -1,0 +1,16 @@
+load("//third_party:rules.bzl", "shrike_library")
+
+shrike_library(
+    name = "others",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//:harness"],
+    deps = [
+        "//fuzz/gate",
+        "//fuzz/mutate",
+        "//fuzz/targets",
+        "//fuzz/triage",
+        "//validate/isolate",
+        "//validate/others",
+    ],
+)

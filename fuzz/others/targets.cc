@@ -1,0 +1,78 @@
+#include "fuzz/others/targets.h"
+
+#include <memory>
+
+#include "fuzz/mutate/job_mutator.h"
+#include "fuzz/others/programs.h"
+#include "fuzz/reduce/reduce.h"
+#include "validate/job/load.h"
+
+namespace shrike::fuzz {
+namespace {
+
+using validate::Job;
+using validate::Route;
+using RouteMaker = Route (*)(Random&);
+
+Route ThroughSpirvOpt(Random& random) { return {.spirv_opt = RandomSpirvOptFlags(random)}; }
+Route ThroughVulkan(Random&) { return {.vulkan = true}; }
+Route ThroughTool(Random&) { return {.tool = true}; }
+
+Route ThroughSpirvCross(Random& random) {
+  Route route = {.spirv_cross = true};
+  if (random.OneIn(2)) route.spirv_opt = {random.Pick({"-O", "-Os"})};
+  return route;
+}
+
+bool EndAlike(Route a, Route b) {
+  a.spirv_opt = b.spirv_opt = {};
+  return a == b;
+}
+
+template <RouteMaker kMakeRoute>
+Bytes MutateOnRoute(ByteSpan input, Random& random, const ByteMutator&) {
+  const Route route = kMakeRoute(random);
+  Result<Job> job = validate::ReadCaseFile(input);
+  if (!job || !job->route || random.OneIn(2)) return StoredForm(GenerateForOthers(route, random));
+  job->route = route;
+  MutateForOthers(*job, random);
+  return StoredForm(*std::move(job));
+}
+
+// An earlier finding of the same target keeps its flags.
+template <RouteMaker kMakeRoute>
+std::vector<Bytes> SeedsOnRoute(const Job& source) {
+  Job job = source;
+  Random random(job.seed);
+  if (job.cases.empty() && !RenewCase(job, random)) return {};
+  job.cases.resize(1);
+  Route route = kMakeRoute(random);
+  if (job.route && EndAlike(*job.route, route)) route = *job.route;
+  const Result<Job> ready = Guard([&] { return ForOthers(job, route, kFuzzingFuel); });
+  return ready ? std::vector{StoredForm(*ready)} : std::vector<Bytes>();
+}
+
+template <RouteMaker kMakeRoute>
+Target TargetOnRoute(std::string_view name, const validate::OthersOptions& options) {
+  const auto test = [others = std::make_shared<validate::Others>(options)](ByteSpan input,
+                                                                          const validate::StageListener& listener) {
+    return others->CheckAll(validate::LoadJobs("", input),
+                            {.fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel, .listener = listener});
+  };
+  return {.name = name,
+          .weight = 4,
+          .executes = true,
+          .test = test,
+          .mutate = MutateOnRoute<kMakeRoute>,
+          .seeds = SeedsOnRoute<kMakeRoute>,
+          .guided = false};
+}
+
+}  // namespace
+
+std::vector<Target> OtherTargets(const validate::OthersOptions& options) {
+  return {TargetOnRoute<ThroughSpirvOpt>("spirv_opt", options), TargetOnRoute<ThroughSpirvCross>("spirv_cross", options),
+          TargetOnRoute<ThroughVulkan>("vulkan", options), TargetOnRoute<ThroughTool>("tool", options)};
+}
+
+}  // namespace shrike::fuzz

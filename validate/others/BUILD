@@ -1,0 +1,19 @@
+load("//third_party:rules.bzl", "shrike_library")
+
+shrike_library(
+    name = "others",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    linkopts = ["-lspirv-cross-c-shared"],
+    visibility = ["//:harness"],
+    deps = [
+        "//oracle/reference",
+        "//runtime/source",
+        "//runtime/state",
+        "//validate/driver",
+        "//validate/isolate",
+        "//validate/job",
+        "//validate/pipeline",
+        "@deps//:spirv_tools",
+    ],
+)

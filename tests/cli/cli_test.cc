@@ -1,13 +1,5 @@
 // The command as users and their scripts see it: exit status, standard output and files.
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-#include <sys/wait.h>
-
-#include <filesystem>
-#include <nlohmann/json.hpp>
-#include <ranges>
-
-#include "runtime/base/file.h"
+#include "tests/cli/cli_test.h"
 
 namespace shrike {
 namespace {
@@ -16,12 +8,6 @@ namespace fs = std::filesystem;
 using Json = nlohmann::json;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
-
-constexpr std::string_view kShader = R"(#version 450
-layout(local_size_x = 4) in;
-layout(binding = 0) buffer Data { uint words[4]; };
-void main() { words[gl_LocalInvocationIndex] += 7u; }
-)";
 
 std::string Script(std::string_view expected) {
   return fmt::format(R"(#!amber
@@ -37,44 +23,6 @@ EXPECT data IDX 0 EQ {}
 )",
                      kShader, expected);
 }
-
-struct Call {
-  int status = 0;
-  std::string out;
-  std::string err;
-
-  std::vector<Json> Lines() const {
-    std::vector<Json> lines;
-    for (const auto line : std::views::split(out, '\n')) {
-      if (!line.empty()) lines.push_back(Json::parse(line.begin(), line.end()));
-    }
-    return lines;
-  }
-};
-
-class CliTest : public ::testing::Test {
- protected:
-  CliTest() {
-    fs::create_directories(folder_);
-    Put("add.comp", kShader);
-  }
-
-  void Put(const std::string& name, std::string_view text) const {
-    fs::create_directories((folder_ / name).parent_path());
-    ASSERT_TRUE(WriteFile(folder_ / name, AsBytes(text)));
-  }
-  std::string Get(const std::string& name) const { return std::string(AsText(ReadFile(folder_ / name).value())); }
-
-  Call Shrike(std::string_view arguments) const {
-    const std::string command = fmt::format("cd '{}' && '{}' {} >out.log 2>err.log", folder_.native(),
-                                            fs::absolute("cli/shrike").native(), arguments);
-    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
-    return {WEXITSTATUS(status), Get("out.log"), Get("err.log")};
-  }
-
-  const fs::path folder_ =
-      fs::path(::testing::TempDir()) / ::testing::UnitTest::GetInstance()->current_test_info()->name();
-};
 
 TEST_F(CliTest, CheckGivesOneObjectForEachInputAndGoesOnPastBadOnes) {
   Put("in/a broken.frag", "#version 450\nvoid main() { oops; }\n");

@@ -1,0 +1,60 @@
+// Runs the command in a folder of its own, which starts with add.comp.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <ranges>
+
+#include "runtime/base/file.h"
+
+namespace shrike {
+
+inline constexpr std::string_view kShader = R"(#version 450
+layout(local_size_x = 4) in;
+layout(binding = 0) buffer Data { uint words[4]; };
+void main() { words[gl_LocalInvocationIndex] += 7u; }
+)";
+
+struct Call {
+  int status = 0;
+  std::string out;
+  std::string err;
+
+  std::vector<nlohmann::json> Lines() const {
+    std::vector<nlohmann::json> lines;
+    for (const auto line : std::views::split(out, '\n')) {
+      if (!line.empty()) lines.push_back(nlohmann::json::parse(line.begin(), line.end()));
+    }
+    return lines;
+  }
+};
+
+class CliTest : public ::testing::Test {
+ protected:
+  CliTest() {
+    std::filesystem::create_directories(folder_);
+    Put("add.comp", kShader);
+  }
+
+  void Put(const std::string& name, std::string_view text) const {
+    std::filesystem::create_directories((folder_ / name).parent_path());
+    ASSERT_TRUE(WriteFile(folder_ / name, AsBytes(text)));
+  }
+  std::string Get(const std::string& name) const { return std::string(AsText(ReadFile(folder_ / name).value())); }
+
+  Call Shrike(std::string_view arguments) const {
+    const std::string command = fmt::format("cd '{}' && '{}' {} >out.log 2>err.log", folder_.native(),
+                                            std::filesystem::absolute("cli/shrike").native(), arguments);
+    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
+    return {WEXITSTATUS(status), Get("out.log"), Get("err.log")};
+  }
+
+  const std::filesystem::path folder_ =
+      std::filesystem::path(::testing::TempDir()) / ::testing::UnitTest::GetInstance()->current_test_info()->name();
+};
+
+}  // namespace shrike

@@ -1,0 +1,100 @@
+// The commands that judge other compilers.
+#include "tests/cli/cli_test.h"
+
+namespace shrike {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+class OthersTest : public CliTest {
+ protected:
+  OthersTest() {
+    // OpIAdd becomes OpISub.
+    Put("swap an opcode.sh", R"(LC_ALL=C sed 's/\x80\x00\x05\x00/\x82\x00\x05\x00/g' "$1" >"$2")");
+  }
+
+  static constexpr std::string_view kSwap = R"(--tool 'sh "swap an opcode.sh" {in} {out}')";
+
+  std::string GateSignature(std::string_view command) const {
+    const Call call = Shrike(fmt::format("gate --json --timeout 1 --tool '{}' add.comp", command));
+    EXPECT_EQ(call.status, 1) << call.err;
+    return call.Lines().at(0).value("signature", "");
+  }
+};
+
+TEST_F(OthersTest, TheGateAcceptsACopyAndRejectsASwappedOpcode) {
+  Put("own shaders/it's $HOME.comp", kShader);
+  const Call copy = Shrike("gate --json --tool 'cp {in} {out}' 'own shaders' --count 10");
+  EXPECT_EQ(copy.status, 0) << copy.err;
+  EXPECT_EQ(copy.Lines().at(0)["inputs"], 11);
+
+  const Call swap = Shrike(fmt::format("gate --json {} 'own shaders'", kSwap));
+  EXPECT_EQ(swap.status, 1);
+  EXPECT_EQ(swap.Lines().at(0)["verdict"], "rejected");
+  EXPECT_EQ(swap.Lines().at(0)["signature"], "wrong_result/tool/envelope");
+  EXPECT_THAT(swap.Lines().at(0)["replay"].get<std::string>(), HasSubstr(kSwap));
+}
+
+TEST_F(OthersTest, AToolsCrashHangAndBrokenOutputAreFindings) {
+  EXPECT_EQ(GateSignature("kill -SEGV $$ {in} {out}"), "crash/tool/Segmentation fault");
+  EXPECT_EQ(GateSignature("trap \"\" ALRM TERM; sleep 600; cp {in} {out}"), "hang/tool/timeout");
+  EXPECT_EQ(GateSignature("echo {in} >{out}"), "invalid_ir/tool/not SPIR-V");
+  EXPECT_THAT(GateSignature("head -c -4 {in} >{out}"), StartsWith("invalid_ir/tool/"));
+}
+
+TEST_F(OthersTest, AToolThatCannotServeIsAWrongCall) {
+  for (const auto& [command, cause] : {std::pair{"./missing {in} {out}", "cannot start"},
+                                       {"true {in} {out}", "writes nothing"},
+                                       {"false {in} {out}", "status 1"},
+                                       {"cat {in}", "lacks {out}"}}) {
+    for (const char* call : {"gate add.comp", "fuzz --time 1"}) {
+      const Call refused = Shrike(fmt::format("{} --tool '{}'", call, command));
+      EXPECT_EQ(refused.status, 2) << command;
+      EXPECT_THAT(refused.err, HasSubstr(cause));
+    }
+  }
+}
+
+TEST_F(OthersTest, ACampaignReducesAFindingWhoseReportShowsItWithoutTheTool) {
+  const Call campaign = Shrike(fmt::format("fuzz --json --no-seeds --corpus add.comp --time 1 -j 1 {}", kSwap));
+  EXPECT_EQ(campaign.status, 1);
+  const std::vector<nlohmann::json> lines = campaign.Lines();
+  const std::string reduced = lines.at(1)["file"];
+  EXPECT_EQ(lines[1]["signature"], "wrong_result/tool/envelope");
+  EXPECT_THAT(reduced, HasSubstr("/reduced/"));
+
+  const Call bare = Shrike(fmt::format("repro '{}'", reduced));
+  EXPECT_EQ(bare.status, 2);
+  EXPECT_THAT(bare.out, HasSubstr("--tool"));
+  EXPECT_EQ(Shrike(fmt::format("repro '{}' --tool 'cp {{in}} {{out}}'", reduced)).status, 0);
+  EXPECT_EQ(Shrike(fmt::format("repro '{}' {} --report bug", reduced, kSwap)).status, 1);
+  EXPECT_THAT(Get("bug/report.md"), HasSubstr(R"(sh "swap an opcode.sh" input.spv output.spv)"));
+  EXPECT_EQ(Shrike("check bug/input.spvasm").status, 0);
+  EXPECT_EQ(Shrike("run bug/input.amber").status, 0);
+  EXPECT_EQ(Shrike("run bug/output.amber").status, 1);
+}
+
+TEST_F(OthersTest, ASoundShaderPassesThroughAllOfThem) {
+  const Call call = Shrike("check --json --spirv-opt=-O --spirv-cross --tool 'cp {in} {out}' --engine vulkan add.comp");
+  EXPECT_EQ(call.status, 0) << call.out;
+  EXPECT_EQ(call.Lines().at(0)["verdict"], "pass");
+  EXPECT_EQ(Shrike("check --spirv-opt=--no-such-pass add.comp").status, 2);
+}
+
+TEST_F(OthersTest, TheFirstGuiltyFlagIsNamed) {
+  // This flag moves the buffer to a set that the case does not bind.
+  const Call call = Shrike("check --json --spirv-opt='-O --switch-descriptorset=0:1 -Os' add.comp");
+  EXPECT_EQ(call.status, 1);
+  EXPECT_EQ(call.Lines().at(0)["pass"], "spirv-opt:switch-descriptorset");
+}
+
+TEST_F(OthersTest, UndefinedBehaviourReachesNoDriver) {
+  Put("spin.comp", "#version 450\nlayout(binding = 0) buffer B { uint w; };\nvoid main() { for (;;) w += 2u; }");
+  const Call call = Shrike("check --json --engine vulkan spin.comp");
+  EXPECT_EQ(call.status, 0);
+  EXPECT_EQ(call.Lines().at(0)["verdict"], "inconclusive");
+}
+
+}  // namespace
+}  // namespace shrike

@@ -49,7 +49,7 @@ std::vector<Bytes> SeedsOnRoute(const Job& source) {
   Route route = kMakeRoute(random);
   if (job.route && EndAlike(*job.route, route)) route = *job.route;
   const Result<Job> ready = Guard([&] { return ForOthers(job, route, kFuzzingFuel); });
-  return ready ? std::vector{StoredForm(*ready)} : std::vector<Bytes>();
+  return ready ? std::vector<Bytes>{StoredForm(*ready)} : std::vector<Bytes>();
 }
 
 template <RouteMaker kMakeRoute>

@@ -108,11 +108,12 @@ PointerFacts MemoryFacts(Decoder& decoder, const GlobalVariable& variable) {
   return facts;
 }
 
-// Each component is declared whole, even where the value is narrower.
-void DeclareOutput(const GlobalVariable& variable, std::vector<ByteRange>& ranges) {
+// The bytes of a variable without its padding. An output's component is whole, even where the value is narrower.
+void AddScalarBytes(const GlobalVariable& variable, std::vector<ByteRange>& ranges) {
+  const uint32_t least = variable.home == Home::kWorkgroup ? 1 : 4;
   for (const Leaf& leaf : Leaves(*variable.layout)) {
     const ByteRange range = {static_cast<uint32_t>(variable.offset + leaf.offset),
-                             std::max(leaf.type->ScalarBytes(), 4U)};
+                             std::max(leaf.type->ScalarBytes(), least)};
     if (!ranges.empty() && ranges.back().offset + ranges.back().size == range.offset) {
       ranges.back().size += range.size;
     } else {
@@ -150,11 +151,10 @@ void DeclareGlobals(Decoder& decoder) {
     facts.storage = variable.storage;
     facts.global = &variable;
     decoder.SetFacts(variable.id, facts);
-    if (variable.home == Home::kOutputs) DeclareOutput(variable, traits.outputs);
-    if (variable.home == Home::kPatchOutputs) DeclareOutput(variable, traits.patch_outputs);
-    if (variable.home == Home::kWorkgroup && variable.initializer != 0) {
-      traits.zeroed_workgroup_bytes.push_back(decoder.program().variables.back().workgroup_bytes);
-    }
+    if (variable.home == Home::kOutputs) AddScalarBytes(variable, traits.outputs);
+    if (variable.home == Home::kPatchOutputs) AddScalarBytes(variable, traits.patch_outputs);
+    if (variable.home == Home::kWorkgroup && variable.initializer != 0)
+      AddScalarBytes(variable, traits.zeroed_workgroup_bytes);
   }
 }
 

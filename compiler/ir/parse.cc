@@ -2,7 +2,7 @@
 // and a first look over the text declares the functions.
 #include <algorithm>
 #include <bit>
-#include <charconv>
+#include <sstream>
 #include <unordered_map>
 
 #include "compiler/ir/body_reader.h"
@@ -35,9 +35,10 @@ class NameTable {
 
 template <typename Float>
 Float ParseFloat(std::string_view text) {
+  // libc++ 19 has no std::from_chars for floats.
+  std::istringstream digits{std::string(text)};
   Float value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end()) Reject("{:?} is not a float of this size", text);
+  if (!(digits >> value) || !digits.eof()) Reject("{:?} is not a float of this size", text);
   return value;
 }
 

@@ -59,6 +59,18 @@ bool DyadicAlu(Site& site) { return AnyAlu(site, Sort::kDyadic); }
 bool StrictAlu(Site& site) { return AnyAlu(site, Sort::kStrict); }
 bool LooseAlu(Site& site) { return AnyAlu(site, Sort::kLoose); }
 
+// Compilers turn these into shifts and other products, by a different formula for each kind of constant.
+bool ScaleByConstant(Site& site) {
+  Random& random = site.random;
+  const Shape shape(site.AnySize(), site.AnyCount());
+  const Operand value = random.OneIn(2) ? site.pool.NearEdge(shape) : site.pool.Computed(Sort::kBits, shape);
+  const Operand constant =
+      random.OneIn(2) ? site.pool.Constant(Sort::kBits, shape) : site.b.Int(random.Between(-8, 40), shape.bits);
+  const Op op = random.Pick({Op::kImul, Op::kUdiv, Op::kIdiv, Op::kUmod, Op::kIrem, Op::kImod});
+  site.pool.Add(site.b.Alu(op, {{value, constant}}));
+  return true;
+}
+
 // An earlier instruction again, or one that differs from it in one respect.
 bool RepeatExpression(Site& site) {
   if (site.pool.values().empty()) return false;

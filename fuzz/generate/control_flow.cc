@@ -186,6 +186,23 @@ bool Branch(Site& site) {
   return true;
 }
 
+// A phi of constants that are equal, or nearly so.
+bool ChooseConstant(Site& site) {
+  if (site.depth >= kMaxDepth) return false;
+  Random& random = site.random;
+  ir::Builder& b = site.b;
+  const ir::Shape shape(site.AnySize(127), random.Between(1, 4));
+  const Value first = site.pool.Constant(Sort::kBits, shape);
+  ir::Constant other = site.shader[first].constant;
+  for (int changes = random.Between(0, 2); changes > 0; --changes)
+    other[random.Below(shape.components)] = EdgeInteger(random, shape.bits);
+  const NodeId branch = b.PushIf(site.pool.Condition());
+  const Value second = b.Const(shape, other);
+  b.Pop(branch);
+  site.pool.Add(b.IfPhi(branch, second, first), {});
+  return true;
+}
+
 bool EarlyExit(Site& site) {
   Random& random = site.random;
   const std::optional<Op> jump = AnyJump(site);

@@ -25,13 +25,14 @@ struct Feature {
 constexpr auto kFeatures = std::to_array<Feature>({
     {100, {{{IntegerAlu, 3}, {AssignCell, 2}}}},
     {50, {{{RuleInstance, 10}}}},
+    {20, {{{ScaleByConstant, 2}}}},
     {35, {{{DyadicAlu, 6}}}},
     {25, {{{StrictAlu, 6}}}},
     {20, {{{LooseAlu, 3}}}},
     {40, {{{RepeatExpression, 3}}}},
     {15, {{{RegisterPressure, 2}}}},
     {12, {{{UnusedUndef, 2}}}},
-    {60, {{{DeclareCell, 1}, {AssignCell, 3}, {RotateCells, 2}}}},
+    {60, {{{DeclareCell, 1}, {AssignCell, 3}, {RotateCells, 2}, {ChooseConstant, 1}}}},
     {65, {{{Branch, 5}}}},
     {55, {{{CountedLoop, 4}}}},
     {20, {{{SingleTripLoop, 2}}}},
@@ -52,6 +53,32 @@ constexpr auto kFeatures = std::to_array<Feature>({
     {50, {{{QuadOp, 3}, {Discard, 1}}}},
 });
 
+// Many faults need several statements of one kind close together, so in some programs a theme has most of the weight.
+struct Theme {
+  uint32_t weight = 1;
+  std::array<WeightedStatement, 6> statements;
+};
+
+constexpr auto kThemes = std::to_array<Theme>({
+    {4, {{{RuleInstance, 1}}}},
+    {2, {{{CountedLoop, 4}, {EarlyExit, 9}, {Branch, 1}, {SingleTripLoop, 1}, {Discard, 3}, {AssignCell, 1}}}},
+    {2, {{{CountedLoop, 3}, {RotateCells, 4}, {ChooseConstant, 3}, {DeclareCell, 1}, {EarlyExit, 1}}}},
+    {1, {{{DeclareVariable, 1}, {LoadLeaf, 4}, {StoreLeaf, 4}, {CopyPart, 1}, {CountedLoop, 2}, {Branch, 2}}}},
+    {1, {{{SubgroupOp, 3}, {RepeatExpression, 4}, {Branch, 2}, {CountedLoop, 1}, {EarlyExit, 1}}}},
+    {1, {{{ScaleByConstant, 4}, {IntegerAlu, 3}, {StrictAlu, 1}, {DyadicAlu, 1}}}},
+});
+
+void AddTheme(Swarm& swarm, Random& random) {
+  std::vector<const Theme*> themes;
+  for (const Theme& theme : kThemes) themes.insert(themes.end(), theme.weight, &theme);
+  const Theme& theme = *random.Pick(themes);
+  for (const size_t others = swarm.statements.size(); swarm.statements.size() < 5 * others;) {
+    for (const auto& [statement, weight] : theme.statements)
+      swarm.statements.insert(swarm.statements.end(), weight, statement);
+  }
+  swarm.themed = true;
+}
+
 Swarm ChooseSwarm(Random& random) {
   Swarm swarm = {.vectors = random.Pick({0U, 0U, 1U, 3U}), .phis = random.Pick({0U, 2U, 4U, 4U})};
   for (const Feature& feature : kFeatures) {
@@ -60,6 +87,7 @@ Swarm ChooseSwarm(Random& random) {
     for (const auto& [statement, weight] : feature.statements)
       swarm.statements.insert(swarm.statements.end(), weight * emphasis, statement);
   }
+  if (random.OneIn(2)) AddTheme(swarm, random);
   swarm.addresses = std::ranges::count(swarm.statements, &ChoosePointer) > 0;
   for (const uint32_t bits : {8, 16, 64}) swarm.sizes |= random.OneIn(4) ? bits : 0;
   const uint32_t sparsity = random.Pick({1, 2, 4});
@@ -89,13 +117,13 @@ ir::Shader GenerateShader(Random& random) {
   shader.entry = AddFunction(shader, "main");
   ir::Builder builder(shader, {FirstBlock(shader, shader[shader.entry].body), {}});
   Swarm swarm = ChooseSwarm(random);
-  swarm.instr_limit = random.Pick({50, 80, 80, 120, 120, 200});
+  swarm.instr_limit = swarm.themed ? random.Pick({120, 200, 260}) : random.Pick({50, 80, 80, 120, 120, 200});
   Ports ports;
   Site site(builder, random, swarm);
   site.ports = &ports;
   site.uniform = true;
-  site.may_return = random.OneIn(3);
   OpenShader(site);
+  site.may_return = random.Below(3) < (site.stage() == Stage::kFragment ? 2 : 1);
   AddCell(site, {.shape = kWordShape, .reserved = true}, builder.Int(1));
   for (int count = random.Between(0, 2); count > 0; --count) DeclareCell(site);
   Statements(site, swarm.instr_limit);

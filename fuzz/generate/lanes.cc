@@ -79,7 +79,7 @@ bool QuadOp(Site& site) {
 bool Discard(Site& site) {
   if (site.stage() != Stage::kFragment) return false;
   ir::Builder& b = site.b;
-  const bool ends = site.ports != nullptr && site.may_return && site.random.OneIn(2);
+  const bool ends = site.ports != nullptr && site.may_return && !site.random.OneIn(3);
   const ir::NodeId branch = b.PushIf(b.Ieq(site.pool.Index(4), b.Int(1)));
   b.Emit(ends ? Op::kTerminate : Op::kDemote, ir::kNoResult, {});
   b.Pop(branch);

@@ -107,7 +107,9 @@ class Instantiator {
   }
 
   Operand Variable(const Term& term) {
-    Operand value = site_.pool.Computed(SortOf(term), {sizes_[term.size_class], components_});
+    const ir::Shape shape(sizes_[term.size_class], components_);
+    Operand value = SortOf(term) == Sort::kBits && random_.OneIn(3) ? site_.pool.NearEdge(shape)
+                                                                    : site_.pool.Computed(SortOf(term), shape);
     for (int count = needs_ranges_ ? random_.Between(1, 2) : random_.OneIn(8); count > 0; --count)
       value = Ranged(term, value);
     site_.b.exact = false;

@@ -28,6 +28,7 @@ struct Swarm {
   uint32_t phis = 0;
   // Whether buffers are reached by address. The oracle then takes none of them for read-only.
   bool addresses = false;
+  bool themed = false;
   // No statement starts once the shader has had this many instructions.
   uint32_t instr_limit = 0;
 };
@@ -146,6 +147,7 @@ bool IntegerAlu(Site& site);
 bool DyadicAlu(Site& site);
 bool StrictAlu(Site& site);
 bool LooseAlu(Site& site);
+bool ScaleByConstant(Site& site);
 bool RepeatExpression(Site& site);
 bool RegisterPressure(Site& site);
 bool UnusedUndef(Site& site);
@@ -155,6 +157,7 @@ bool RuleInstance(Site& site);
 
 // control_flow.cc
 bool Branch(Site& site);
+bool ChooseConstant(Site& site);
 bool EarlyExit(Site& site);
 bool CountedLoop(Site& site);
 bool SingleTripLoop(Site& site);

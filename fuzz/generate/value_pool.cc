@@ -191,6 +191,14 @@ Operand ValuePool::ComputedStrict(Shape shape) {
   return Add(number, {Sort::kStrict});
 }
 
+Operand ValuePool::NearEdge(Shape shape) {
+  const Operand bits = ComputedBits(shape);
+  if (shape.bits == 1) return bits;
+  const Value stirred = b_.Imul(bits, b_.IntLike(bits, random_.Next() | 1));
+  const Value sign = b_.Ishl(bits, b_.Int(shape.bits - 1));
+  return Note(b_.Iadd(sign, b_.Ishr(stirred, b_.Int(shape.bits - 2))));
+}
+
 Value ValuePool::Index(uint32_t limit) {
   const Operand word = ComputedBits(kWordShape);
   if (std::has_single_bit(limit)) return b_.Iand(word, b_.Int(limit - 1));

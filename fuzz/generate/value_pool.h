@@ -50,6 +50,8 @@ class ValuePool {
   ir::Operand Integer(ir::Shape shape = kWordShape) { return Get(Sort::kBits, shape); }
   ir::Operand Dyadic(ir::Shape shape, uint32_t max_digits);
   ir::Operand Condition() { return random_.OneIn(24) ? Constant(Sort::kBits, {1, 1}) : ComputedBits({1, 1}); }
+  // An integer within two of zero or of where signed numbers wrap, which differs from lane to lane.
+  ir::Operand NearEdge(ir::Shape shape);
   // A word below `limit`.
   ir::Value Index(uint32_t limit);
   // A word with known bits that depends on all of a value that is not loose.

@@ -45,7 +45,7 @@ void MutatePasses(validate::Recipe& recipe, Random& random) {
     return random.OneIn(2) ? PerturbOptions(step, random) : std::swap(step, steps[random.Below(steps.size())]);
   }
   const bool is_new = steps.empty();
-  for (int added = random.Between(1, is_new ? 12 : 3); added > 0; --added) {
+  for (int added = is_new ? random.Between(4, 19) : random.Between(1, 3); added > 0; --added) {
     steps.insert(steps.begin() + random.Below(steps.size() + 1), RandomStep(random));
   }
   for (size_t i = is_new && random.OneIn(2) ? std::size(kIntoSsa) : 0; i-- > 0;)
@@ -147,7 +147,8 @@ validate::Job GenerateJob(Random& random) {
   }
   for (Case& launch : job.cases) FillBuffersWithEdges(launch, random);
   if (random.OneIn(2)) MutatePasses(job.recipe, random);
-  if (random.OneIn(3)) MutateBudget(job.recipe, random);
+  if (job.recipe.passes && random.OneIn(2)) job.recipe.backend.reset();
+  if (random.OneIn(4)) MutateBudget(job.recipe, random);
   if (random.OneIn(10)) ChooseSpirvWriter(job.recipe, random);
   if (random.OneIn(10)) MutateState(job, random);
   return job;

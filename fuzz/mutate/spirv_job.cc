@@ -45,7 +45,8 @@ validate::Job GenerateSpirvJob(Random& random) {
   if (job.cases.empty() || !WriteAsSpirv(job, random)) {
     job = {.program = BlankSpirv(random), .seed = random.Below(1000)};
     RenewCase(job, random);
-    for (int i = 0; i < 2; ++i) MutateSpirv(std::get<SpirvProgram>(job.program), job.cases, Meaning::kChanged, random);
+    for (int i = random.Between(2, 6); i > 0; --i)
+      MutateSpirv(std::get<SpirvProgram>(job.program), job.cases, Meaning::kChanged, random);
   }
   MutateJob(job, random);
   return job;

@@ -28,7 +28,7 @@ const std::vector<Family>& Families() {
       {"iii", "", {OpIAdd, OpISub, OpIMul, OpBitwiseAnd, OpBitwiseOr, OpBitwiseXor},
        {GLSLstd450UMin, GLSLstd450SMin, GLSLstd450UMax, GLSLstd450SMax}},
       {"ii", "", {OpSNegate, OpNot}, {GLSLstd450SAbs, GLSLstd450SSign}},
-      {"iid", "", {OpSDiv}}, {"iid", "U", {OpUDiv, OpUMod}}, {"imM", "", {OpSRem, OpSMod}},
+      {"iid", "", {OpSDiv, OpSRem, OpSMod}}, {"iid", "U", {OpUDiv, OpUMod}}, {"imM", "", {OpSRem, OpSMod}},
       {"iis", "", {OpShiftLeftLogical, OpShiftRightLogical, OpShiftRightArithmetic}},
       {"iisM", "", {}, {GLSLstd450UClamp, GLSLstd450SClamp}},
       {"ii", "W", {OpBitReverse, OpBitCount}, {GLSLstd450FindILsb, GLSLstd450FindSMsb, GLSLstd450FindUMsb}},

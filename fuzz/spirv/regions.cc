@@ -222,7 +222,9 @@ class Region {
     const Id next = editor_.NewId(editor_.Int());
     for (Id& slot : state_) slot = code_.Emit(OpPhi, editor_.TypeOf(slot), {slot, entry});
     const Id round = code_.Emit(OpPhi, editor_.Int(), {editor_.Word(0), entry});
-    code_.Append({OpIAdd, editor_.Int(), next, {round, editor_.Word(1)}});
+    const auto count_on = [&] { code_.Append({OpIAdd, editor_.Int(), next, {round, editor_.Word(1)}}); };
+    const bool counts_last = random_.OneIn(2);
+    if (!counts_last) count_on();
     const Id more = code_.Emit(OpULessThan, editor_.Bool(), {round, limit});
     values_.pool.push_back(code_.Binary(OpIAdd, values_.Word(), code_.WithConstant(OpIMul, round, random_.Next() | 1)));
 
@@ -245,6 +247,7 @@ class Region {
       if (random_.OneIn(3)) Statements({.depth = targets.depth});
     }
     SwapSlots();
+    if (counts_last) count_on();
     if (single_block) code_.Do(OpLoopMerge, {merge.label, header.label, 0});
     if (tests_first) {
       code_.Do(OpBranch, {header.label});

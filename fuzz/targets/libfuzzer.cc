@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <numeric>
 #include <string>
 
 #include "fuzz/targets/counters.h"
@@ -35,6 +36,14 @@ void Announce(const validate::Finding& finding, ByteSpan input) {
   std::abort();
 }
 
+// A mutant shares most of its code with a program that has passed. So new programs find shallow faults several times
+// sooner, and a process starts with little else.
+bool WantsNewProgram(Random& random) {
+  constexpr uint64_t kHalfLife = 10'000;
+  const Tally& tally = ProcessCounters().tally;
+  return ThisTarget().executes && random.Below(kHalfLife + std::reduce(tally.begin(), tally.end())) < kHalfLife;
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -58,7 +67,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max
     bytes.resize(used + 64);
     bytes.resize(LLVMFuzzerMutate(bytes.data(), used, bytes.size()));
   };
-  const Bytes mutant = ThisTarget().mutate({data, size}, random, mutate_bytes);
+  const Bytes mutant = ThisTarget().mutate({data, WantsNewProgram(random) ? 0 : size}, random, mutate_bytes);
   if (mutant.size() > max_size) return 0;
   std::ranges::copy(mutant, data);
   return mutant.size();

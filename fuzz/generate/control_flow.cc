@@ -205,6 +205,7 @@ bool ChooseConstant(Site& site) {
 
 bool EarlyExit(Site& site) {
   Random& random = site.random;
+  if (site.depth > 0 && random.OneIn(3) && Discard(site)) return true;
   const std::optional<Op> jump = AnyJump(site);
   if (!jump || site.depth > kMaxDepth || (site.depth == 0 && !random.OneIn(4))) return false;
   // Two jumps leave the rest of the list unreachable.

@@ -60,7 +60,7 @@ struct Theme {
 };
 
 constexpr auto kThemes = std::to_array<Theme>({
-    {4, {{{RuleInstance, 1}}}},
+    {1, {{{RuleInstance, 1}}}},
     {2, {{{CountedLoop, 4}, {EarlyExit, 9}, {Branch, 1}, {SingleTripLoop, 1}, {Discard, 3}, {AssignCell, 1}}}},
     {2, {{{CountedLoop, 3}, {RotateCells, 4}, {ChooseConstant, 3}, {DeclareCell, 1}, {EarlyExit, 1}}}},
     {1, {{{DeclareVariable, 1}, {LoadLeaf, 4}, {StoreLeaf, 4}, {CopyPart, 1}, {CountedLoop, 2}, {Branch, 2}}}},
@@ -110,14 +110,11 @@ void InheritRegions(Site& site) {
   }
 }
 
-}  // namespace
-
-ir::Shader GenerateShader(Random& random) {
+ir::Shader BuildShader(const Swarm& swarm, Stage stage, Random& random) {
   ir::Shader shader;
+  shader.info.stage = stage;
   shader.entry = AddFunction(shader, "main");
   ir::Builder builder(shader, {FirstBlock(shader, shader[shader.entry].body), {}});
-  Swarm swarm = ChooseSwarm(random);
-  swarm.instr_limit = swarm.themed ? random.Pick({120, 200, 260}) : random.Pick({50, 80, 80, 120, 120, 200});
   Ports ports;
   Site site(builder, random, swarm);
   site.ports = &ports;
@@ -127,10 +124,35 @@ ir::Shader GenerateShader(Random& random) {
   AddCell(site, {.shape = kWordShape, .reserved = true}, builder.Int(1));
   for (int count = random.Between(0, 2); count > 0; --count) DeclareCell(site);
   Statements(site, swarm.instr_limit);
+  // Which invocations are still running is a result too.
+  if (site.left) site.pool.Add(builder.Emit(ir::Op::kBallot, {32, 4}, {builder.Bool(true)}));
   ObserveFrom(site, 0, 1, 0);
   OutputDigest(site);
   CloseShader(site);
   return shader;
+}
+
+}  // namespace
+
+ir::Shader GenerateShader(Random& random) {
+  Swarm swarm = ChooseSwarm(random);
+  swarm.instr_limit = swarm.themed ? random.Pick({80, 120, 200}) : random.Pick({30, 50, 80, 80, 120, 120, 200});
+  // The records of the other stages make a case several times larger and slower.
+  const Stage stage =
+      !random.OneIn(3)
+          ? Stage::kCompute
+          : random.Pick({Stage::kVertex, Stage::kVertex, Stage::kTessControl, Stage::kTessEval, Stage::kGeometry,
+                         Stage::kFragment, Stage::kFragment, Stage::kFragment, Stage::kFragment});
+  return BuildShader(swarm, stage, random);
+}
+
+ir::Shader GenerateRuleShader(Random& random) {
+  Swarm swarm = ChooseSwarm(random);
+  swarm.statements = {RuleInstance};
+  swarm.vectors = random.OneIn(4);
+  swarm.instr_limit = 400;
+  swarm.result_bytes = 256;
+  return BuildShader(swarm, Stage::kCompute, random);
 }
 
 ir::Value GenerateCode(ir::Builder& builder, Random& random, uint32_t size, ir::Shape shape) {

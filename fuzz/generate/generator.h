@@ -12,6 +12,9 @@ namespace shrike::fuzz {
 // A shader of any stage, with a random subset of the IR's features.
 ir::Shader GenerateShader(Random& random);
 
+// A compute shader that is nothing but left sides of algebraic rules, each with an output of its own.
+ir::Shader GenerateRuleShader(Random& random);
+
 // Builds about `size` statements at the cursor, from the values that dominate it. Returns an integer of this shape
 // that depends on them. The shader's interface stays as it is.
 ir::Value GenerateCode(ir::Builder& builder, Random& random, uint32_t size, ir::Shape shape);

@@ -29,6 +29,8 @@ struct Swarm {
   // Whether buffers are reached by address. The oracle then takes none of them for read-only.
   bool addresses = false;
   bool themed = false;
+  // Of each invocation of a compute shader.
+  uint32_t result_bytes = 96;
   // No statement starts once the shader has had this many instructions.
   uint32_t instr_limit = 0;
 };
@@ -200,7 +202,7 @@ bool FetchTexel(Site& site);
 bool StorageImage(Site& site);
 
 // stages.cc
-// Chooses the stage, declares the interface, and gives the pool its first values.
+// Declares the interface of the shader's stage, and gives the pool its first values.
 void OpenShader(Site& site);
 // A word that is the same in all invocations. It needs ports.
 ir::Value UniformWord(Site& site);

@@ -17,7 +17,6 @@ using ir::TypeId;
 using ir::Value;
 
 constexpr uint32_t kInputWords = 16;
-constexpr uint32_t kMaxResultBytes = 96;
 constexpr uint32_t kMaxStageLocations = 8;
 constexpr uint32_t kMaxEmitted = 3;
 
@@ -108,7 +107,7 @@ Mode OutputMode(const Site& site) { return site.stage() == Stage::kTessControl ?
 Value OpenCompute(Site& site) {
   ir::Builder& b = site.b;
   Ports& ports = *site.ports;
-  const uint32_t width = site.random.Pick({2, 3, 4, 4, 5, 8, 8, 8, 16, 32, 35});
+  const uint32_t width = site.swarm.result_bytes > 128 ? 8 : site.random.Pick({2, 3, 4, 4, 5, 8, 8, 8, 16, 32, 35});
   const uint32_t height = width <= 4 && site.random.OneIn(3) ? 2 : 1;
   site.shader.info.workgroup_size = {width, height, 1};
   if (height == 1) {
@@ -152,11 +151,6 @@ void OpenShader(Site& site) {
   Random& random = site.random;
   ir::Builder& b = site.b;
   ir::TypeTable& types = site.shader.types;
-  // The records of the other stages make a case several times larger and slower.
-  site.shader.info.stage = !random.OneIn(3)
-                               ? Stage::kCompute
-                               : random.Pick({Stage::kVertex, Stage::kVertex, Stage::kTessControl, Stage::kTessEval,
-                                              Stage::kGeometry, Stage::kFragment, Stage::kFragment, Stage::kFragment});
   const Value lane = site.stage() == Stage::kCompute ? OpenCompute(site) : OpenGraphics(site);
   const TypeId type = types.Struct({{0, types.Array(types.Holding(kWordShape), kInputWords)}});
   const ir::VarId data =
@@ -187,7 +181,7 @@ bool Output(Site& site, Value value) {
     std::vector<ir::Member>& results = site.ports->results;
     const uint32_t bytes = std::max(stored.bits / 8, 4);
     const uint32_t offset = (results.back().offset + types[results.back().type].size + bytes - 1) / bytes * bytes;
-    if (offset >= kMaxResultBytes) return false;
+    if (offset >= site.swarm.result_bytes) return false;
     place = b.DerefMember(site.ports->record, results.size());
     results.push_back({offset, types.Vector(types.Scalar(kind, stored.bits), stored.components)});
   } else {

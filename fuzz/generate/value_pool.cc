@@ -101,6 +101,8 @@ Value ValuePool::Pick(Sort sort, uint32_t bits, uint32_t max_digits) {
 }
 
 Operand ValuePool::Swizzled(Value value, uint32_t components) {
+  // Passes leave needless copies for one another.
+  if (random_.OneIn(48)) value = Note(b_.Mov(value), known(value));
   const uint32_t available = b_.shader.shape(value).components;
   if (available == components && (components == 1 || !random_.OneIn(3))) return value;
   ir::Swizzle swizzle;
@@ -140,6 +142,10 @@ Value ValuePool::NewCondition(uint32_t components) {
                   {{Swizzled(number, components), Get(Sort::kDyadic, {32, components})}});
   }
   const Operand word = ComputedBits({32, components});
+  if (components == 1 && random_.OneIn(8)) {
+    const Value tests = b_.Ult(b_.Iand(word, b_.Int(7)), b_.Const({32, 2}, {2, 5}));
+    return b_.Mov(ir::Channel(tests, random_.Below(2)));
+  }
   if (random_.OneIn(2)) {
     const Value bit = b_.Iand(word, b_.Int(random_.Pick({1, 1, 2, 3, 4})));
     return b_.Alu(random_.Pick({Op::kIeq, Op::kIne}), {{bit, b_.Int(0)}});

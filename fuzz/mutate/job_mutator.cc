@@ -137,7 +137,9 @@ bool RenewCase(validate::Job& job, Random& random) {
 }
 
 validate::Job GenerateJob(Random& random) {
-  validate::Job job{.program = GenerateShader(random), .seed = random.Below(1000)};
+  // There are hundreds of rules, and a program of them that meets no other pass checks many at little cost.
+  const bool rules_alone = random.OneIn(5);
+  validate::Job job{.program = (rules_alone ? GenerateRuleShader : GenerateShader)(random), .seed = random.Below(1000)};
   // The larger a case, the more of the time goes into storing and running it.
   for (int attempt = 0; attempt < 4 && (job.cases.empty() || SizeOf(job.cases.front()) > kComfortableBytes);
        ++attempt) {
@@ -146,6 +148,11 @@ validate::Job GenerateJob(Random& random) {
       job.cases = std::move(smallest);
   }
   for (Case& launch : job.cases) FillBuffersWithEdges(launch, random);
+  if (rules_alone) {
+    job.recipe = {{{passes::ParseStep("opt_algebraic").value(), passes::ParseStep("opt_peephole_ffma").value()}},
+                  std::nullopt};
+    return job;
+  }
   if (random.OneIn(2)) MutatePasses(job.recipe, random);
   if (job.recipe.passes && random.OneIn(2)) job.recipe.backend.reset();
   if (random.OneIn(4)) MutateBudget(job.recipe, random);

@@ -106,7 +106,7 @@ class Region {
     for (int count = random_.Between(0, 3); count > 0; --count) {
       if (budget_ > 0 && targets.depth < kMaxRegionDepth && random_.OneIn(2)) {
         Construct(targets);
-      } else if (Join* exit = random_.OneIn(5) ? AnyExit(targets) : nullptr) {
+      } else if (Join* exit = random_.OneIn(3) ? AnyExit(targets) : nullptr) {
         Join next = NewJoin();
         Branch(values_.Condition(), *exit, next);
         Enter(next);
@@ -120,6 +120,8 @@ class Region {
     ++targets.depth;
     targets.selection_merge = nullptr;
     const uint32_t choice = random_.Below(targets.depth == 1 ? 8 : 12);
+    // A switch inside a loop has the most ways out.
+    if (targets.loop_merge != nullptr && targets.switch_merge == nullptr && random_.OneIn(3)) return Switch(targets);
     if (choice < 4) return Loop(targets);
     if (choice < 6) return Switch(targets);
     if (choice < 7) return Call(targets);

@@ -41,8 +41,9 @@ FirstRunner RunnerFor(const ir::Shader& shader) {
 bool Hung(const std::optional<Fault>& fault) { return fault && fault->kind == Fault::Kind::kHang; }
 
 // Lowerings add loops of their own, so a run that must end gets ample fuel. One that may hang gets little.
-uint64_t LaterFuel(const oracle::FirstRun& first) {
-  return first.envelope.excuses_faults() ? 4 * first.fuel_used + 2000 : 1024 * first.fuel_used + 4'000'000;
+uint64_t LaterFuel(const oracle::FirstRun& first, uint64_t first_fuel) {
+  if (first.envelope.excuses_faults()) return 4 * first.fuel_used + 2000;
+  return 1024 * first.fuel_used + 400 * std::clamp<uint64_t>(first_fuel, 1000, 10'000);
 }
 
 Finding FindingOf(const Fault& fault) {
@@ -67,7 +68,7 @@ Result<oracle::Interface> InterfaceOf(const Program& program) {
 }
 
 bool Judge::Trial::hung() const { return Hung(first.fault); }
-uint64_t Judge::Trial::later_fuel() const { return LaterFuel(first); }
+uint64_t Judge::Trial::later_fuel() const { return LaterFuel(first, fuel); }
 
 void Judge::RunFirst(const Program& program, std::span<const Case> cases, uint64_t fuel,
                      std::span<const StateKind> kinds) {
@@ -89,7 +90,7 @@ void Judge::RunFirst(const Program& program, std::span<const Case> cases, uint64
       with_state = std::exchange(launch, state::BeforeShader(launch));
     }
     oracle::FirstRun first = run(launch, {.fuel = fuel});
-    return trials_.emplace_back(std::move(launch), std::move(first), std::move(with_state)).first;
+    return trials_.emplace_back(std::move(launch), std::move(first), std::move(with_state), fuel).first;
   };
   for (const Case& launch : cases) add(launch);
   if (!cases.empty()) return;
@@ -125,7 +126,7 @@ std::optional<Finding> Judge::Compare(const Trial& trial, const oracle::IrRun* b
 
 oracle::IrRun Judge::Interpret(const ir::Shader& shader, const Trial& trial, bool portable) {
   blame_.Enter(stage::kOracle);
-  oracle::IrRun run = oracle::RunIr(shader, trial.launch, {LaterFuel(trial.first), seed_ + 1, portable});
+  oracle::IrRun run = oracle::RunIr(shader, trial.launch, {trial.later_fuel(), seed_ + 1, portable});
   if (run.too_large) Unsupported("{}", run.fault->message);
   return run;
 }
@@ -168,7 +169,7 @@ void Judge::RunKernel(const abi::Kernel& kernel, const ir::Shader& source, bool 
     const std::optional<oracle::IrRun> baseline =
         to_the_bit ? std::optional(Interpret(source, trial, /*portable=*/true)) : std::nullopt;
     blame_.Enter(stage::kEmulator);
-    emulator::EmulatorRun run = machine.Run(trial.launch, {.fuel = LaterFuel(trial.first), .garbage_seed = seed_ + 1});
+    emulator::EmulatorRun run = machine.Run(trial.launch, {.fuel = trial.later_fuel(), .garbage_seed = seed_ + 1});
     const std::optional<std::string_view> guilty = run.fault ? StageAtFault(*run.fault) : std::nullopt;
     const std::optional<Finding> wrong =
         guilty ? FindingOf(*run.fault) : Compare(trial, baseline ? &*baseline : nullptr, std::move(run));
@@ -192,7 +193,7 @@ void Judge::RunSpirv(const SpirvProgram& written, const ir::Shader& source) {
   const FirstRunner run = RunnerFor(written);
   for (const Trial& trial : trials_) {
     if (Hung(trial.first.fault)) continue;
-    const oracle::FirstRun later = run(trial.launch, {.fuel = LaterFuel(trial.first), .garbage_seed = seed_ + 1});
+    const oracle::FirstRun later = run(trial.launch, {.fuel = trial.later_fuel(), .garbage_seed = seed_ + 1});
     if (const std::optional<Finding> wrong = Compare(trial, nullptr, later.fault, later.nominal)) fail(*wrong);
     if (!trial.first.envelope.excuses_faults() && !later.envelope.deterministic()) {
       fail({.kind = FindingKind::kWrongResult,

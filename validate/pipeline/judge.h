@@ -53,6 +53,8 @@ class Judge {
     Case launch;
     oracle::FirstRun first;
     std::optional<Case> with_state = {};
+    // What the first run was given.
+    uint64_t fuel = UINT64_MAX;
 
     const Case& given() const { return with_state ? *with_state : launch; }
     bool hung() const;

@@ -28,6 +28,9 @@ struct Swarm {
   uint32_t phis = 0;
   // Whether buffers are reached by address. The oracle then takes none of them for read-only.
   bool addresses = false;
+  bool themed = false;
+  // Of each invocation of a compute shader.
+  uint32_t result_bytes = 96;
   // No statement starts once the shader has had this many instructions.
   uint32_t instr_limit = 0;
 };
@@ -146,6 +149,7 @@ bool IntegerAlu(Site& site);
 bool DyadicAlu(Site& site);
 bool StrictAlu(Site& site);
 bool LooseAlu(Site& site);
+bool ScaleByConstant(Site& site);
 bool RepeatExpression(Site& site);
 bool RegisterPressure(Site& site);
 bool UnusedUndef(Site& site);
@@ -155,6 +159,7 @@ bool RuleInstance(Site& site);
 
 // control_flow.cc
 bool Branch(Site& site);
+bool ChooseConstant(Site& site);
 bool EarlyExit(Site& site);
 bool CountedLoop(Site& site);
 bool SingleTripLoop(Site& site);
@@ -197,7 +202,7 @@ bool FetchTexel(Site& site);
 bool StorageImage(Site& site);
 
 // stages.cc
-// Chooses the stage, declares the interface, and gives the pool its first values.
+// Declares the interface of the shader's stage, and gives the pool its first values.
 void OpenShader(Site& site);
 // A word that is the same in all invocations. It needs ports.
 ir::Value UniformWord(Site& site);

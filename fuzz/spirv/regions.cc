@@ -106,7 +106,7 @@ class Region {
     for (int count = random_.Between(0, 3); count > 0; --count) {
       if (budget_ > 0 && targets.depth < kMaxRegionDepth && random_.OneIn(2)) {
         Construct(targets);
-      } else if (Join* exit = random_.OneIn(5) ? AnyExit(targets) : nullptr) {
+      } else if (Join* exit = random_.OneIn(3) ? AnyExit(targets) : nullptr) {
         Join next = NewJoin();
         Branch(values_.Condition(), *exit, next);
         Enter(next);
@@ -120,6 +120,8 @@ class Region {
     ++targets.depth;
     targets.selection_merge = nullptr;
     const uint32_t choice = random_.Below(targets.depth == 1 ? 8 : 12);
+    // A switch inside a loop has the most ways out.
+    if (targets.loop_merge != nullptr && targets.switch_merge == nullptr && random_.OneIn(3)) return Switch(targets);
     if (choice < 4) return Loop(targets);
     if (choice < 6) return Switch(targets);
     if (choice < 7) return Call(targets);
@@ -222,7 +224,9 @@ class Region {
     const Id next = editor_.NewId(editor_.Int());
     for (Id& slot : state_) slot = code_.Emit(OpPhi, editor_.TypeOf(slot), {slot, entry});
     const Id round = code_.Emit(OpPhi, editor_.Int(), {editor_.Word(0), entry});
-    code_.Append({OpIAdd, editor_.Int(), next, {round, editor_.Word(1)}});
+    const auto count_on = [&] { code_.Append({OpIAdd, editor_.Int(), next, {round, editor_.Word(1)}}); };
+    const bool counts_last = random_.OneIn(2);
+    if (!counts_last) count_on();
     const Id more = code_.Emit(OpULessThan, editor_.Bool(), {round, limit});
     values_.pool.push_back(code_.Binary(OpIAdd, values_.Word(), code_.WithConstant(OpIMul, round, random_.Next() | 1)));
 
@@ -245,6 +249,7 @@ class Region {
       if (random_.OneIn(3)) Statements({.depth = targets.depth});
     }
     SwapSlots();
+    if (counts_last) count_on();
     if (single_block) code_.Do(OpLoopMerge, {merge.label, header.label, 0});
     if (tests_first) {
       code_.Do(OpBranch, {header.label});

@@ -4,6 +4,7 @@
 
 #include "fuzz/mutate/job_mutator.h"
 #include "fuzz/mutate/spirv_job.h"
+#include "fuzz/spirv/module.h"
 #include "fuzz/targets/target.h"
 #include "runtime/source/instructions.h"
 #include "runtime/source/spirv.h"
@@ -37,6 +38,21 @@ void AskForUnrolling(std::vector<uint32_t>& words, Random& random) {
   }
 }
 
+// Our writer declares these for every exact instruction. GLSL cannot say them, and not every driver has them.
+void DropFloatControls(std::vector<uint32_t>& words) {
+  EditableModule module = EditableModule::Parse(words).value();
+  std::erase_if(module.instrs, [](const EditableInstr& instr) {
+    const auto between = [](uint32_t word, auto first, auto last) {
+      return word >= std::to_underlying(first) && word <= std::to_underlying(last);
+    };
+    if (instr.op == spv::Op::OpCapability)
+      return between(instr.operands[0], spv::Capability::DenormPreserve, spv::Capability::RoundingModeRTZ);
+    return instr.op == spv::Op::OpExecutionMode &&
+           between(instr.operands[1], spv::ExecutionMode::DenormPreserve, spv::ExecutionMode::RoundingModeRTZ);
+  });
+  words = module.Words();
+}
+
 // A fault of our own passes or writer is for our own targets to find.
 bool MakeReady(validate::Job& job, const validate::Route& route) {
   Result<validate::Job> ready = std::unexpected(Error());
@@ -63,7 +79,9 @@ validate::Job GenerateForOthers(const validate::Route& route, Random& random) {
   for (;;) {
     validate::Job job = random.OneIn(2) ? GenerateJob(random) : GenerateSpirvJob(random);
     if (job.cases.empty() || (route.vulkan && job.cases[0].stage != Stage::kCompute) || !MakeReady(job, route)) continue;
-    if (random.OneIn(3)) AskForUnrolling(std::get<SpirvProgram>(job.program).words, random);
+    std::vector<uint32_t>& words = std::get<SpirvProgram>(job.program).words;
+    if (random.OneIn(3)) AskForUnrolling(words, random);
+    if (route.spirv_cross || route.vulkan || random.OneIn(2)) DropFloatControls(words);
     return job;
   }
 }

@@ -94,7 +94,9 @@ void Witness::JudgeDriver(Driver& driver, const SpirvProgram& program, std::stri
   for (const auto& [launch, first] : trials_) {
     Unwrap(driver.Supports(program, *launch));
     Contents contents = launch->contents;
-    if (const std::optional<Fault> fault = loaded->Run(*launch, contents))
+    const std::optional<Fault> fault = loaded->Run(*launch, contents);
+    if (fault && fault->check == "unsupported") Unsupported("{}", fault->message);
+    if (fault)
       Accuse(stage, fault->kind == Fault::Kind::kHang ? kHang : kCrash, fault->check, fault->message, program.words);
     if (const auto mismatch = first.envelope.Check(*launch, contents))
       Accuse(stage, kWrongResult, "envelope", mismatch->Describe(), program.words);

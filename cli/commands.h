@@ -64,6 +64,7 @@ struct FuzzArguments {
   std::string work = "shrike-work";
   std::vector<std::string> corpus;
   std::string known;
+  size_t keep = 8;
   bool no_seeds = false;
   bool prune = false;
   bool stop_at_finding = false;

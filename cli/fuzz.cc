@@ -129,7 +129,7 @@ ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments) {
                                    .seconds = arguments.seconds,
                                    .processes = common.processes,
                                    .reduce = QuietReducer(common.others),
-                                   .prune = arguments.prune};
+                                   .prune = arguments.prune, .keep = arguments.keep};
   for (const std::string& path : arguments.corpus) {
     if (std::error_code error; !std::filesystem::exists(path, error)) Reject("--corpus: {} does not exist", path);
     options.imports.emplace_back(path);

@@ -134,6 +134,9 @@ class CommandLine {
         .add_option("--corpus", fuzz_.corpus, "Shaders, or another corpus, to add to the campaign's; may be repeated")
         ->allow_extra_args(false);
     command.add_option("--known", fuzz_.known, "A file of signatures, one a line, that are not to be reported");
+    command.add_option("--keep", fuzz_.keep, "Inputs to keep for each signature of another compiler's wrong results")
+        ->check(CLI::Range(1, 1000))
+        ->capture_default_str();
     command.add_flag("--no-seeds", fuzz_.no_seeds, "Leave out Shrike's own seeds");
     command.add_flag("--stop-at-finding", fuzz_.stop_at_finding, "End at the first finding, without reducing it");
     command.add_flag("--prune", fuzz_.prune, "Only prune the corpus, to the inputs that add coverage");

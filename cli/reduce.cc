@@ -49,12 +49,12 @@ std::optional<Suspect> Question(const Reducible& input, const fuzz::ReductionJud
 // With little fuel at first, since a case that never ends would cost every candidate all that there is.
 std::optional<Suspect> QuestionJob(const validate::Job& job) {
   const validate::CheckOptions defaults;
-  for (const uint64_t fuel : {defaults.fuel, defaults.own_case_fuel}) {
+  for (const uint64_t fuel : {fuzz::kFuzzingFuel, defaults.fuel, defaults.own_case_fuel}) {
+    if (job.cases.empty() && fuel != defaults.fuel) continue;
     const auto judge = [fuel](const Reducible& input, const StageListener& listener) {
       return validate::Check(std::get<validate::Job>(input), {.own_case_fuel = fuel, .listener = listener}).finding;
     };
     if (std::optional<Suspect> suspect = Question(job, judge, {.fuel = fuel})) return suspect;
-    if (job.cases.empty()) break;
   }
   return std::nullopt;
 }

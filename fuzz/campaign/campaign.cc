@@ -23,7 +23,7 @@ void Accumulate(Tally& sum, const Tally& added) { std::ranges::transform(sum, ad
 class Campaign {
  public:
   explicit Campaign(const CampaignOptions& options)
-      : options_(options), folder_(options.folder), triage_(folder_, options.known, options.reduce) {
+      : options_(options), folder_(options.folder), triage_(folder_, options.known, options.reduce, options.keep) {
     for (const Target* target : options.targets) {
       const fs::path fuzzer = FuzzerPath(options.fuzzers, *target);
       if (!target->guided && options.prune) Reject("{} has no coverage to prune its corpus by", target->name);

@@ -29,6 +29,8 @@ struct CampaignOptions {
   FileReducer reduce = {};
   // Instead of fuzzing, prune each target's corpus once.
   bool prune = false;
+  // Inputs for each signature of another compiler's wrong results.
+  size_t keep = 1;
 };
 
 struct TargetProgress {

@@ -81,8 +81,12 @@ std::vector<std::string> CampaignFolder::Import(const fs::path& sources, std::sp
   return WriteSeeds(sources, targets, root_ / "corpus");
 }
 
-fs::path CampaignFolder::AddFinding(const Sighting& sighting) const {
-  const fs::path stem = root_ / "findings" / sighting.finding.file_stem();
+fs::path CampaignFolder::AddFinding(const Sighting& sighting, size_t keep) const {
+  fs::path stem = root_ / "findings" / sighting.finding.file_stem();
+  for (size_t number = 2; number <= keep; ++number) {
+    if (ReadFile(fs::path(stem) += ".case").value_or(sighting.input) == sighting.input) break;
+    stem.replace_filename(fmt::format("{}-{}", sighting.finding.file_stem(), number));
+  }
   const fs::path case_file = fs::path(stem) += ".case";
   for (const fs::path& earlier : {stem, case_file}) {
     if (fs::exists(earlier)) return earlier;

@@ -29,8 +29,8 @@ class CampaignFolder {
   std::filesystem::path seeds(const Target& target) const { return root_ / "seeds" / target.name; }
   std::filesystem::path corpus(const Target& target) const { return root_ / "corpus" / target.name; }
 
-  // Keeps the first input for each signature, and returns its path.
-  std::filesystem::path AddFinding(const Sighting& sighting) const;
+  // Keeps the first `keep` different inputs for each signature. Returns the path of this one, or else of the last.
+  std::filesystem::path AddFinding(const Sighting& sighting, size_t keep = 1) const;
   // Takes an input out of the seeds and the corpus, where it would end every new worker.
   void Withdraw(const Target& target, ByteSpan input) const;
   // Fails while there is still room for the workers to finish the files that they are writing.

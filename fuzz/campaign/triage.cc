@@ -37,12 +37,14 @@ void Triage::Add(const Sighting& sighting) {
     ++known_count_;
     return;
   }
+  const bool coarse = sighting.finding.kind == validate::FindingKind::kWrongResult && validate::HasRoute(sighting.input);
+  const bool kept = !coarse && std::ranges::count(buckets_, signature, [](const Bucket& bucket) { return bucket.finding.signature(); }) != 0;
+  const fs::path first = kept ? fs::path() : folder_.AddFinding(sighting, coarse ? keep_ : 1);
   for (Bucket& bucket : buckets_) {
-    if (bucket.finding.signature() != signature) continue;
+    if (kept ? bucket.finding.signature() != signature : bucket.input.filename() != first.filename()) continue;
     ++bucket.count;
     return;
   }
-  const fs::path first = folder_.AddFinding(sighting);
   const bool reduced = fs::exists(ReducedPath(first));
   if (!reduced && reduce_) unreduced_.push_back(buckets_.size());
   buckets_.push_back({sighting.finding, reduced ? ReducedPath(first) : first, 1});

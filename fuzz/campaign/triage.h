@@ -34,8 +34,9 @@ Signatures ParseKnownSignatures(std::string_view text);
 
 class Triage {
  public:
-  Triage(const CampaignFolder& folder, Signatures known, FileReducer reduce)
-      : folder_(folder), known_(std::move(known)), reduce_(std::move(reduce)) {}
+  // A signature says little about another compiler's wrong result, so each may have up to `keep` buckets.
+  Triage(const CampaignFolder& folder, Signatures known, FileReducer reduce, size_t keep = 1)
+      : folder_(folder), known_(std::move(known)), reduce_(std::move(reduce)), keep_(keep) {}
 
   void Add(const Sighting& sighting);
   // Keeps one reduction going. Returns whether any is left to do.
@@ -49,6 +50,7 @@ class Triage {
   const CampaignFolder& folder_;
   Signatures known_;
   FileReducer reduce_;
+  size_t keep_;
   std::vector<Bucket> buckets_;
   uint64_t known_count_ = 0;
   // Positions in `buckets_`. The first is being reduced, if there is a reducer.

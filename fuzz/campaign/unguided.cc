@@ -26,6 +26,7 @@ void FuzzUnguided(const Target& target, std::span<const std::filesystem::path> f
     counters.stage.Set(stage);
     validate::SetDeadline(kOwnStageSeconds);
   };
+  // It starts afresh for each wrong result, so that the campaign may keep several inputs for one signature.
   JournalWriter writer;
   const auto is_conclusive = [&](const Bytes& input) {
     current.Clear();
@@ -33,7 +34,10 @@ void FuzzUnguided(const Target& target, std::span<const std::filesystem::path> f
     listener(validate::stage::kLoad);
     const validate::Report report = target.test(input, listener);
     ++counters.tally[static_cast<size_t>(report.verdict)];
-    if (report.finding) journal.Append(writer.Record(*report.finding, AsBytes(report.reproducer)));
+    if (report.finding) {
+      if (report.finding->kind == validate::FindingKind::kWrongResult) writer = {};
+      journal.Append(writer.Record(*report.finding, AsBytes(report.reproducer)));
+    }
     return report.verdict == validate::Verdict::kPass;
   };
 

@@ -120,6 +120,8 @@ class Others::Journey {
     });
     if (!words && words.error().kind == Error::Kind::kInvalid) {
       const std::string& complaint = words.error().message;
+      // SPIR-V may leave a tessellation mode to the other stage.
+      if (complaint.starts_with("Linking tessellation")) Unsupported("GLSL cannot say it: {}", complaint);
       throw Found{{FindingKind::kInvalidIr, std::string(kSpirvCrossStage), EssenceOf(complaint),
                    "its GLSL does not compile: " + complaint, glsl}};
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <regex>
 
 #include "oracle/reference/reference.h"
 #include "runtime/source/spirv.h"
@@ -34,7 +35,9 @@ std::string EssenceOf(std::string_view complaint) {
     complaint.remove_prefix(complaint.find(':') + 1);
   std::string essence;
   size_t count = 0;
-  for (const auto range : std::views::split(complaint.substr(0, complaint.find(" | ")), ' ')) {
+  // Quoted words are types and names. Only a lone one, such as a function or an operator, tells bugs apart.
+  const std::string text = std::regex_replace(std::string(complaint.substr(0, complaint.find(" | "))), std::regex("(^| )' [^']*'"), "");
+  for (const auto range : std::views::split(text, ' ')) {
     const std::string_view word(range.begin(), range.end());
     if (word.find_first_of("0123456789_%") != word.npos || word.find_first_not_of("':") == word.npos) continue;
     essence.append(count == 0 ? "" : " ").append(word);
@@ -80,7 +83,8 @@ void Witness::JudgeModule(const SpirvProgram& program, std::string_view stage) c
     }
     if (const auto mismatch = first.envelope.Check(*launch, later.nominal))
       Accuse(stage, kWrongResult, "envelope", mismatch->Describe(), words);
-    if (!later.envelope.deterministic()) {
+    // The oracle overlooks the order of atomics while their results are unused, which a dead store may change.
+    if (!later.envelope.deterministic() && later.envelope.cause() != "order-dependent atomic") {
       Accuse(stage, kWrongResult, std::string(later.envelope.cause()),
              fmt::format("only the output has undefined behaviour: {}", later.envelope.cause()), words);
     }

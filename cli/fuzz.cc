@@ -69,9 +69,9 @@ std::string Summary(const Progress& progress) {
   for (const TargetProgress& target : progress.targets) {
     const auto [covered, edges] = target.coverage;
     const std::string coverage = fmt::format("{} of {} edges ({:.1f}%)", covered, edges, Percent(covered, edges));
-    text += fmt::format("{:<11} {:>9}  {:>5.1f}% {:<10}  {}\n", target.target->name,
-                        Inputs(target), Percent(Passed(target), Inputs(target)),
-                        target.target->executes ? "conclusive" : "accepted", target.target->guided ? coverage : "not measured");
+    text += fmt::format("{:<11} {:>9}  {:>5.1f}% {:<10}  {}\n", target.target->name, Inputs(target),
+                        Percent(Passed(target), Inputs(target)), target.target->executes ? "conclusive" : "accepted",
+                        target.target->guided ? coverage : "not measured");
   }
   for (const TargetProgress& target : progress.targets) {
     if (target.pruned != 0) text += fmt::format("pruned {} inputs of {}\n", target.pruned, target.target->name);
@@ -129,7 +129,8 @@ ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments) {
                                    .seconds = arguments.seconds,
                                    .processes = common.processes,
                                    .reduce = QuietReducer(common.others),
-                                   .prune = arguments.prune, .keep = arguments.keep};
+                                   .prune = arguments.prune,
+                                   .keep = arguments.keep};
   for (const std::string& path : arguments.corpus) {
     if (std::error_code error; !std::filesystem::exists(path, error)) Reject("--corpus: {} does not exist", path);
     options.imports.emplace_back(path);

@@ -15,7 +15,8 @@ using validate::QuoteForShell;
 
 std::string ReplayCommand(std::string_view subject, const fuzz::GateOptions& options, bool own_corpus) {
   std::string command = fmt::format("shrike gate {} --seed {} --count {}", subject, options.seed, options.count);
-  for (size_t i = 0; !own_corpus && i < options.corpus.size(); ++i) command += " --corpus " + QuoteForShell(options.corpus[i]);
+  for (size_t i = 0; !own_corpus && i < options.corpus.size(); ++i)
+    command += " --corpus " + QuoteForShell(options.corpus[i]);
   return command;
 }
 
@@ -69,8 +70,9 @@ ExitStatus Gate(const CommonArguments& common, const GateArguments& arguments) {
   for (const fuzz::GateVerdict& verdict : report.verdicts) {
     const std::string word = verdict.accepted() ? "accepted" : "rejected";
     const std::string name(verdict.name());
-    const std::string replay = ReplayCommand(
-        tool ? fmt::format("--tool {} --timeout {}", QuoteForShell(*tool), common.others.seconds) : name, options, own_corpus);
+    const std::string replay =
+        ReplayCommand(tool ? fmt::format("--tool {} --timeout {}", QuoteForShell(*tool), common.others.seconds) : name,
+                      options, own_corpus);
     JsonFields fields = {{"pass", name},
                          {"verdict", word},
                          {"inputs", verdict.inputs},

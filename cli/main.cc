@@ -79,8 +79,10 @@ class CommandLine {
   }
 
   void AddOthers(CLI::App& command) {
-    command.add_option("--spirv-opt", common_.others.spirv_opt, "Judge spirv-opt with these flags, as in --spirv-opt=-O");
-    command.add_flag("--spirv-cross", common_.others.spirv_cross, "Judge spirv-cross: to GLSL, and back through glslang");
+    command.add_option("--spirv-opt", common_.others.spirv_opt,
+                       "Judge spirv-opt with these flags, as in --spirv-opt=-O");
+    command.add_flag("--spirv-cross", common_.others.spirv_cross,
+                     "Judge spirv-cross: to GLSL, and back through glslang");
     AddToolAndDriver(command);
   }
 
@@ -125,7 +127,10 @@ class CommandLine {
 
   void AddFuzz() {
     CLI::App& command = Add("fuzz", "Run a fuzzing campaign", [this] { return Fuzz(common_, fuzz_); });
-    command.add_option("--target", fuzz_.targets, "By default spirv, ir, front_end and ir_reader; or spirv_opt, spirv_cross, vulkan or tool")->delimiter(',');
+    command
+        .add_option("--target", fuzz_.targets,
+                    "By default spirv, ir, front_end and ir_reader; or spirv_opt, spirv_cross, vulkan or tool")
+        ->delimiter(',');
     AddToolAndDriver(command);
     command.add_option("--time", fuzz_.seconds, "Seconds to run; by default until interrupted")
         ->check(CLI::PositiveNumber);
@@ -150,7 +155,8 @@ class CommandLine {
     command.add_option("--corpus", gate_.corpus, "Shaders to use instead of Shrike's own; may be repeated")
         ->allow_extra_args(false);
     command.add_option("--seed", gate_.seed, "Chooses the mutants and the orders of passes")->capture_default_str();
-    command.add_option("--count", gate_.count, "Fresh programs and mutants: 500, or none for a tool that is given files")
+    command
+        .add_option("--count", gate_.count, "Fresh programs and mutants: 500, or none for a tool that is given files")
         ->check(CLI::Range(0, 10'000'000));
     command.add_option("--junit", gate_.junit, "Write the verdicts to this JUnit XML file");
     command.add_option("--findings", gate_.findings, "The folder for the case file of each finding")

@@ -64,7 +64,8 @@ std::optional<Suspect> QuestionOthers(const validate::Job& job, const validate::
   const validate::Report report = validate::Others(options).Check(job);
   if (!report.finding) return std::nullopt;
   const fuzz::ReduceOptions reduce = {.fuel = validate::CheckOptions().own_case_fuel, .keep_spirv = true};
-  const auto judge = [others = std::make_shared<validate::Others>(options)](const Reducible& input, const StageListener& listener) {
+  const auto judge = [others = std::make_shared<validate::Others>(options)](const Reducible& input,
+                                                                            const StageListener& listener) {
     return others->Check(std::get<validate::Job>(input), {.listener = listener}).finding;
   };
   return Suspect{Unwrap(validate::ReadCaseFile(AsBytes(report.reproducer))), *report.finding, judge, reduce};
@@ -80,7 +81,8 @@ std::optional<Finding> JudgeReaders(const Reducible& input, const StageListener&
 }
 
 // A file that is neither valid nor harmful abandons the enclosing Guard.
-std::optional<Suspect> QuestionFile(const std::string& path, const RecipeOverride& recipe, const validate::OthersOptions& others) {
+std::optional<Suspect> QuestionFile(const std::string& path, const RecipeOverride& recipe,
+                                    const validate::OthersOptions& others) {
   const Reducible contents = Unwrap(ReadFile(path));
   const auto load = [path](const Reducible& input, const StageListener&) {
     return validate::Blame().Catch([&] { std::ignore = validate::LoadJobs(path, std::get<Bytes>(input)); });

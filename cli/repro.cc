@@ -76,11 +76,13 @@ ExitStatus Repro(const CommonArguments& common, const ReproArguments& arguments)
   };
   const auto process = [&](const std::string& path, const validate::StageListener& listener) {
     const bool ours = !recipe.names_others() && !validate::HasRoute(ReadFile(path).value_or(Bytes()));
-    validate::Report report = ours ? ReplayOurs(path, listener) : validate::Others(others).CheckAll(recipe.Load(path), {.listener = listener});
+    validate::Report report = ours ? ReplayOurs(path, listener)
+                                   : validate::Others(others).CheckAll(recipe.Load(path), {.listener = listener});
     if (verbose && ours) AddExplanation(path, report);
     Outcome outcome = describe(path, report);
     if (arguments.report.empty()) return outcome;
-    const Result<void> written = Guard([&] { Unwrap(fuzz::WriteBugReport(JobsOfReport(path, report).at(0), others, arguments.report)); });
+    const Result<void> written =
+        Guard([&] { Unwrap(fuzz::WriteBugReport(JobsOfReport(path, report).at(0), others, arguments.report)); });
     outcome.text += fmt::format("  report: {}\n", written ? arguments.report + "/report.md" : written.error().message);
     if (!written) outcome.status = Worse(outcome.status, ExitStatus::kBadInput);
     return outcome;

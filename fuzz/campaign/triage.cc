@@ -37,8 +37,10 @@ void Triage::Add(const Sighting& sighting) {
     ++known_count_;
     return;
   }
-  const bool coarse = sighting.finding.kind == validate::FindingKind::kWrongResult && validate::HasRoute(sighting.input);
-  const bool kept = !coarse && std::ranges::count(buckets_, signature, [](const Bucket& bucket) { return bucket.finding.signature(); }) != 0;
+  const bool coarse =
+      sighting.finding.kind == validate::FindingKind::kWrongResult && validate::HasRoute(sighting.input);
+  const bool kept = !coarse && std::ranges::count(buckets_, signature,
+                                                  [](const Bucket& bucket) { return bucket.finding.signature(); }) != 0;
   const fs::path first = kept ? fs::path() : folder_.AddFinding(sighting, coarse ? keep_ : 1);
   for (Bucket& bucket : buckets_) {
     if (kept ? bucket.finding.signature() != signature : bucket.input.filename() != first.filename()) continue;

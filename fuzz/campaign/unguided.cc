@@ -54,7 +54,8 @@ void FuzzUnguided(const Target& target, std::span<const std::filesystem::path> f
     listener("mutator");
     const std::vector<Bytes>& parents = !given.empty() && random.OneIn(3) ? given : recent;
     Bytes mutant = target.mutate(random.Pick(parents), random, {});
-    if (mutant.size() <= kMaxInputBytes && is_conclusive(mutant)) recent[random.Below(kRecentInputs)] = std::move(mutant);
+    if (mutant.size() <= kMaxInputBytes && is_conclusive(mutant))
+      recent[random.Below(kRecentInputs)] = std::move(mutant);
   }
 }
 

@@ -59,8 +59,7 @@ void Write(const validate::Job& given, validate::Others& others, const std::file
                    "runs it, and expects only what Vulkan requires. A correct driver passes.");
   std::string versions;
   std::string newest = "input";
-  std::string commands =
-      fmt::format("spirv-as --target-env spv1.{} input.spvasm -o input.spv\n", words[1] >> 8 & 0xff);
+  std::string commands = fmt::format("spirv-as --target-env spv1.{} input.spvasm -o input.spv\n", words[1] >> 8 & 0xff);
   for (const validate::Hop& hop : others.hops()) {
     versions += hop.version + '\n';
     commands += hop.commands;
@@ -84,7 +83,8 @@ void Write(const validate::Job& given, validate::Others& others, const std::file
 
 }  // namespace
 
-Result<void> WriteBugReport(const validate::Job& job, const validate::OthersOptions& options, const std::filesystem::path& folder) {
+Result<void> WriteBugReport(const validate::Job& job, const validate::OthersOptions& options,
+                            const std::filesystem::path& folder) {
   validate::Others others(options);
   return Guard([&] { Write(job, others, folder); });
 }

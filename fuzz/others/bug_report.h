@@ -11,6 +11,7 @@
 namespace shrike::fuzz {
 
 // Checks the job again, and writes report.md and the files that it names into `folder`.
-Result<void> WriteBugReport(const validate::Job& job, const validate::OthersOptions& options, const std::filesystem::path& folder);
+Result<void> WriteBugReport(const validate::Job& job, const validate::OthersOptions& options,
+                            const std::filesystem::path& folder);
 
 }  // namespace shrike::fuzz

@@ -19,16 +19,51 @@ constexpr std::array kFlagsIntoSsa = {"--wrap-opkill",      "--eliminate-dead-br
                                       "--private-to-local", "--ssa-rewrite"};
 
 // One that ends in = takes a small number.
-constexpr auto kHarmlessFlags = std::to_array<std::string_view>({
-    "canonicalize-ids", "ccp", "cfg-cleanup", "code-sink", "combine-access-chains", "compact-ids",
-    "convert-local-access-chains", "copy-propagate-arrays", "eliminate-dead-branches", "eliminate-dead-code-aggressive",
-    "eliminate-dead-const", "eliminate-dead-functions", "eliminate-dead-inserts", "eliminate-dead-members",
-    "eliminate-dead-variables", "eliminate-local-single-block", "eliminate-local-single-store", "fix-func-call-param",
-    "flatten-decorations", "fold-spec-const-op-composite", "if-conversion", "inline-entry-points-exhaustive",
-    "local-redundancy-elimination", "loop-fission=", "loop-fusion=", "loop-invariant-code-motion", "loop-peeling",
-    "loop-unroll", "loop-unroll-partial=", "loop-unswitch", "merge-blocks", "merge-return", "private-to-local",
-    "reduce-load-size", "redundancy-elimination", "remove-duplicates", "scalar-replacement", "simplify-instructions",
-    "ssa-rewrite", "strength-reduction", "strip-debug", "trim-capabilities", "unify-const", "vector-dce", "wrap-opkill"});
+constexpr auto kHarmlessFlags = std::to_array<std::string_view>({"canonicalize-ids",
+                                                                 "ccp",
+                                                                 "cfg-cleanup",
+                                                                 "code-sink",
+                                                                 "combine-access-chains",
+                                                                 "compact-ids",
+                                                                 "convert-local-access-chains",
+                                                                 "copy-propagate-arrays",
+                                                                 "eliminate-dead-branches",
+                                                                 "eliminate-dead-code-aggressive",
+                                                                 "eliminate-dead-const",
+                                                                 "eliminate-dead-functions",
+                                                                 "eliminate-dead-inserts",
+                                                                 "eliminate-dead-members",
+                                                                 "eliminate-dead-variables",
+                                                                 "eliminate-local-single-block",
+                                                                 "eliminate-local-single-store",
+                                                                 "fix-func-call-param",
+                                                                 "flatten-decorations",
+                                                                 "fold-spec-const-op-composite",
+                                                                 "if-conversion",
+                                                                 "inline-entry-points-exhaustive",
+                                                                 "local-redundancy-elimination",
+                                                                 "loop-fission=",
+                                                                 "loop-fusion=",
+                                                                 "loop-invariant-code-motion",
+                                                                 "loop-peeling",
+                                                                 "loop-unroll",
+                                                                 "loop-unroll-partial=",
+                                                                 "loop-unswitch",
+                                                                 "merge-blocks",
+                                                                 "merge-return",
+                                                                 "private-to-local",
+                                                                 "reduce-load-size",
+                                                                 "redundancy-elimination",
+                                                                 "remove-duplicates",
+                                                                 "scalar-replacement",
+                                                                 "simplify-instructions",
+                                                                 "ssa-rewrite",
+                                                                 "strength-reduction",
+                                                                 "strip-debug",
+                                                                 "trim-capabilities",
+                                                                 "unify-const",
+                                                                 "vector-dce",
+                                                                 "wrap-opkill"});
 
 // Compilers unroll few loops unless they are asked to.
 void AskForUnrolling(std::vector<uint32_t>& words, Random& random) {
@@ -78,7 +113,8 @@ std::vector<std::string> RandomSpirvOptFlags(Random& random) {
 validate::Job GenerateForOthers(const validate::Route& route, Random& random) {
   for (;;) {
     validate::Job job = random.OneIn(2) ? GenerateJob(random) : GenerateSpirvJob(random);
-    if (job.cases.empty() || (route.vulkan && job.cases[0].stage != Stage::kCompute) || !MakeReady(job, route)) continue;
+    if (job.cases.empty() || (route.vulkan && job.cases[0].stage != Stage::kCompute) || !MakeReady(job, route))
+      continue;
     std::vector<uint32_t>& words = std::get<SpirvProgram>(job.program).words;
     if (random.OneIn(3)) AskForUnrolling(words, random);
     if (route.spirv_cross || route.vulkan || random.OneIn(2)) DropFloatControls(words);

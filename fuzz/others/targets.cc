@@ -55,7 +55,7 @@ std::vector<Bytes> SeedsOnRoute(const Job& source) {
 template <RouteMaker kMakeRoute>
 Target TargetOnRoute(std::string_view name, const validate::OthersOptions& options) {
   const auto test = [others = std::make_shared<validate::Others>(options)](ByteSpan input,
-                                                                          const validate::StageListener& listener) {
+                                                                           const validate::StageListener& listener) {
     return others->CheckAll(validate::LoadJobs("", input),
                             {.fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel, .listener = listener});
   };
@@ -71,8 +71,9 @@ Target TargetOnRoute(std::string_view name, const validate::OthersOptions& optio
 }  // namespace
 
 std::vector<Target> OtherTargets(const validate::OthersOptions& options) {
-  return {TargetOnRoute<ThroughSpirvOpt>("spirv_opt", options), TargetOnRoute<ThroughSpirvCross>("spirv_cross", options),
-          TargetOnRoute<ThroughVulkan>("vulkan", options), TargetOnRoute<ThroughTool>("tool", options)};
+  return {TargetOnRoute<ThroughSpirvOpt>("spirv_opt", options),
+          TargetOnRoute<ThroughSpirvCross>("spirv_cross", options), TargetOnRoute<ThroughVulkan>("vulkan", options),
+          TargetOnRoute<ThroughTool>("tool", options)};
 }
 
 }  // namespace shrike::fuzz

@@ -55,7 +55,8 @@ GateReport GateTool(const validate::OthersOptions& tool, const GateOptions& opti
   validate::Others others(tool);
   others.Require(kToolAlone);
   std::vector<std::string> files;
-  for (const std::string& root : options.corpus) std::ranges::move(validate::ListInputs(root), std::back_inserter(files));
+  for (const std::string& root : options.corpus)
+    std::ranges::move(validate::ListInputs(root), std::back_inserter(files));
 
   GateReport gate = {.verdicts = {GateVerdict()}};
   GateVerdict& verdict = gate.verdicts.front();
@@ -64,7 +65,8 @@ GateReport GateTool(const validate::OthersOptions& tool, const GateOptions& opti
   const auto task = [&](size_t index, const validate::StageListener& listener) {
     if (hung->load()) return std::string();
     Random random(Random(options.seed).Next() + index);
-    const auto jobs = index < files.size() ? LoadForTool(files[index]) : std::vector{GenerateForOthers(kToolAlone, random)};
+    const auto jobs =
+        index < files.size() ? LoadForTool(files[index]) : std::vector{GenerateForOthers(kToolAlone, random)};
     const validate::Report report = others.CheckAll(jobs, {.listener = listener});
     return ToolTrial{!others.hops().empty(), report}.Pack();
   };

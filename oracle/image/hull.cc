@@ -218,7 +218,8 @@ class HullFinder {
       hull_.any_undefined |= texel[i].undefined;
       const bool floating = format.kind == TexelKind::kFloat;
       channels[i] = floating ? texel[i].FloatBounds() : texel[i].IntegerBounds();
-      if (floating && driver_) channels[i] = Widen(channels[i], Interpolations() * DriverError(format.channels[i], channels[i]));
+      if (floating && driver_)
+        channels[i] = Widen(channels[i], Interpolations() * DriverError(format.channels[i], channels[i]));
     }
     if (const std::optional<Interval>& reference = box_.reference) {
       channels[0] = CompareRanges(texture_.sampler().compare,

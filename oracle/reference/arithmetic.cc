@@ -149,12 +149,13 @@ bool DecodeComponentwise(Decoder& decoder, const Instruction& instruction) {
   const spv::Op op = instruction.op;
   if (op == OpSRem || op == OpSMod) {
     // Without VK_KHR_maintenance8, Vulkan leaves a negative operand's remainder undefined.
-    EmitComponents(decoder, instruction, First(instruction, 2), [binary = FindIntegerBinary(op)](Context context, In a, In b, In) {
-      const Value result = binary(a, b);
-      if (context.precision == Precision::kOurs) return result;
-      const Value negative = SLessThan(BitwiseOr(a, b), Value::Exact(0, a.width));
-      return negative.exact() && negative.bits == 0 ? result : Value::Undefined(result.bits, result.width);
-    });
+    EmitComponents(
+        decoder, instruction, First(instruction, 2), [binary = FindIntegerBinary(op)](Context context, In a, In b, In) {
+          const Value result = binary(a, b);
+          if (context.precision == Precision::kOurs) return result;
+          const Value negative = SLessThan(BitwiseOr(a, b), Value::Exact(0, a.width));
+          return negative.exact() && negative.bits == 0 ? result : Value::Undefined(result.bits, result.width);
+        });
   } else if (const IntegerBinary binary = FindIntegerBinary(op)) {
     EmitInteger(decoder, instruction, binary, decoder.Result(instruction));
     EmitWrapChecks(decoder, instruction);

@@ -2,7 +2,10 @@ load("//third_party:rules.bzl", "shrike_test")
 
 shrike_test(
     name = "cli_test",
-    srcs = glob(["*.cc", "*.h"]),
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
     data = [
         "//cli:shrike",
         "//corpus",

@@ -38,7 +38,10 @@ std::string StageOfFlag(std::string_view flag) {
 class Others::Journey {
  public:
   Journey(Others& others, Job& job, uint64_t fuel, Blame& blame)
-      : others_(others), route_(*job.route), blame_(blame), witness_(job, fuel),
+      : others_(others),
+        route_(*job.route),
+        blame_(blame),
+        witness_(job, fuel),
         program_(std::get<SpirvProgram>(job.program)) {}
 
   Report Summary() const { return witness_.Summary(); }
@@ -116,7 +119,8 @@ class Others::Journey {
     // Or every child would build glslang's tables anew.
     [[maybe_unused]] static const bool prepared = (PrepareGlsl(), true);
     const Result<std::vector<uint32_t>> words = Guard([&] {
-      return MakeModuleApart(kGlslangStage, seconds(), [&] { return Unwrap(CompileGlsl(glsl, program_.stage, version)); });
+      return MakeModuleApart(kGlslangStage, seconds(),
+                             [&] { return Unwrap(CompileGlsl(glsl, program_.stage, version)); });
     });
     if (!words && words.error().kind == Error::Kind::kInvalid) {
       const std::string& complaint = words.error().message;

@@ -41,7 +41,8 @@ std::string CrossToGlsl(const SpirvProgram& program) {
   spvc_parsed_ir parsed = nullptr;
   require(spvc_context_parse_spirv(context, program.words.data(), program.words.size(), &parsed));
   spvc_compiler compiler = nullptr;
-  require(spvc_context_create_compiler(context, SPVC_BACKEND_GLSL, parsed, SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &compiler));
+  require(
+      spvc_context_create_compiler(context, SPVC_BACKEND_GLSL, parsed, SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &compiler));
   require(spvc_compiler_set_entry_point(compiler, program.entry_point.c_str(),
                                         kExecutionModels[std::to_underlying(program.stage)]));
   spvc_compiler_options options = nullptr;

@@ -11,9 +11,11 @@ namespace {
 class SpirvOptimizer {
  public:
   explicit SpirvOptimizer(std::span<const std::string> flags) {
-    optimizer_.SetMessageConsumer([this](spv_message_level_t level, const char*, const spv_position_t&, const char* text) {
-      if (level <= SPV_MSG_ERROR && error_.empty()) error_ = std::string_view(text).substr(0, std::strcspn(text, "\n"));
-    });
+    optimizer_.SetMessageConsumer(
+        [this](spv_message_level_t level, const char*, const spv_position_t&, const char* text) {
+          if (level <= SPV_MSG_ERROR && error_.empty())
+            error_ = std::string_view(text).substr(0, std::strcspn(text, "\n"));
+        });
     for (const std::string& flag : flags) {
       if (!optimizer_.RegisterPassFromFlag(flag)) Reject("spirv-opt does not take {:?}: {}", flag, error_);
     }

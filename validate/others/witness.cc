@@ -36,7 +36,8 @@ std::string EssenceOf(std::string_view complaint) {
   std::string essence;
   size_t count = 0;
   // Quoted words are types and names. Only a lone one, such as a function or an operator, tells bugs apart.
-  const std::string text = std::regex_replace(std::string(complaint.substr(0, complaint.find(" | "))), std::regex("(^| )' [^']*'"), "");
+  const std::string text =
+      std::regex_replace(std::string(complaint.substr(0, complaint.find(" | "))), std::regex("(^| )' [^']*'"), "");
   for (const auto range : std::views::split(text, ' ')) {
     const std::string_view word(range.begin(), range.end());
     if (word.find_first_of("0123456789_%") != word.npos || word.find_first_not_of("':") == word.npos) continue;

@@ -19,7 +19,8 @@ std::string EssenceOf(std::string_view complaint);
 // Findings are thrown as Found, against the stage that the caller names.
 class Witness {
  public:
-  // The job holds SPIR-V and cases. Another compiler may do anything with a case that loses work, so those are left out.
+  // The job holds SPIR-V and cases. Another compiler may do anything with a case that loses work, so those are left
+  // out.
   Witness(const Job& job, uint64_t fuel);
 
   // A compiler's output must be valid, and keep the entry point.

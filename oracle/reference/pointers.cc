@@ -54,6 +54,9 @@ Value Chain::Follow(Interpreter& in, uint32_t lane) const {
     stray |= number >= step.length;
     exact &= index.exact();
   }
+  // SPIR-V forbids a logical pointer outside its array even if nothing follows it. Only other compilers rely on that.
+  if (stray && !physical && in.subgroup().options().precision == Precision::kVulkan)
+    in.subgroup().Lose(LaneBit(lane), "out of bounds");
   bits = (bits + offset) | (stray ? pointer::kStray : 0);
   // The program can look at an address, and other runs will not have marked it.
   return exact && !(stray && physical) ? Value::Exact(bits, 64) : Value::Unknown(bits, 64);

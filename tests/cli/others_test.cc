@@ -89,6 +89,12 @@ TEST_F(OthersTest, TheFirstGuiltyFlagIsNamed) {
   EXPECT_EQ(call.Lines().at(0)["pass"], "spirv-opt:switch-descriptorset");
 }
 
+TEST_F(OthersTest, ANegativeOperandsRemainderIsNotHeldAgainstOthers) {
+  Put("rem.comp", "#version 450\nlayout(binding = 0) buffer B { int w; };\nvoid main() { w = (w | -16) % 5; }");
+  EXPECT_EQ(Shrike("check --json rem.comp").Lines().at(0)["verdict"], "pass");
+  EXPECT_EQ(Shrike("check --json --spirv-opt=-O rem.comp").Lines().at(0)["verdict"], "inconclusive");
+}
+
 TEST_F(OthersTest, UndefinedBehaviourReachesNoDriver) {
   Put("spin.comp", "#version 450\nlayout(binding = 0) buffer B { uint w; };\nvoid main() { for (;;) w += 2u; }");
   const Call call = Shrike("check --json --engine vulkan spin.comp");

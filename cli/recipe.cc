@@ -17,10 +17,10 @@ std::optional<validate::Route> RouteOf(const OthersArguments& arguments) {
   if (!arguments.engine.empty() && arguments.engine != "vulkan")
     Unsupported("--engine: {:?} is unsupported; this command takes only vulkan", arguments.engine);
   std::istringstream flags(arguments.spirv_opt);
-  const validate::Route route = {{std::istream_iterator<std::string>(flags), {}},
-                                 arguments.spirv_cross,
-                                 arguments.tool.has_value(),
-                                 !arguments.engine.empty()};
+  validate::Route route = {{std::istream_iterator<std::string>(flags), {}},
+                           arguments.spirv_cross,
+                           arguments.tool.has_value(),
+                           !arguments.engine.empty()};
   if (route == validate::Route()) return std::nullopt;
   validate::Others(OptionsOf(arguments)).Require(route);
   return route;

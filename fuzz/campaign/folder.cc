@@ -84,7 +84,7 @@ std::vector<std::string> CampaignFolder::Import(const fs::path& sources, std::sp
 fs::path CampaignFolder::AddFinding(const Sighting& sighting, size_t keep) const {
   fs::path stem = root_ / "findings" / sighting.finding.file_stem();
   for (size_t number = 2; number <= keep; ++number) {
-    if (ReadFile(fs::path(stem) += ".case").value_or(sighting.input) == sighting.input) break;
+    if (ReadFile(stem.native() + ".case").value_or(sighting.input) == sighting.input) break;
     stem.replace_filename(fmt::format("{}-{}", sighting.finding.file_stem(), number));
   }
   const fs::path case_file = fs::path(stem) += ".case";

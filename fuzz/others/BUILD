@@ -11,6 +11,8 @@ shrike_library(
         "//fuzz/spirv:module",
         "//fuzz/targets",
         "//fuzz/triage",
+        "//oracle/reference",
+        "//runtime/amber",
         "//validate/isolate",
         "//validate/others",
     ],

@@ -72,7 +72,7 @@ void DropPasses(Attempt& attempt) {
 }
 
 // Of spirv-opt. The last compiler of a route is the guilty one, and stays.
-void DropFlags(Attempt& attempt) {
+void DropSpirvOptFlags(Attempt& attempt) {
   std::optional<validate::Route>& route = attempt.job().route;
   if (!route) return;
   validate::Route shorter = *route;
@@ -110,8 +110,9 @@ void ResetOptions(Attempt& attempt) {
 
 Tactics RecipeTactics() {
   using enum Tactic::Pace;
-  return {{StartAtTheGuiltyStage, kOpening}, {DropOutputs}, {SpellOutPasses, kSingly}, {DropPasses}, {DropFlags},
-          {RunPassesAhead, kSingly},         {ResetOptions}};
+  return {
+      {StartAtTheGuiltyStage, kOpening}, {DropOutputs}, {SpellOutPasses, kSingly}, {DropPasses}, {DropSpirvOptFlags},
+      {RunPassesAhead, kSingly},         {ResetOptions}};
 }
 
 }  // namespace shrike::fuzz

@@ -89,6 +89,32 @@ TEST_F(OthersTest, TheFirstGuiltyFlagIsNamed) {
   EXPECT_EQ(call.Lines().at(0)["pass"], "spirv-opt:switch-descriptorset");
 }
 
+TEST_F(OthersTest, KnownBugsOfEachCompilerAndKindAreFound) {
+  for (const auto& [name, signature] : {std::pair{"opt_unroll_header_value", "wrong_result/spirv-opt:loop-unroll/"},
+                                        {"opt_unroll_merge_phi", "invalid_ir/spirv-opt:loop-unroll/OpPhi"},
+                                        {"opt_fusion_crash", "crash/spirv-opt:loop-fusion/Segmentation fault in "},
+                                        {"opt_flatten_decorations_hang", "hang/spirv-opt:flatten-decorations/"},
+                                        {"cross_matrix_stride", "wrong_result/spirv-cross/"},
+                                        {"cross_patch_vertices", "invalid_ir/spirv-cross/undeclared identifier"},
+                                        {"lavapipe_find_smsb", "wrong_result/vulkan/"}}) {
+    const std::string file = std::filesystem::absolute(fmt::format("corpus/others/{}.case", name));
+    const int seconds = std::string_view(signature).starts_with("hang") ? 1 : 60;
+    const Call call = Shrike(fmt::format("repro --json --timeout {} '{}'", seconds, file));
+    EXPECT_THAT(call.Lines().at(0).value("signature", ""), StartsWith(signature));
+  }
+}
+
+TEST_F(OthersTest, AReportNamesAScriptOnlyIfThatShowsTheFault) {
+  const std::string corpus = std::filesystem::absolute("corpus/others");
+  Shrike(fmt::format("repro '{}/lavapipe_find_smsb.case' --report shown", corpus));
+  EXPECT_THAT(Get("shown/report.md"), HasSubstr("amber input.amber"));
+  Put("add.frag",
+      "#version 450\nlayout(location = 0) flat in uint a;\nlayout(location = 0) out uint b;\nvoid main() { b = a + 7u; "
+      "}");
+  EXPECT_EQ(Shrike(fmt::format("reduce add.frag -o small.case {} --report hidden", kSwap)).status, 1);
+  EXPECT_THAT(Get("hidden/report.md"), HasSubstr("No script shows the fault"));
+}
+
 TEST_F(OthersTest, ANegativeOperandsRemainderIsNotHeldAgainstOthers) {
   Put("rem.comp", "#version 450\nlayout(binding = 0) buffer B { int w; };\nvoid main() { w = (w | -16) % 5; }");
   EXPECT_EQ(Shrike("check --json rem.comp").Lines().at(0)["verdict"], "pass");

@@ -17,7 +17,7 @@ TEST_P(ReplayTest, HasNoFinding) {
   const validate::Report report = fuzz::Replay(GetParam(), ReadFile(GetParam()).value());
   ASSERT_FALSE(report.finding) << report.message << '\n' << report.finding->detail;
   // The input of a bug may well compare nothing, or be past a limit. A seed must be of use.
-  if (GetParam().starts_with("corpus/regressions/")) return;
+  if (GetParam().starts_with("corpus/regressions/") || GetParam().starts_with("corpus/others/")) return;
   EXPECT_EQ(report.verdict, validate::Verdict::kPass) << report.message;
   EXPECT_GT(report.compared, 0) << report.message;
 }

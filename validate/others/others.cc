@@ -50,9 +50,9 @@ class Others::Journey {
   void Travel() {
     const Route whole = std::exchange(route_, {});
     if (!whole.spirv_opt.empty()) Optimize(SpellOutFlags(whole.spirv_opt));
-    if ((route_.spirv_cross = whole.spirv_cross)) Cross();
-    if ((route_.tool = whole.tool)) UseTool();
-    if ((route_.vulkan = whole.vulkan)) Drive();
+    if (whole.spirv_cross) Cross();
+    if (whole.tool) UseTool();
+    if (whole.vulkan) Drive();
   }
 
  private:
@@ -107,6 +107,7 @@ class Others::Journey {
   }
 
   void Cross() {
+    route_.spirv_cross = true;
     const std::string input = StartHop(SpirvCrossVersion(), "crossed");
     // Subgroup operations need 1.3.
     const auto version = std::max(static_cast<SpirvVersion>(program_.words[1] >> 8 & 0xff), SpirvVersion::k13);
@@ -138,6 +139,7 @@ class Others::Journey {
   }
 
   void UseTool() {
+    route_.tool = true;
     const std::string& command = others_.options_.tool;
     if (command.empty()) Reject("a case file never holds a command: give it again, with --tool");
     const std::string input = StartHop(command, "output");
@@ -149,6 +151,7 @@ class Others::Journey {
   }
 
   void Drive() {
+    route_.vulkan = true;
     Driver& driver = *others_.driver_;
     StartHop(fmt::format("{}, on {}", driver.info().version, driver.info().device), "");
     witness_.JudgeDriver(driver, program_, kVulkanStage);

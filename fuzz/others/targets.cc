@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "fuzz/mutate/job_mutator.h"
 #include "fuzz/others/programs.h"
 #include "fuzz/reduce/reduce.h"
 #include "validate/job/load.h"
@@ -41,15 +40,14 @@ Bytes MutateOnRoute(ByteSpan input, Random& random, const ByteMutator&) {
 
 // An earlier finding of the same target keeps its flags.
 template <RouteMaker kMakeRoute>
-std::vector<Bytes> SeedsOnRoute(const Job& source) {
-  Job job = source;
+std::vector<Bytes> SeedsOnRoute(const Job& job) {
   Random random(job.seed);
-  if (job.cases.empty() && !RenewCase(job, random)) return {};
-  job.cases.resize(1);
   Route route = kMakeRoute(random);
   if (job.route && EndAlike(*job.route, route)) route = *job.route;
-  const Result<Job> ready = Guard([&] { return ForOthers(job, route, kFuzzingFuel); });
-  return ready ? std::vector<Bytes>{StoredForm(*ready)} : std::vector<Bytes>();
+  Result<Job> ready = Guard([&] { return ForOthers(job, route, kFuzzingFuel); });
+  if (!ready) return {};
+  ready->cases.resize(1);
+  return {StoredForm(*std::move(ready))};
 }
 
 template <RouteMaker kMakeRoute>

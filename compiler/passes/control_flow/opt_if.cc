@@ -178,6 +178,11 @@ class IfOptimizer {
     return true;
   }
 
+  bool IsUsedOutside(Value value, NodeId loop) const {
+    return std::ranges::any_of(Uses(shader_, value),
+                               [&](ir::SrcId use) { return !IsInside(shader_, UseBlock(shader_, use), loop); });
+  }
+
   void MergeAdjacent(NodeId first, NodeId second) {
     if (ConditionOf(shader_, first) != ConditionOf(shader_, second)) return;
     const NodeId between = shader_[first].next;
@@ -186,6 +191,9 @@ class IfOptimizer {
     }
     const std::vector<InstrId> phis = Phis(shader_, between);
     if (phis.size() > kMaxMergedPhis || !BothFallThrough(first) || !BothFallThrough(second)) return;
+    // The phis move below the second if, where a break in it would pass them by.
+    const auto outlives_loop = [&](InstrId phi) { return IsUsedOutside(phi, EnclosingLoop(shader_, second)); };
+    if (!phis.empty() && HasJump(shader_, second, Op::kBreak) && std::ranges::any_of(phis, outlives_loop)) return;
     if (!Apply("if_merge_adjacent")) return;
     MoveBefore(between, first);
     for (const InstrId phi : phis) {

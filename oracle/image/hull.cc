@@ -58,10 +58,11 @@ Interval CompareRanges(CompareOp op, Interval reference, Interval depth) {
   return Join(ends, {result(0, 0), result(0, 0)});
 }
 
-// A unit in the last place of a texel's channel, which each of a driver's interpolations may lose.
+// How far a driver's filter may stray from a texel's channel: a unit in its last place.
 double DriverError(const image::Channel& channel, Interval value) {
   using enum image::Numeric;
-  if (channel.bits == 0) return 0;
+  // A channel that the format lacks is filtered too, by weights whose sum may round.
+  if (channel.bits == 0) return Magnitude(value) * kDriverFloatError;
   if (channel.numeric != kSfloat && channel.numeric != kUfloat) {
     return std::ldexp(channel.numeric == kSnorm ? 2.0 : 1.0, -channel.bits);
   }
@@ -138,13 +139,6 @@ class HullFinder {
     return kAnyChannels;
   }
 
-  // One along each axis, and one between levels.
-  uint32_t Interpolations() const {
-    const SamplerState& sampler = texture_.sampler();
-    const bool linear = sampler.min_filter == Filter::kLinear || sampler.mag_filter == Filter::kLinear;
-    return (linear ? image::AxisCount(texture_.state().dim) : 0) + 1;
-  }
-
   // The patch in texels, unless it is too large.
   std::optional<std::array<Interval, 3>> Position(const Patch& patch, uint32_t level) const {
     std::array<Interval, 3> position = {};
@@ -218,8 +212,7 @@ class HullFinder {
       hull_.any_undefined |= texel[i].undefined;
       const bool floating = format.kind == TexelKind::kFloat;
       channels[i] = floating ? texel[i].FloatBounds() : texel[i].IntegerBounds();
-      if (floating && driver_)
-        channels[i] = Widen(channels[i], Interpolations() * DriverError(format.channels[i], channels[i]));
+      if (floating && driver_) channels[i] = Widen(channels[i], DriverError(format.channels[i], channels[i]));
     }
     if (const std::optional<Interval>& reference = box_.reference) {
       channels[0] = CompareRanges(texture_.sampler().compare,

@@ -39,14 +39,14 @@ void Triage::Add(const Sighting& sighting) {
   }
   const bool coarse =
       sighting.finding.kind == validate::FindingKind::kWrongResult && validate::HasRoute(sighting.input);
-  const bool kept = !coarse && std::ranges::count(buckets_, signature,
-                                                  [](const Bucket& bucket) { return bucket.finding.signature(); }) != 0;
-  const fs::path first = kept ? fs::path() : folder_.AddFinding(sighting, coarse ? keep_ : 1);
-  for (Bucket& bucket : buckets_) {
-    if (kept ? bucket.finding.signature() != signature : bucket.input.filename() != first.filename()) continue;
-    ++bucket.count;
-    return;
-  }
+  const auto counted = [&](const auto& is_its) {
+    const auto bucket = std::ranges::find_if(buckets_, is_its);
+    if (bucket != buckets_.end()) ++bucket->count;
+    return bucket != buckets_.end();
+  };
+  if (!coarse && counted([&](const Bucket& bucket) { return bucket.finding.signature() == signature; })) return;
+  const fs::path first = folder_.AddFinding(sighting, coarse ? keep_ : 1);
+  if (counted([&](const Bucket& bucket) { return bucket.input.filename() == first.filename(); })) return;
   const bool reduced = fs::exists(ReducedPath(first));
   if (!reduced && reduce_) unreduced_.push_back(buckets_.size());
   buckets_.push_back({sighting.finding, reduced ? ReducedPath(first) : first, 1});

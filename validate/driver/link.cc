@@ -49,7 +49,7 @@ class DriverLink::Process {
     notes_->activity.Set("starting");
     child_.emplace([&] {
       channel_.reset();
-      ServeDriver(device, far_end, *notes_.operator->());
+      ServeDriver(device, far_end, *notes_);
     });
   }
 

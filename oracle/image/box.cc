@@ -137,9 +137,6 @@ std::vector<Patch> SplitOverFaces(const image::Texture& texture, Precision preci
     local[2].low = std::max({local[2].low, Mignitude(local[0]), Mignitude(local[1])});
     if (local[2].low > local[2].high) continue;
     if (local[2].low <= 0) return {};
-    // A driver divides by this axis, and for gradients by its square. Vulkan bounds no division by more than 2^126.
-    const double most = operands.gradients ? 0x1p63 : 0x1p126;
-    if (precision == Precision::kVulkan && (local[2].high > most || local[2].low < 1 / most)) return {};
     patches.push_back(MakePatch(texture, precision, face, OntoFace(face, local, operands)));
   }
   return patches;

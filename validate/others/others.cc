@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/source/glsl.h"
+#include "runtime/source/instructions.h"
 #include "runtime/state/check_state.h"
 #include "runtime/state/device.h"
 #include "validate/others/apart.h"
@@ -30,6 +31,17 @@ constexpr std::array kGlslStageNames = {"vert", "tesc", "tese", "geom", "frag", 
 std::string StageOfFlag(std::string_view flag) {
   flag.remove_prefix(flag.find_first_not_of('-'));
   return fmt::format("{}:{}", kSpirvOptStage, flag.substr(0, flag.find('=')));
+}
+
+// SPIR-V lets either tessellation stage declare the primitive and the patch's size. GLSL gives each to one stage.
+bool LeavesModeToOtherStage(const SpirvProgram& program) {
+  return std::ranges::none_of(SplitInstructions(program.words), [&](const SpirvInstruction& instr) {
+    using enum spv::ExecutionMode;
+    if (instr.op != spv::Op::OpExecutionMode) return false;
+    const auto mode = static_cast<spv::ExecutionMode>(instr.operands[1]);
+    if (program.stage == Stage::kTessControl) return mode == OutputVertices;
+    return mode == Triangles || mode == Quads || mode == Isolines;
+  });
 }
 
 }  // namespace
@@ -125,8 +137,8 @@ class Others::Journey {
     });
     if (!words && words.error().kind == Error::Kind::kInvalid) {
       const std::string& complaint = words.error().message;
-      // SPIR-V may leave a tessellation mode to the other stage.
-      if (complaint.starts_with("Linking tessellation")) Unsupported("GLSL cannot say it: {}", complaint);
+      if (complaint.starts_with("Linking tessellation") && LeavesModeToOtherStage(program_))
+        Unsupported("GLSL cannot say it: {}", complaint);
       throw Found{{FindingKind::kInvalidIr, std::string(kSpirvCrossStage), EssenceOf(complaint),
                    "its GLSL does not compile: " + complaint, glsl}};
     }

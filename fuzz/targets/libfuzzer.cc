@@ -1,5 +1,7 @@
 #include "fuzz/targets/libfuzzer.h"
 
+#include <sanitizer/allocator_interface.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -36,12 +38,25 @@ void Announce(const validate::Finding& finding, ByteSpan input) {
   std::abort();
 }
 
+uint64_t InputsSoFar() {
+  const Tally& tally = ProcessCounters().tally;
+  return std::reduce(tally.begin(), tally.end());
+}
+
+// AddressSanitizer keeps, for each size of block, as many pages as the most demanding input has needed. Unless they are
+// given back now and then, a worker grows for as long as it runs.
+void ReleaseFreePages() {
+#if __has_feature(address_sanitizer)
+  constexpr uint64_t kPeriod = 32;
+  if (ThisTarget().executes && InputsSoFar() % kPeriod == 0) __sanitizer_purge_allocator();
+#endif
+}
+
 // A mutant shares most of its code with a program that has passed. So new programs find shallow faults several times
 // sooner, and a process starts with little else.
 bool WantsNewProgram(Random& random) {
   constexpr uint64_t kHalfLife = 10'000;
-  const Tally& tally = ProcessCounters().tally;
-  return ThisTarget().executes && random.Below(kHalfLife + std::reduce(tally.begin(), tally.end())) < kHalfLife;
+  return ThisTarget().executes && random.Below(kHalfLife + InputsSoFar()) < kHalfLife;
 }
 
 }  // namespace
@@ -51,6 +66,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const validate::Report report =
       ThisTarget().test({data, size}, [&](std::string_view stage) { counters.stage.Set(stage); });
   ++counters.tally[static_cast<size_t>(report.verdict)];
+  ReleaseFreePages();
   if (report.finding) {
     Announce(*report.finding, {data, size});
     return -1;
@@ -85,7 +101,8 @@ extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t* data, size_t size, co
   return mutant.size();
 }
 
-// Short allocation stacks, a small quarantine and keeping freed pages make the sanitized code several times faster.
+// Short allocation stacks, a small quarantine and keeping freed pages a while make the sanitized code several times
+// faster.
 extern "C" const char* __asan_default_options() {
   return "malloc_context_size=0:quarantine_size_mb=16:allocator_release_to_os_interval_ms=-1";
 }

@@ -78,9 +78,9 @@ auto Lookup(const Row (&rows)[kCount], std::string_view key) {
 }  // namespace
 
 void DefineComparisons(SemanticsTable& table) {
-  table[isa::Opcode::kVCmpClassF16] = ClassTest<uint16_t, 10>();
-  table[isa::Opcode::kVCmpClassF32] = ClassTest<uint32_t, 23>();
-  table[isa::Opcode::kVCmpClassF64] = ClassTest<uint64_t, 52>();
+  table[isa::Opcode::kVCmpClassF16] = table[isa::Opcode::kVCmpxClassF16] = ClassTest<uint16_t, 10>();
+  table[isa::Opcode::kVCmpClassF32] = table[isa::Opcode::kVCmpxClassF32] = ClassTest<uint32_t, 23>();
+  table[isa::Opcode::kVCmpClassF64] = table[isa::Opcode::kVCmpxClassF64] = ClassTest<uint64_t, 52>();
   for (const isa::OpcodeInfo& info : isa::Opcodes()) {
     if (info.encoding != isa::Encoding::kVopc || table[info.opcode].execute != nullptr) continue;
     const size_t type = info.name.rfind('_') + 1;

@@ -113,6 +113,16 @@ void WriteLane(const Step& step, Wave& wave) {
   wave.vgprs.WriteLane(step.instruction.dst.reg, lane.bits % kLanes, wave.sgprs.Read(step.instruction.src[0]));
 }
 
+void Swap(const Step& step, Wave& wave) {
+  const uint32_t first = step.instruction.dst.reg;
+  const uint32_t second = step.instruction.src[0].reg;
+  for (const uint32_t lane : EachLane(wave.exec())) {
+    const Value value = wave.vgprs.ReadLane(first, lane);
+    wave.vgprs.WriteLane(first, lane, wave.vgprs.ReadLane(second, lane));
+    wave.vgprs.WriteLane(second, lane, value);
+  }
+}
+
 }  // namespace
 
 void ExecuteDpp(const Step& step, Wave& wave) {
@@ -127,6 +137,7 @@ void ExecuteDpp(const Step& step, Wave& wave) {
 
 void DefineLaneOps(SemanticsTable& table) {
   table[kVReadfirstlaneB32].execute = ReadFirstLane;
+  table[kVSwapB32].execute = Swap;
   table[kVReadlaneB32].execute = ReadLane;
   table[kVWritelaneB32].execute = WriteLane;
   table[kVPermlane16B32].execute = PermuteLanes<0>;

@@ -37,6 +37,7 @@ uint32_t AllowedVectorAluSource(const OpcodeInfo& info, uint32_t index) {
   if (info.src[index] == Type::kMask) return kScalar;
   if (info.Has(kScalarDst)) return index == 0 ? kVector : kScalar | kInline;
   if (info.opcode == Opcode::kVWritelaneB32) return index == 0 ? kUniform : kScalar | kInline;
+  if (info.opcode == Opcode::kVSwapB32) return kVector;
   if (IsPermlane(info.opcode)) return index == 0 ? kVector : kUniform;
   if (index == 0 || !info.Has(kCompactOnly)) return kVector | kUniform;
   return info.Has(index == 1 ? kLiteral1 : kLiteral2) ? kInline | kLiteral : kVector;

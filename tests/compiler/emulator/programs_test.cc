@@ -38,6 +38,9 @@ TEST(Programs, ExchangeLanes) {
       {"ds_swizzle_b32 v5, v0 offset:swizzle(QUAD_PERM,2,2,2,2)", [](uint32_t i) { return i / 4 * 4 + 2; }},
       {"v_readlane_b32 s20, v4, 7\n v_mov_b32 v5, 0\n v_writelane_b32 v5, s20, 3",
        [](uint32_t i) { return i == 3 ? 28U : 0; }},
+      {"v_mov_b32 v5, 1\n v_cmpx_gt_u16 3, v0\n v_swap_b32 v0, v5\n s_mov_b32 exec_lo, -1\n v_lshl_or_b32 v5, v5, 8, "
+       "v0",
+       [](uint32_t i) { return i < 3 ? i << 8 | 1 : 256 | i; }},
       {"v_cmpx_lt_u32 8, v0\n v_readfirstlane_b32 s20, v0\n s_mov_b32 exec_lo, -1\n v_mov_b32 v5, s20",
        [](uint32_t) { return 9U; }},
       {"v_cvt_f32_u32 v5, v0\n v_sub_f32 v5, 4.0, v5\n v_add_f32 v5, -|v5|, 0x42000000\n v_cvt_u32_f32 v5, v5",

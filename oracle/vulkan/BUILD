@@ -1,6 +1,9 @@
 load("//third_party:rules.bzl", "shrike_library")
 
 PUBLIC = [
+    "api.h",
+    "bindings.h",
+    "context.h",
     "device.h",
     "job.h",
 ]

@@ -25,7 +25,8 @@ namespace shrike::oracle::vulkan {
   X(FreeMemory) X(GetBufferMemoryRequirements) X(GetDeviceQueue) X(GetImageMemoryRequirements) \
   X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceFormatProperties2) X(GetPhysicalDeviceImageFormatProperties) \
   X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) \
-  X(GetPhysicalDeviceQueueFamilyProperties) X(MapMemory) X(QueueSubmit) X(QueueWaitIdle) X(UpdateDescriptorSets)
+  X(GetPhysicalDeviceQueueFamilyProperties) X(GetPipelineExecutableStatisticsKHR) X(MapMemory) X(QueueSubmit) \
+  X(QueueWaitIdle) X(UpdateDescriptorSets)
 // clang-format on
 
 // An instance, and each function without its prefix "vk".

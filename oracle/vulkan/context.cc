@@ -57,6 +57,7 @@ std::vector<Extension> ShaderExtensions(Features& features) {
       {"SPV_KHR_subgroup_vote", "VK_EXT_shader_subgroup_vote"},
       {"SPV_KHR_workgroup_memory_explicit_layout", "VK_KHR_workgroup_memory_explicit_layout",
        &features.workgroup_layout},
+      {"", "VK_KHR_pipeline_executable_properties", &features.statistics},
   };
 }
 
@@ -116,7 +117,7 @@ std::vector<const char*> ChooseFeatures(Context& context) {
     const auto is_it = [&](const auto& other) { return std::string_view(other.extensionName) == extension.vulkan; };
     if (std::ranges::none_of(present, is_it)) continue;
     names.push_back(extension.vulkan);
-    context.spirv_extensions.insert(extension.spirv);
+    if (!extension.spirv.empty()) context.spirv_extensions.insert(extension.spirv);
     if (extension.features != nullptr) chain.push_back(extension.features);
   }
   Chain(chain);

@@ -98,18 +98,18 @@ class Device::State {
     session.Submit();
   }
 
+  void KeepPipelines(size_t count) {
+    for (; pipelines_.size() > count; pipelines_.pop_front()) {
+      context_.vk.DestroyPipeline(context_.device, pipelines_.front().pipeline, nullptr);
+    }
+  }
+
  private:
   struct Pipeline {
     std::vector<SpirvProgram> programs;
     std::vector<uint32_t> key;
     VkPipeline pipeline = VK_NULL_HANDLE;
   };
-
-  void KeepPipelines(size_t count) {
-    for (; pipelines_.size() > count; pipelines_.pop_front()) {
-      context_.vk.DestroyPipeline(context_.device, pipelines_.front().pipeline, nullptr);
-    }
-  }
 
   std::vector<VkPipelineShaderStageCreateInfo> MakeStages(Session& session, const Job& job,
                                                           const Shaders& shaders) const {
@@ -180,5 +180,7 @@ Result<std::optional<Fault>> Device::Run(Job& job, const Listener& listener) {
     return Fault{Fault::Kind::kIllegal, "refused: " + refusal.what, "the driver failed a valid call"};
   }
 }
+
+void Device::ForgetPipelines() { state_->KeepPipelines(0); }
 
 }  // namespace shrike::oracle::vulkan

@@ -35,6 +35,8 @@ class Device {
   // Leaves the results in job.contents. A fault is a call that the driver failed. `listener` is told "compiling" and
   // "running" as each starts.
   Result<std::optional<Fault>> Run(Job& job, const std::function<void(std::string_view)>& listener);
+  // Run keeps the last few pipelines. After this, it compiles afresh.
+  void ForgetPipelines();
 
  private:
   class State;

@@ -1,0 +1,20 @@
+load("//third_party:rules.bzl", "shrike_binary")
+
+shrike_binary(
+    name = "bench",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    linkopts = ["-lbenchmark"],
+    deps = [
+        "//oracle/spirv",
+        "//oracle/vulkan",
+        "//runtime/base",
+        "//runtime/source",
+        "//validate/isolate",
+        "//validate/job",
+        "//validate/pipeline",
+        "@deps//:spirv_tools",
+    ],
+)

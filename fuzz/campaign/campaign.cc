@@ -91,6 +91,9 @@ class Campaign {
 
   void Start(Lane& lane, size_t target, std::vector<std::string> arguments) {
     arguments.push_back(fmt::format("-max_len={}", kMaxInputBytes));
+    // How often an edge of a compiler is taken says little but how large the program is. Counting that as coverage
+    // keeps one input in eight, and a worker holds its whole corpus in memory.
+    if (options_.targets[target]->executes) arguments.emplace_back("-use_counters=0");
     lane.target = target;
     lane.worker =
         std::make_unique<Worker>(options_.fuzzers, *options_.targets[target], arguments, Worker::OnFinding::kGoOn);

@@ -50,6 +50,11 @@ Spread SpreadOf(const ir::Shader& shader, InstrId id) {
       return SpreadOfLoad(instr.attrs.mode, instr.attrs.access);
     case kImageLoad:
       return SpreadOfLoad(ir::Mode::kImage, instr.attrs.access);
+    case Op::kTexSample:
+    case Op::kTexLod:
+      // An implicit LOD is undefined in a quad that is partly asleep, and defined in the others.
+      return shader.operand(id, ir::kTexLod) || shader.operand(id, ir::kTexDdx) ? Spread::kAsSources
+                                                                                : Spread::kDivergent;
     case kDerefParam:
     case kImageAtomic:
       return Spread::kDivergent;

@@ -188,6 +188,19 @@ void ConcreteSubgroup::TraceResult(const Step& step) {
   }
 }
 
+void ConcreteSubgroup::CheckUniform(const Step& step) {
+  // After an undefined branch, lanes may be together that another run would part.
+  if (state_.run.divergent || !state_.run.cause.empty()) return;
+  for (const Register source : step.sources) {
+    if (source == 0) continue;
+    std::optional<uint64_t> first;
+    for (const uint32_t lane : EachLane(active() & ~UndefinedIn(step, source))) {
+      if (!first) first = Read(source, lane);
+      if (*first != Read(source, lane)) state_.run.divergent = {step.detail};
+    }
+  }
+}
+
 // These write active lanes only, or else heed Step::masked.
 void ConcreteSubgroup::Dispatch(const Step& step) {
   switch (step.op) {
@@ -222,6 +235,8 @@ void ConcreteSubgroup::Dispatch(const Step& step) {
       return;
     case kTraceResult:
       return TraceResult(step);
+    case kCheckUniform:
+      return CheckUniform(step);
     case kTraceWrite:
       return TraceWrite(step);
     default:

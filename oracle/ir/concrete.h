@@ -124,6 +124,7 @@ class ConcreteSubgroup : public Walker {
   LaneMask UndefinedResults(const Step& step, LaneMask undefined_sources);
   void Dispatch(const Step& step);
   void TraceResult(const Step& step);
+  void CheckUniform(const Step& step);
 
   // Memory (concrete_memory.cc).
   Window WindowOf(const Access& access, uint32_t selector, uint32_t lane);

@@ -22,8 +22,9 @@ Work WorkOf(const ir::Instr& instr) {
 
 }  // namespace
 
-Decoder::Decoder(const ir::Shader& shader, bool traced)
+Decoder::Decoder(const ir::Shader& shader, bool traced, std::span<const ir::InstrId> uniform)
     : shader_(shader), traced_(traced), values_(shader.instr_limit()), pointers_(shader.instr_limit()) {
+  for (const ir::InstrId instr : uniform) uniform_[instr] = true;
   program_.steps.reserve(shader.instr_limit());
   program_.constants.push_back({.result = Allocate(32)});
   program_.workgroup_size = shader.info.workgroup_size;
@@ -136,6 +137,7 @@ void Decoder::DecodeList(ir::NodeId parent, uint32_t arm, Exit exit) {
       for (const ir::InstrId instr : ir::Instrs(shader_, node)) {
         DecodeInstr(instr);
         if (traced_) Trace(instr);
+        if (uniform_.Get(instr)) Emit({.op = kCheckUniform, .sources = values_[instr.index], .detail = instr.index}, 0);
       }
     }
   }
@@ -149,7 +151,9 @@ void Decoder::DecodeList(ir::NodeId parent, uint32_t arm, Exit exit) {
 }
 
 void Decoder::DecodeIf(ir::NodeId node) {
-  const Register condition = Use(Operand(shader_[node].condition, 0));
+  const ir::InstrId test = shader_[node].condition;
+  const Register condition = Use(Operand(test, 0));
+  if (uniform_.Get(test)) Emit({.op = kCheckUniform, .sources = {condition}, .detail = test.index}, 0);
   const Work work = Classify(node);
   const ir::NodeId join = shader_[node].next;
   if (work == Work::kEffects) AllocatePhis(join);
@@ -370,8 +374,8 @@ void Decoder::DecodeTexture(ir::InstrId id) {
   if (instr.info().is(ir::op_property::kWritesMemory)) program_.writes_shared_state = true;
 }
 
-Result<Program> Decode(const ir::Shader& shader, bool traced) {
-  return Guard([&] { return Decoder(shader, traced).Run(); });
+Result<Program> Decode(const ir::Shader& shader, bool traced, std::span<const ir::InstrId> uniform) {
+  return Guard([&] { return Decoder(shader, traced, uniform).Run(); });
 }
 
 }  // namespace shrike::oracle::flat

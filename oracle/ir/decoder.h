@@ -13,7 +13,7 @@ namespace shrike::oracle::flat {
 
 class Decoder {
  public:
-  Decoder(const ir::Shader& shader, bool traced);
+  Decoder(const ir::Shader& shader, bool traced, std::span<const ir::InstrId> uniform);
   Program Run() &&;
 
  private:
@@ -97,6 +97,7 @@ class Decoder {
 
   const ir::Shader& shader_;
   bool traced_;
+  ir::IdMap<ir::InstrId, bool> uniform_;
   Program program_;
   ir::FunctionId function_;
   // By instruction.

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "compiler/ir/shader.h"
@@ -139,8 +140,10 @@ void MarkExposures(Program& program);
 // result as the sources. The second follows a store or an atomic, of which it is a copy.
 inline constexpr ir::Op kTraceResult = ir::Op::kCondition;
 inline constexpr ir::Op kTraceWrite = ir::Op::kPhi;
+// Like kTraceResult, for an instruction that is claimed to be uniform.
+inline constexpr ir::Op kCheckUniform = ir::Op::kBreak;
 
 // The shader must be valid. Fails only if it is too large to interpret.
-Result<Program> Decode(const ir::Shader& shader, bool traced = false);
+Result<Program> Decode(const ir::Shader& shader, bool traced = false, std::span<const ir::InstrId> uniform = {});
 
 }  // namespace shrike::oracle::flat

@@ -117,7 +117,7 @@ IrRun RunConcretely(const ir::Shader& shader, const Case& launch, const IrRunOpt
   IrRun run = {.contents = launch.contents};
   for (const Bytes& bytes : launch.contents) run.undefined.emplace_back(bytes.size());
   const Result<bool> all_lost = Guard([&] {
-    const flat::Program program = Unwrap(flat::Decode(shader, tracer != nullptr));
+    const flat::Program program = Unwrap(flat::Decode(shader, tracer != nullptr, options.uniform));
     ConcreteLaunch state(program, launch, options, run);
     state.tracer = tracer;
     Scheduler(state).Run();

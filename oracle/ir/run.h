@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "compiler/ir/shader.h"
@@ -22,6 +23,8 @@ struct IrRunOptions {
   // Results of approximate ops and computed NaNs count as undefined, though they keep their bits. What remains defined
   // is then the same in machine code.
   bool portable = false;
+  // Values and conditions that are claimed to be the same in all lanes that compute them together.
+  std::span<const ir::InstrId> uniform;
 };
 
 struct IrRun {
@@ -33,6 +36,8 @@ struct IrRun {
   std::optional<Fault> fault;
   // Why another correct run may take another course, and even fault: "undefined branch", "out of bounds"... Else empty.
   std::string_view cause;
+  // The first of IrRunOptions::uniform that was defined in two such lanes, and differed.
+  ir::InstrId divergent;
   uint64_t fuel_used = 0;
   // The shader or the launch passes the interpreter's limits. Nothing ran, and `fault` says so too.
   bool too_large = false;

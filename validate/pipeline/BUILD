@@ -6,6 +6,7 @@ shrike_library(
     hdrs = glob(["*.h"]),
     visibility = ["//:harness"],
     deps = [
+        "//compiler/analysis",
         "//compiler/backend",
         "//compiler/emulator",
         "//compiler/isa",

@@ -18,6 +18,7 @@
 #include "runtime/state/check_state.h"
 #include "runtime/state/device.h"
 #include "validate/pipeline/job_state.h"
+#include "validate/pipeline/uniform_claims.h"
 
 namespace shrike::validate {
 namespace {
@@ -126,8 +127,11 @@ std::optional<Finding> Judge::Compare(const Trial& trial, const oracle::IrRun* b
 
 oracle::IrRun Judge::Interpret(const ir::Shader& shader, const Trial& trial, bool portable) {
   blame_.Enter(stage::kOracle);
-  oracle::IrRun run = oracle::RunIr(shader, trial.launch, {trial.later_fuel(), seed_ + 1, portable});
+  // A portable run is of what a back end takes, which may rely on the claims.
+  const std::vector<ir::InstrId> uniform = portable ? UniformClaims(shader) : std::vector<ir::InstrId>{};
+  oracle::IrRun run = oracle::RunIr(shader, trial.launch, {trial.later_fuel(), seed_ + 1, portable, uniform});
   if (run.too_large) Unsupported("{}", run.fault->message);
+  if (run.divergent) FailAsDivergent(shader, run.divergent, blame_);
   return run;
 }
 

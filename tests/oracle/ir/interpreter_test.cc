@@ -2,8 +2,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <vector>
 
+#include "compiler/ir/walk.h"
 #include "oracle/inputs/make_case.h"
 #include "oracle/ir/reflect.h"
 #include "oracle/ir/run.h"
@@ -314,6 +316,35 @@ TEST(Interpreter, ImagesAreStoredLoadedAndSampled) {
   const Outcome outcome = Launch(shader, launch);
   EXPECT_THAT(outcome.Words(1, 0, 2), ElementsAre(0x40000000, 0x40400000));
   EXPECT_EQ(outcome.tracked.envelope.compared(), 2);
+}
+
+TEST(UniformClaimsTest, AClaimFailsWhereDefinedLanesDifferTogether) {
+  const ir::Shader shader = testing::ParseMain(R"(
+    start:
+      %zero:32 = const 0
+      %one:32 = const 1
+      %id:32 = system_value value=local_invocation_id
+      %open:32 = undef
+      %garbage:32 = ixor %open, %id
+    loop {
+      %i:32 = phi start: %zero, again: %next
+      %next:32 = iadd %i, %one
+      %done:1 = uge %i, %id
+      if %done {
+        break
+      }
+    again:
+    }
+    %after:32 = imul %next, %next
+  )",
+                                               "shader workgroup_size=(4, 1, 1)");
+  const auto holds = [&](ir::Op op) {
+    const std::vector<ir::InstrId> all = AllInstrsAndConditions(shader);
+    const ir::InstrId claim = *std::ranges::find(all, op, [&](ir::InstrId id) { return shader[id].op; });
+    return RunIr(shader, {}, {.garbage_seed = 7, .uniform = {&claim, 1}}).divergent != claim;
+  };
+  for (const ir::Op op : {ir::Op::kPhi, ir::Op::kIadd, ir::Op::kIxor}) EXPECT_TRUE(holds(op)) << Info(op).name;
+  for (const ir::Op op : {ir::Op::kUge, ir::Op::kCondition, ir::Op::kImul}) EXPECT_FALSE(holds(op)) << Info(op).name;
 }
 
 }  // namespace

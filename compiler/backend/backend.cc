@@ -21,8 +21,11 @@ void Allocate(const ir::Shader&, const Options& options, Program& program) {
 
 constexpr auto kStages = std::to_array<CompileStage>({
     {kSelectInstructions, Select},
+    {kCombineInstructions, OnProgram<CombineInstructions>},
     {kAllocateRegisters, Allocate},
     {kExpandCopies, OnProgram<ExpandCopies>},
+    {kSimplifyBranches, OnProgram<SimplifyBranches>},
+    {kShortenEncodings, OnProgram<ShortenEncodings>},
     {kInsertWaits, OnProgram<InsertWaits>},
     {kEncode, OnProgram<Encode>},
 });

@@ -29,7 +29,7 @@ struct Stats {
   uint32_t instructions = 0;
   uint32_t vgprs = 0;
   uint32_t sgprs = 0;
-  // Virtual registers that got no physical one.
+  // Values, or groups of them that phis join, which have a spill slot.
   uint32_t spills = 0;
 };
 
@@ -42,8 +42,11 @@ struct Output {
 void Lower(const ir::Shader& shader, const passes::ApplyStep& apply);
 
 inline constexpr std::string_view kSelectInstructions = "select_instructions";
+inline constexpr std::string_view kCombineInstructions = "combine_instructions";
 inline constexpr std::string_view kAllocateRegisters = "allocate_registers";
 inline constexpr std::string_view kExpandCopies = "expand_copies";
+inline constexpr std::string_view kSimplifyBranches = "simplify_branches";
+inline constexpr std::string_view kShortenEncodings = "shorten_encodings";
 inline constexpr std::string_view kInsertWaits = "insert_waits";
 inline constexpr std::string_view kEncode = "encode";
 

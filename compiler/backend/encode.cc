@@ -1,9 +1,10 @@
 // Lays the blocks out and encodes them. A branch is short if it would reach even were all others long, so one pass
-// decides them all. A long one computes its target in vcc, which holds nothing between blocks.
+// decides them all. A long one computes its target in vcc and scc, which hold nothing between blocks.
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
 
+#include "compiler/backend/hardware.h"
 #include "compiler/backend/stages.h"
 #include "compiler/isa/encoder.h"
 #include "runtime/base/error.h"
@@ -16,43 +17,6 @@ using enum isa::Opcode;
 constexpr int64_t kShortBranchBytes = 4;
 constexpr int64_t kLongBranchBytes = 24;
 constexpr int64_t kShortReach = 4 * INT16_MAX;
-
-isa::Operand ToHardware(const Operand& operand) {
-  if (!operand.present()) return {};
-  SHRIKE_CHECK(!operand.place.spilled);
-  isa::Operand result = operand.is_constant() ? isa::Constant(operand.bits)
-                        : operand.is_vector() ? isa::Vgpr(operand.place.index)
-                                              : isa::Sgpr(operand.place.index);
-  result.neg = operand.neg;
-  return result;
-}
-
-isa::Instruction ToHardware(const Instr& instr) {
-  SHRIKE_CHECK(instr.pseudo == Pseudo::kNone);
-  const isa::OpcodeInfo& info = Info(instr.opcode);
-  isa::Instruction result = {.opcode = instr.opcode, .immediate = instr.immediate, .clamp = instr.clamp};
-  if (!instr.defs.empty()) result.dst = ToHardware(instr.defs[0]);
-  if (instr.defs.size() > 1) result.carry = ToHardware(instr.defs[1]);
-  for (size_t i = 0; i < instr.srcs.size(); ++i) {
-    if (i < kFirstAddressWord) {
-      result.src[i] = ToHardware(instr.srcs[i]);
-    } else {
-      result.image.address[i - kFirstAddressWord] = instr.srcs[i].place.index;
-    }
-  }
-  result.glc = instr.coherent;
-  result.dlc = instr.coherent && info.Has(isa::kLoad);
-  if (instr.dpp) {
-    result.dpp = {.enabled = true, .control = *instr.dpp};
-    result.bound_control = true;
-  }
-  if (info.encoding == isa::Encoding::kMimg) {
-    SHRIKE_CHECK(instr.srcs.size() == kFirstAddressWord + AddressLayout(instr.opcode, instr.dim).size, "{}", info.name);
-    result.image.dim = instr.dim;
-    result.image.dmask = instr.dmask;
-  }
-  return result;
-}
 
 struct EncodedBlock {
   // Without the branch.
@@ -69,18 +33,14 @@ std::vector<int64_t> FindOffsets(const std::vector<EncodedBlock>& blocks) {
   return offsets;
 }
 
-isa::Opcode Opposite(isa::Opcode branch) {
-  SHRIKE_CHECK(branch == kSCbranchExecz || branch == kSCbranchExecnz);
-  return branch == kSCbranchExecz ? kSCbranchExecnz : kSCbranchExecz;
-}
-
 // `distance` counts bytes from the end of the branch.
 std::vector<isa::Instruction> LongBranch(isa::Opcode opcode, int64_t distance) {
   const isa::Operand low = isa::Sgpr(isa::kVcc);
   const isa::Operand high = isa::Sgpr(isa::kVccHi);
   const auto from_pc = static_cast<uint64_t>(distance + kLongBranchBytes - 8);
   return {
-      {.opcode = Opposite(opcode), .immediate = (kLongBranchBytes - 4) / 4},
+      opcode == kSBranch ? isa::Instruction{.opcode = kSNop}
+                         : isa::Instruction{.opcode = OppositeBranch(opcode), .immediate = (kLongBranchBytes - 4) / 4},
       {.opcode = kSGetpcB64, .dst = low},
       {.opcode = kSAddU32, .dst = low, .src = {low, isa::Constant(from_pc & UINT32_MAX)}},
       {.opcode = kSAddcU32, .dst = high, .src = {high, isa::Constant(from_pc >> 32)}},

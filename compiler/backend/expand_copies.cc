@@ -2,8 +2,8 @@
 // temporary register.
 //
 // A vector slot is a word of each lane's scratch. The first scalar slots are the lanes of one vector register, and the
-// rest are words of lane 0's scratch; neither depends on exec. No move changes scc. The scalar temporaries are vcc and
-// m0, which are never allocated.
+// rest are words of lane 0's scratch; neither depends on exec. No move changes scc. The scalar temporaries are m0,
+// vcc_hi, and vcc, which is allocated only if there are no scalar slots.
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -65,6 +65,7 @@ class Expander {
     for (size_t i = 0; i < copy.defs.size(); ++i) {
       const bool in_place = copy.srcs[i].is_register() && PlaceKey(copy.srcs[i]) == PlaceKey(copy.defs[i]);
       if (!in_place) moves[PlaceKey(copy.defs[i])] = {copy.defs[i], copy.srcs[i]};
+      if (in_place && copy.srcs[i].is_virtual()) program_.registers[copy.srcs[i].id].renamed = true;
     }
     const auto overwriter = [&](const Operand& src) {
       const auto found = src.is_register() ? moves.find(PlaceKey(src)) : moves.end();
@@ -167,6 +168,7 @@ class Expander {
 void ExpandCopies(Program& program) {
   Expander expander(program);
   for (Block& block : program.blocks) expander.Expand(block);
+  program.expanded = true;
 }
 
 }  // namespace shrike::backend

@@ -12,6 +12,7 @@ namespace {
 std::string PlaceText(const Operand& operand) {
   const Place place = operand.place;
   if (operand.file == File::kScalar && !place.spilled && place.index == isa::kExec) return "exec";
+  if (operand == kNull) return "null";
   return fmt::format("{}{}{}", operand.file == File::kScalar ? 's' : 'v', place.spilled ? "slot" : "", place.index);
 }
 
@@ -25,18 +26,25 @@ std::string ListText(const std::vector<Operand>& operands, bool placed) {
 
 }  // namespace
 
-std::vector<uint32_t> Successors(const Program& program, uint32_t block, File file) {
-  if (file == File::kVector) return program.blocks[block].lane_successors;
-  const std::vector<Instr>& instrs = program.blocks[block].instrs;
-  std::vector<uint32_t> successors;
-  const bool always_leaves = !instrs.empty() && instrs.back().is(isa::Opcode::kSBranch);
-  if (!always_leaves && block + 1 < program.blocks.size()) successors.push_back(block + 1);
-  if (!instrs.empty() && instrs.back().target) successors.push_back(*instrs.back().target);
-  return successors;
+bool Instr::is_alu() const {
+  const isa::Encoding encoding = Info(opcode).encoding;
+  return pseudo == Pseudo::kNone && (IsScalarAlu(encoding) || IsVectorAlu(encoding));
+}
+
+std::vector<uint32_t> CountUses(const Program& program) {
+  std::vector<uint32_t> uses(program.registers.size());
+  for (const Block& block : program.blocks) {
+    for (const Instr& instr : block.instrs) {
+      for (const Operand& source : instr.srcs) {
+        if (source.is_virtual()) ++uses[source.id];
+      }
+    }
+  }
+  return uses;
 }
 
 std::string ToText(const Operand& operand, bool placed) {
-  const std::string sign = operand.neg ? "-" : "";
+  const std::string sign = std::string(operand.neg ? "-" : "") + (operand.abs ? "abs " : "");
   switch (operand.kind) {
     case Operand::Kind::kNone:
       return "_";

@@ -4,7 +4,8 @@
 // mask; scalar registers live along its edges. A lane follows the edges of the source program, and sleeps in between;
 // vector registers live along those, since an instruction writes only the lanes that are awake.
 //
-// The first mention of a virtual register is a write that dominates all other mentions. Nearly all are written once.
+// It is in SSA form: the first mention of a virtual register is a write that dominates all other mentions, in the graph
+// of its file, and only accumulators are written again. scc is not allocated: it is set right before it is read.
 #pragma once
 
 #include <cstdint>
@@ -43,7 +44,9 @@ struct Operand {
   // The words of the register that are meant.
   uint8_t offset = 0;
   uint8_t size = 1;
+  // For float sources. abs applies first.
   bool neg = false;
+  bool abs = false;
   // The number of a virtual or whole-wave register.
   uint32_t id = 0;
   // Where the first word is. A virtual register keeps its number when it gets a place, so that this can be checked.
@@ -58,6 +61,12 @@ struct Operand {
   constexpr bool is_register() const { return present() && !is_constant(); }
   constexpr bool is_vector() const { return is_register() && file == File::kVector; }
   constexpr bool is_scalar() const { return is_register() && file == File::kScalar; }
+
+  constexpr Operand WithoutModifiers() const {
+    Operand plain = *this;
+    plain.neg = plain.abs = false;
+    return plain;
+  }
 
   // One word of a register.
   constexpr Operand Word(uint32_t word) const {
@@ -85,7 +94,7 @@ enum class Pseudo : uint8_t {
   kCopy,
   // Opens a block, and names the registers that each predecessor has filled with a kPhiCopy.
   kPhis,
-  // A kCopy at the end of a block, into the kPhis of its successor.
+  // A kCopy at the end of a block, into the kPhis of its only successor in each result's graph.
   kPhiCopy,
 };
 
@@ -111,17 +120,32 @@ struct Instr {
 
   bool is(isa::Opcode wanted) const { return pseudo == Pseudo::kNone && opcode == wanted; }
   bool is_copy() const { return pseudo == Pseudo::kCopy || pseudo == Pseudo::kPhiCopy; }
+  // Whether it is the hardware's, and has any of the traits.
+  bool has(uint32_t traits) const { return pseudo == Pseudo::kNone && Info(opcode).Has(traits); }
+  bool is_alu() const;
+  bool writes_exec() const { return has(isa::kWritesExec) || (!defs.empty() && defs.front() == kExec); }
+  // Whether all that it does is to set scc.
+  bool is_test() const { return has(isa::kWritesScc) && !writes_exec() && (defs.empty() || defs.front() == kNull); }
 };
 
 struct Block {
   std::vector<Instr> instrs;
   // Where lanes go next. A block that only changes the exec mask is on no lane's path, and has no vector operand.
+  // Once the copies are expanded, nothing keeps these up to date.
   std::vector<uint32_t> lane_successors;
+
+  // The branch that ends it, or null.
+  const Instr* branch() const { return !instrs.empty() && instrs.back().target ? &instrs.back() : nullptr; }
+  bool falls_through() const { return instrs.empty() || !instrs.back().is(isa::Opcode::kSBranch); }
 };
 
 struct VirtualRegister {
   File file = File::kVector;
   uint8_t size = 1;
+  // It is updated in place, by instructions that also read it.
+  bool accumulator = false;
+  // A copy of it had nothing to move, so it may be read under another register's number.
+  bool renamed = false;
 };
 
 struct Program {
@@ -136,12 +160,14 @@ struct Program {
   uint32_t spills = 0;
   uint32_t scalar_slots = 0;
   uint32_t vector_slots = 0;
+  // Set once no pseudo instruction is left.
+  bool expanded = false;
   // Set by encoding.
   uint32_t instructions = 0;
 };
 
-// The successors of a block in the graph along which the registers of `file` live.
-std::vector<uint32_t> Successors(const Program& program, uint32_t block, File file);
+// For each virtual register, how many sources name it.
+std::vector<uint32_t> CountUses(const Program& program);
 
 // For people: there is no parser. `placed` shows the places of virtual registers.
 std::string ToText(const Operand& operand, bool placed);

@@ -5,5 +5,8 @@ shrike_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = ["//:harness"],
-    deps = ["//compiler/backend"],
+    deps = [
+        "//compiler/backend",
+        "//compiler/isa",
+    ],
 )

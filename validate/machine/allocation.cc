@@ -15,6 +15,8 @@
 #include <utility>
 #include <vector>
 
+#include "compiler/backend/flow_graph.h"
+
 namespace shrike::validate {
 namespace {
 
@@ -100,20 +102,23 @@ class Checker {
         file_(file),
         registers_(file == File::kScalar ? program.kernel.sgprs : program.kernel.vgprs),
         slots_(file == File::kScalar ? program.scalar_slots : program.vector_slots),
+        graph_(program, file),
         entry_states_(program.blocks.size()) {}
 
-  std::optional<AllocationError> Run() {
+  std::optional<MachineError> Run() {
     for (block_ = 0; block_ < program_.blocks.size(); ++block_) {
       for (const Instr& instr : program_.blocks[block_].instrs) CheckPlaces(instr);
     }
     if (error_) return error_;
     FindRewritten();
-    entry_states_[0].emplace(registers_ + slots_);
+    entry_states_[0].emplace(VccPlace() + 1);
     for (std::set<uint32_t> pending = {0}; !pending.empty() && !error_;) {
       block_ = pending.extract(pending.begin()).value();
       State state = *entry_states_[block_];
       for (const Instr& instr : program_.blocks[block_].instrs) Step(instr, state);
-      for (const uint32_t successor : Successors(program_, block_, file_)) {
+      // A long branch takes vcc.
+      state.Set(VccPlace(), kNothing);
+      for (const uint32_t successor : graph_.successors(block_)) {
         std::optional<State>& entry = entry_states_[successor];
         if (entry && !entry->Meet(state)) continue;
         if (!entry) entry = state;
@@ -125,7 +130,14 @@ class Checker {
 
  private:
   bool Concerns(const Operand& operand) const { return operand.is_virtual() && operand.file == file_; }
-  uint32_t PlaceOf(const Operand& word) const { return word.place.index + (word.place.spilled ? registers_ : 0); }
+  // Places are numbered: the registers, the slots, and vcc.
+  uint32_t VccPlace() const { return registers_ + slots_; }
+  static bool IsInVcc(const Operand& word) {
+    return word.is_scalar() && word.place == backend::Place{false, isa::kVcc};
+  }
+  uint32_t PlaceOf(const Operand& word) const {
+    return IsInVcc(word) ? VccPlace() : word.place.index + (word.place.spilled ? registers_ : 0);
+  }
 
   void Fail(std::string_view check, const Instr& instr, const Operand& operand) {
     if (error_) return;
@@ -137,7 +149,8 @@ class Checker {
     const bool takes_slots = instr.is_copy() || instr.pseudo == Pseudo::kPhis;
     for (const std::vector<Operand>* operands : {&instr.defs, &instr.srcs}) {
       for (const Operand& operand : *operands) {
-        if (!Concerns(operand)) continue;
+        // Where there are scalar slots, their copies pass through vcc.
+        if (!Concerns(operand) || (IsInVcc(operand) && operand.size == 1 && slots_ == 0)) continue;
         const uint64_t end = uint64_t{operand.place.index} + operand.size;
         if (end > (operand.place.spilled ? slots_ : registers_)) Fail("place out of range", instr, operand);
         if (operand.place.spilled && !takes_slots) Fail("spilled operand", instr, operand);
@@ -198,19 +211,20 @@ class Checker {
   File file_;
   uint32_t registers_;
   uint32_t slots_;
+  backend::FlowGraph graph_;
   // Nothing for a block that has not been reached.
   std::vector<std::optional<State>> entry_states_;
   // By virtual register: whether it is written twice, and if so, every place that it has been in.
   std::vector<bool> rewritten_;
   std::vector<std::vector<uint32_t>> homes_;
   uint32_t block_ = 0;
-  std::optional<AllocationError> error_;
+  std::optional<MachineError> error_;
 };
 
 }  // namespace
 
-std::optional<AllocationError> CheckAllocation(const Program& program) {
-  if (std::optional<AllocationError> error = Checker(program, File::kScalar).Run()) return error;
+std::optional<MachineError> CheckAllocation(const Program& program) {
+  if (std::optional<MachineError> error = Checker(program, File::kScalar).Run()) return error;
   return Checker(program, File::kVector).Run();
 }
 

@@ -6,6 +6,7 @@
 #include "compiler/analysis/analyses.h"
 #include "compiler/ir/text.h"
 #include "validate/machine/allocation.h"
+#include "validate/machine/validator.h"
 #include "validate/pipeline/checked_shader.h"
 #include "validate/pipeline/compile.h"
 #include "validate/pipeline/equivalence.h"
@@ -82,8 +83,11 @@ class Pipeline {
   abi::Kernel RunBackEnd(const ir::Shader& shader, Judge& judge) {
     const auto after_stage = [&](std::string_view stage, backend::Program& machine) {
       if (options_.after_backend_stage) options_.after_backend_stage(stage, machine);
+      if (const std::optional<MachineError> error = ValidateMachineIr(machine)) {
+        blame_.Fail(FindingKind::kInvalidIr, error->check, error->message, Print(shader) + ToText(machine));
+      }
       if (stage != backend::kAllocateRegisters) return;
-      if (const std::optional<AllocationError> error = CheckAllocation(machine)) {
+      if (const std::optional<MachineError> error = CheckAllocation(machine)) {
         blame_.Fail(FindingKind::kWrongResult, error->check, error->message, Print(shader) + ToText(machine));
       }
     };

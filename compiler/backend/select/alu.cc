@@ -1,6 +1,9 @@
-// ALU ops, a component at a time. Integer arithmetic has 32 bits by now; floats have any width.
+// ALU ops, a component at a time. Integer arithmetic has 32 bits by now; floats have any width. Integers whose
+// sources are all scalar stay on the scalar unit. A comparison always gives a lane mask, which takes one instruction;
+// CombineInstructions makes it scalar where a branch or a scalar select wants it in scc.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numbers>
 #include <optional>
 
@@ -22,29 +25,17 @@ struct IntegerRow {
 };
 
 constexpr auto kIntegerRows = std::to_array<IntegerRow>({
-    {Op::kIadd, kVAddNcU32},
-    {Op::kIsub, kVSubNcU32},
-    {Op::kImul, kVMulLoU32},
-    {Op::kImulHigh, kVMulHiI32},
-    {Op::kUmulHigh, kVMulHiU32},
-    {Op::kImin, kVMinI32},
-    {Op::kImax, kVMaxI32},
-    {Op::kUmin, kVMinU32},
-    {Op::kUmax, kVMaxU32},
-    {Op::kIand, kVAndB32},
-    {Op::kIor, kVOrB32},
-    {Op::kIxor, kVXorB32},
-    {Op::kInot, kVNotB32},
-    {Op::kBitReverse, kVBfrevB32},
-    {Op::kFindLsb, kVFfblB32},
-    {Op::kIshl, kVLshlrevB32, true},
-    {Op::kIshr, kVAshrrevI32, true},
-    {Op::kUshr, kVLshrrevB32, true},
-    {Op::kIeq, kVCmpEqU32},
-    {Op::kIne, kVCmpNeU32},
-    {Op::kIlt, kVCmpLtI32},
-    {Op::kIge, kVCmpGeI32},
-    {Op::kUlt, kVCmpLtU32},
+    {Op::kIadd, kVAddNcU32},         {Op::kIsub, kVSubNcU32},
+    {Op::kImulHigh, kVMulHiI32},     {Op::kUmulHigh, kVMulHiU32},
+    {Op::kImin, kVMinI32},           {Op::kImax, kVMaxI32},
+    {Op::kUmin, kVMinU32},           {Op::kUmax, kVMaxU32},
+    {Op::kIand, kVAndB32},           {Op::kIor, kVOrB32},
+    {Op::kIxor, kVXorB32},           {Op::kInot, kVNotB32},
+    {Op::kBitReverse, kVBfrevB32},   {Op::kFindLsb, kVFfblB32},
+    {Op::kIshl, kVLshlrevB32, true}, {Op::kIshr, kVAshrrevI32, true},
+    {Op::kUshr, kVLshrrevB32, true}, {Op::kIeq, kVCmpEqU32},
+    {Op::kIne, kVCmpNeU32},          {Op::kIlt, kVCmpLtI32},
+    {Op::kIge, kVCmpGeI32},          {Op::kUlt, kVCmpLtU32},
     {Op::kUge, kVCmpGeU32},
 });
 
@@ -181,10 +172,15 @@ class AluComponent {
       const Operand taken = out_.Scalar(kSAndB32, if_true[0], word(0));
       return {out_.Scalar(kSOrB32, taken, out_.Scalar(kSAndn2B32, if_false[0], word(0)))};
     }
-    Words result;
-    for (size_t i = 0; i < if_true.size(); ++i) {
-      result.push_back(if_true[i] == if_false[i] ? if_true[i]
-                                                 : out_.Vector(kVCndmaskB32, if_false[i], if_true[i], word(0)));
+    Words result = if_true;
+    for (size_t i = 0; i < result.size(); ++i) {
+      if (if_true[i] == if_false[i]) continue;
+      if (selector_.uniformity.scalar(instr_) && !if_true[i].is_vector() && !if_false[i].is_vector()) {
+        out_.TestAny(word(0));
+        result[i] = out_.Scalar(kSCselectB32, if_true[i], if_false[i]);
+      } else {
+        result[i] = out_.Vector(kVCndmaskB32, if_false[i], if_true[i], word(0));
+      }
     }
     return result;
   }
@@ -199,8 +195,8 @@ class AluComponent {
     if (op == Op::kB2f) return ChooseConstant(ir::EncodeFloat(1, result_bits_));
     if ((op == Op::kI2i || op == Op::kU2u) && std::max(bits_, result_bits_) <= 32) {
       if (result_bits_ <= bits_) return srcs_[0];
-      if (op == Op::kI2i) return {out_.Vector(kVBfeI32, word(0), Constant(0), Constant(bits_))};
-      return {out_.Vector(kVAndB32, word(0), Constant(ir::BitMask(bits_)))};
+      if (op == Op::kI2i) return {out_.Integer(kVBfeI32, word(0), Constant(0), Constant(bits_))};
+      return {out_.Integer(kVAndB32, word(0), Constant(ir::BitMask(bits_)))};
     }
     if (op == Op::kF2f && bits_ == result_bits_) {
       // Not a move: a NaN loses its payload.
@@ -217,8 +213,8 @@ class AluComponent {
   Words ChangeSign(Op op) {
     const uint32_t sign = 1U << (std::min(bits_, 32U) - 1);
     Words result = srcs_[0];
-    result.back() = op == Op::kFneg ? out_.Vector(kVXorB32, result.back(), Constant(sign))
-                                    : out_.Vector(kVAndB32, result.back(), Constant(sign - 1));
+    result.back() = op == Op::kFneg ? out_.Integer(kVXorB32, result.back(), Constant(sign))
+                                    : out_.Integer(kVAndB32, result.back(), Constant(sign - 1));
     return result;
   }
 
@@ -231,7 +227,6 @@ class AluComponent {
       case Op::kFdiv:
         return out_.Vector(kFloatMul.For(bits_), a, out_.Vector(kFloatRcp.For(bits_), b));
       case Op::kFsat: {
-        // Adding +0 turns -0 into +0.
         const Operand result = out_.Vector(kFloatAdd.For(bits_), a, Constant(0));
         out_.last().clamp = true;
         return result;
@@ -260,30 +255,49 @@ class AluComponent {
     const Operand a = word(0);
     switch (op) {
       case Op::kIneg:
-        return out_.Vector(kVSubNcU32, Constant(0), a);
+        return out_.Integer(kVSubNcU32, Constant(0), a);
+      case Op::kImul:
+        return a.is_constant() ? Multiply(word(1), a) : Multiply(a, word(1));
       case Op::kIabs:
-        return out_.Vector(kVMaxI32, a, out_.Vector(kVSubNcU32, Constant(0), a));
+        if (!a.is_vector()) return out_.Scalar(kSAbsI32, a);
+        return out_.Integer(kVMaxI32, a, out_.Integer(kVSubNcU32, Constant(0), a));
       case Op::kBitCount:
-        return out_.Vector(kVBcntU32B32, a, Constant(0));
+        return out_.Integer(kVBcntU32B32, a, Constant(0));
       case Op::kUfindMsb:
       case Op::kIfindMsb: {
-        const Operand from_top = out_.Vector(op == Op::kUfindMsb ? kVFfbhU32 : kVFfbhI32, a);
-        return out_.Vector(kVMaxI32, out_.Vector(kVXorB32, from_top, Constant(31)), Constant(UINT32_MAX));
+        const Operand from_top = out_.Integer(op == Op::kUfindMsb ? kVFfbhU32 : kVFfbhI32, a);
+        return out_.Integer(kVMaxI32, out_.Integer(kVXorB32, from_top, Constant(31)), Constant(UINT32_MAX));
       }
       case Op::kUbfe:
         return ByFieldWidth(word(2), {kVBfeU32, a, word(1), word(2)}, {kVLshrrevB32, word(1), a});
       case Op::kIbfe:
         return ByFieldWidth(word(2), {kVBfeI32, a, word(1), word(2)}, {kVAshrrevI32, word(1), a});
       case Op::kBfi: {
-        const Operand mask =
-            ByFieldWidth(word(3), {kVBfmB32, word(3), word(2)}, {kVLshlrevB32, word(2), Constant(UINT32_MAX)});
-        return out_.Vector(kVBfiB32, mask, out_.Vector(kVLshlrevB32, word(2), word(1)), a);
+        const Operand mask = FieldMask(word(2), word(3));
+        return out_.Integer(kVBfiB32, mask, out_.Integer(kVLshlrevB32, word(2), word(1)), a);
       }
       default: {
         const IntegerRow& row = Find(kIntegerRows, op);
-        return row.reversed ? out_.Vector(row.opcode, word(1), a) : out_.Vector(row.opcode, a, word(1));
+        return row.reversed ? out_.Integer(row.opcode, word(1), a) : out_.Integer(row.opcode, a, word(1));
       }
     }
+  }
+
+  // The multiplier runs at a quarter of the rate of a shift.
+  Operand Multiply(Operand a, Operand b) {
+    const uint64_t factor = b.is_constant() ? b.bits : 0;
+    if (std::has_single_bit(factor)) return out_.Integer(kVLshlrevB32, Constant(std::countr_zero(factor)), a);
+    if (a.is_vector() && std::has_single_bit(factor - 1)) {
+      return out_.Vector(kVLshlAddU32, a, Constant(std::countr_zero(factor - 1)), a);
+    }
+    return out_.Integer(kVMulLoU32, a, b);
+  }
+
+  Operand FieldMask(Operand offset, Operand width) {
+    if (offset.is_constant() && width.is_constant()) {
+      return Constant(ir::BitMask(std::min<uint64_t>(width.bits, 32)) << offset.bits % 32 & UINT32_MAX);
+    }
+    return ByFieldWidth(width, {kVBfmB32, width, offset}, {kVLshlrevB32, offset, Constant(UINT32_MAX)});
   }
 
   struct Planned {
@@ -296,12 +310,12 @@ class AluComponent {
   // The hardware takes a field's width modulo 32, so a wider field needs another instruction.
   Operand ByFieldWidth(Operand width, const Planned& narrow, const Planned& wide) {
     const auto emit = [&](const Planned& planned) {
-      return out_.Vector(planned.opcode, planned.a, planned.b, planned.c);
+      return out_.Integer(planned.opcode, planned.a, planned.b, planned.c);
     };
     if (width.is_constant()) return emit(width.bits < 32 ? narrow : wide);
     const Operand if_narrow = emit(narrow);
     const Operand if_wide = emit(wide);
-    return out_.Vector(kVCndmaskB32, if_wide, if_narrow, out_.Vector(kVCmpGtU32, Constant(32), width));
+    return out_.Integer(kVCndmaskB32, if_wide, if_narrow, out_.Integer(kVCmpGtU32, Constant(32), width));
   }
 
   Selector& selector_;

@@ -34,6 +34,10 @@ Words SelectReadFirst(Selector& selector, ir::InstrId instr) {
 
 Words SelectShuffle(Selector& selector, ir::InstrId instr) {
   Emitter& out = selector.out;
+  // The result counts as uniform too, so a lane that names a sleeping one must get the same as the others.
+  if (selector.uniformity.uniform(selector.shader[instr].src_id(0))) {
+    return selector.ReadData(selector.shader.operand(instr, 0));
+  }
   const Operand address = out.Vector(kVLshlrevB32, Constant(2), selector.SourceWord(instr, 1));
   Words words = MovableWords(selector, instr);
   for (Operand& word : words) {
@@ -78,7 +82,7 @@ void SelectCrossLane(Selector& selector, ir::InstrId instr) {
       return selector.Define(instr, {lanes, Constant(0), Constant(0), Constant(0)});
     }
     case Op::kVoteAny:
-      out.Assign(kNull, kSAndB32, kExec, selector.SourceWord(instr, 0));
+      out.TestAny(selector.SourceWord(instr, 0));
       return selector.Define(instr, {out.Scalar(kSCselectB32, kAllLanes, Constant(0))});
     case Op::kVoteAll:
       out.Assign(kNull, kSAndn2B32, kExec, selector.SourceWord(instr, 0));

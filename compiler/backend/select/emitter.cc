@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "compiler/backend/hardware.h"
 #include "runtime/base/error.h"
 
 namespace shrike::backend {
@@ -13,24 +14,39 @@ namespace {
 constexpr int32_t kAllNearestEven = 0;
 constexpr int32_t kAllTowardZero = 0xf;
 
-// What one vector instruction may read from outside the vector registers.
-class ConstantBus {
- public:
-  explicit ConstantBus(const isa::OpcodeInfo& info) : room_(info.Has(isa::kOneScalar) ? 1 : 2) {}
-
-  // Whether the source can stay where it is.
-  bool Take(const Operand& source, isa::Type type) {
-    if (source.is_vector() || (source.is_constant() && IsInlineConstant(source.bits, type))) return true;
-    if (room_ == 0 || (source.is_constant() && has_literal_)) return false;
-    --room_;
-    has_literal_ |= source.is_constant();
-    return true;
-  }
-
- private:
-  uint32_t room_;
-  bool has_literal_ = false;
+// The scalar instruction that does what a vector one does.
+struct ScalarTwin {
+  Opcode vector;
+  Opcode scalar;
+  // It takes the sources in the other order.
+  bool reversed = false;
 };
+
+using enum isa::Opcode;
+
+constexpr auto kScalarTwins = std::to_array<ScalarTwin>({
+    {kVAddNcU32, kSAddI32},
+    {kVSubNcU32, kSSubI32},
+    {kVMulLoU32, kSMulI32},
+    {kVMulHiI32, kSMulHiI32},
+    {kVMulHiU32, kSMulHiU32},
+    {kVMinI32, kSMinI32},
+    {kVMaxI32, kSMaxI32},
+    {kVMinU32, kSMinU32},
+    {kVMaxU32, kSMaxU32},
+    {kVAndB32, kSAndB32},
+    {kVOrB32, kSOrB32},
+    {kVXorB32, kSXorB32},
+    {kVNotB32, kSNotB32},
+    {kVBfrevB32, kSBrevB32},
+    {kVFfblB32, kSFf1I32B32},
+    {kVFfbhU32, kSFlbitI32B32},
+    {kVFfbhI32, kSFlbitI32},
+    {kVBfmB32, kSBfmB32},
+    {kVLshlrevB32, kSLshlB32, true},
+    {kVLshrrevB32, kSLshrB32, true},
+    {kVAshrrevI32, kSAshrI32, true},
+});
 
 }  // namespace
 
@@ -74,8 +90,6 @@ Instr& Emitter::Emit(Opcode opcode, std::vector<Operand> defs, std::vector<Opera
 
 Operand Emitter::Vector(Opcode opcode, Operand a, Operand b, Operand c) {
   const isa::OpcodeInfo& info = Info(opcode);
-  // The one-word encodings want a vector register in second place.
-  if (info.Has(isa::kCommutative) && a.is_vector() && !b.is_vector()) std::swap(a, b);
   std::vector<Operand> srcs = {a, b, c};
   while (!srcs.back().present()) srcs.pop_back();
 
@@ -92,13 +106,37 @@ Operand Emitter::Vector(Opcode opcode, Operand a, Operand b, Operand c) {
   return dst;
 }
 
+Operand Emitter::Integer(Opcode opcode, Operand a, Operand b, Operand c) {
+  if (a.is_vector() || b.is_vector() || c.is_vector()) return Vector(opcode, a, b, c);
+  if (const auto* twin = std::ranges::find(kScalarTwins, opcode, &ScalarTwin::vector); twin != kScalarTwins.end()) {
+    return twin->reversed ? Scalar(twin->scalar, b, a) : Scalar(twin->scalar, a, b);
+  }
+  if (opcode == kVBcntU32B32 && b == Constant(0)) return Scalar(kSBcnt1I32B32, a);
+  if ((opcode == kVBfeU32 || opcode == kVBfeI32) && b.is_constant() && c.is_constant()) {
+    return Scalar(opcode == kVBfeU32 ? kSBfeU32 : kSBfeI32, a, Constant(b.bits % 32 | c.bits % 32 << 16));
+  }
+  if (opcode == kVBfiB32) {
+    const Operand inserted = Scalar(kSAndB32, b, a);
+    return Scalar(kSOrB32, inserted, Scalar(kSAndn2B32, c, a));
+  }
+  return Vector(opcode, a, b, c);
+}
+
 Operand Emitter::Scalar(Opcode opcode, Operand a, Operand b) {
+  if (IsLiteral(a, isa::Type::kB32) && IsLiteral(b, isa::Type::kB32)) a = InSgpr(a);
   const Operand dst = NewRegister(File::kScalar);
   Assign(dst, opcode, a, b);
   return dst;
 }
 
 void Emitter::Assign(Operand dst, Opcode opcode, Operand a, Operand b) { Emit(opcode, {dst}, {a, b}); }
+
+Operand Emitter::Accumulator(Operand first) {
+  program_.registers[first.id].accumulator = true;
+  return first;
+}
+
+void Emitter::TestAny(Operand mask) { Assign(kNull, kSAndB32, kExec, mask); }
 
 Operand Emitter::InVgpr(Operand word) {
   if (word.is_vector()) return word;
@@ -158,6 +196,11 @@ void Emitter::Continue(Label label) {
 }
 
 void Emitter::Branch(Opcode opcode, Label target) { Emit({.opcode = opcode, .target = std::to_underlying(target)}); }
+
+void Emitter::Jump(Label target) {
+  Branch(kSBranch, target);
+  Start(NewLabel());
+}
 
 Program Emitter::Finish() && {
   const auto resolve = [&](uint32_t& label) {

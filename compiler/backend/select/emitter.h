@@ -34,9 +34,15 @@ class Emitter {
 
   // An instruction of the vector ALU, with a new register for its result. Sources may be anywhere.
   Operand Vector(Opcode opcode, Operand a, Operand b = {}, Operand c = {});
+  // The same, but on the scalar ALU if no source is in a vector register and that ALU can do it.
+  Operand Integer(Opcode opcode, Operand a, Operand b = {}, Operand c = {});
   // An instruction of the scalar ALU, with a new register or with `dst` for its result.
   Operand Scalar(Opcode opcode, Operand a, Operand b = {});
   void Assign(Operand dst, Opcode opcode, Operand a, Operand b = {});
+  // Lets a new register be updated in place.
+  Operand Accumulator(Operand first);
+  // Sets scc to whether a lane that is awake has its bit in the mask.
+  void TestAny(Operand mask);
 
   Operand InVgpr(Operand word);
   Operand InSgpr(Operand word);
@@ -58,6 +64,8 @@ class Emitter {
   void Continue(Label label);
   // Ends the current block. Start or Continue must follow.
   void Branch(Opcode opcode, Label target);
+  // Branches always, and starts a block that nothing reaches.
+  void Jump(Label target);
 
   Program Finish() &&;
 

@@ -82,7 +82,7 @@ Operand Add(Emitter& out, Operand a, Operand b) {
   if (!a.present() || a == Constant(0)) return b;
   if (!b.present() || b == Constant(0)) return a;
   if (a.is_constant() && b.is_constant()) return Constant((a.bits + b.bits) & UINT32_MAX);
-  return out.Vector(kVAddNcU32, a, b);
+  return out.Integer(kVAddNcU32, a, b);
 }
 
 Operand AddToPair(Emitter& out, const Words& pair, Operand word) {
@@ -107,7 +107,11 @@ Address Legalize(Emitter& out, Address address) {
 Address AddressOf(Selector& selector, ir::InstrId instr) {
   Emitter& out = selector.out;
   const ir::Attributes& attrs = selector.shader[instr].attrs;
-  if (attrs.mode == Mode::kGlobal) return {.offset = out.Tuple(selector.Source(instr, 0)), .immediate = attrs.base};
+  if (attrs.mode == Mode::kGlobal) {
+    const Words pair = selector.Source(instr, 0);
+    if (std::ranges::any_of(pair, &Operand::is_vector)) return {.offset = out.Tuple(pair), .immediate = attrs.base};
+    return {.start = out.Collect(pair, File::kScalar), .immediate = attrs.base};
+  }
 
   const Operand offset = Add(out, selector.SourceWord(instr, 0), Constant(attrs.base));
   const Address within =
@@ -179,7 +183,7 @@ Words LoadScalars(Emitter& out, const Address& address, uint32_t count) {
     const uint32_t size = std::min<uint32_t>(std::bit_floor(count - words.size()), 4);
     const Operand piece = out.NewRegister(File::kScalar, size);
     const Opcode opcode = size == 1 ? kSLoadDword : size == 2 ? kSLoadDwordx2 : kSLoadDwordx4;
-    out.Emit(opcode, {piece}, {address.start}, address.immediate + 4 * words.size());
+    out.Emit(opcode, {piece}, {address.start, address.offset}, address.immediate + 4 * words.size());
     std::ranges::copy(Split(piece), std::back_inserter(words));
   }
   return words;
@@ -190,9 +194,8 @@ Words SelectLoad(Selector& selector, ir::InstrId id) {
   const ir::Instr& instr = selector.shader[id];
   const uint32_t total = instr.shape.components * instr.shape.bits / 8;
   Address address = AddressOf(selector, id);
-  const bool uniform = address.start.present() && !address.offset.present();
-  if (uniform && IsReadOnly(instr.attrs.mode) && !IsCoherent(instr.attrs) && instr.shape.bits >= 32 &&
-      address.immediate <= kMaxScalarBase) {
+  const bool uniform = address.start.present() && !address.offset.is_vector();
+  if (uniform && selector.uniformity.scalar(id) && address.immediate <= kMaxScalarBase) {
     return LoadScalars(out, address, total / 4);
   }
   address = Legalize(out, address);

@@ -57,7 +57,9 @@ Operand SelectDescriptor(Selector& selector, ir::InstrId instr) {
   };
   const Operand element = selector.SourceWord(instr, 0);
   if (element.is_constant()) return handle(index, element.bits);
-  return selector.out.Vector(Opcode::kVMadU32U24, element, handle(0, 1), handle(index, 0));
+  Emitter& out = selector.out;
+  if (element.is_vector()) return out.Vector(Opcode::kVMadU32U24, element, handle(0, 1), handle(index, 0));
+  return out.Scalar(Opcode::kSAddI32, out.Scalar(Opcode::kSMulI32, element, handle(0, 1)), handle(index, 0));
 }
 
 void WaitForAllMemory(Emitter& out) {
@@ -152,7 +154,7 @@ void SelectPrologue(Selector& selector) {
   selector.whole_quads = true;
   if (!needs_helpers) return;
   const Operand flag = LoadFromWindow(selector, abi::Window::kInputs, selector.RecordOffset(), slot::kHelperInvocation);
-  selector.helpers = selector.out.Vector(Opcode::kVCmpNeU32, Constant(0), flag);
+  selector.helpers = selector.out.Accumulator(selector.out.Vector(Opcode::kVCmpNeU32, Constant(0), flag));
 }
 
 }  // namespace

@@ -17,11 +17,7 @@ constexpr uint32_t kMaxScalarOffset = (1 << 20) - 1;
 
 }  // namespace
 
-Selector::Selector(const ir::Shader& source) : shader(source), dominance(source) {}
-
-uint32_t Selector::ScopeEnd() const {
-  return dominance.index(LastBlock(shader, shader[block].parent, shader[block].arm));
-}
+Selector::Selector(const ir::Shader& source) : shader(source), dominance(source), uniformity(source) {}
 
 Operand Selector::MaskToData(Operand mask) {
   if (mask.is_constant()) return Constant(mask.bits & 1);
@@ -36,7 +32,7 @@ Operand Selector::DataToMask(Operand data) {
 void Selector::Define(ir::Value value, Words words) {
   const ir::Shape shape = shader.shape(value);
   SHRIKE_CHECK(words.size() == shape.components * WordsPerComponent(shape.bits), "{}", shader[value].info().name);
-  Selected selected = {.words = std::move(words), .scope_end = ScopeEnd()};
+  Selected selected = {.words = std::move(words), .scope_end = scope_end};
   const auto is_outside = [&](ir::SrcId use) { return dominance.index(UseBlock(shader, use)) > selected.scope_end; };
   if (std::ranges::any_of(selected.words, &Operand::is_scalar) &&
       std::ranges::any_of(Uses(shader, value), is_outside)) {
@@ -57,7 +53,7 @@ void Selector::DefineFromData(ir::Value value, Words words) {
     if (word.is_scalar()) word = out.InVgpr(word);
     masks.push_back(DataToMask(word));
   }
-  values_[value] = {.words = std::move(masks), .per_lane = std::move(words), .scope_end = ScopeEnd()};
+  values_[value] = {.words = std::move(masks), .per_lane = std::move(words), .scope_end = scope_end};
 }
 
 Words Selector::ReadComponent(ir::Value value, uint32_t component) {

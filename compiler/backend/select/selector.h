@@ -12,6 +12,7 @@
 
 #include "compiler/analysis/dominance.h"
 #include "compiler/backend/select/emitter.h"
+#include "compiler/backend/select/uniformity.h"
 #include "compiler/ir/shader.h"
 
 namespace shrike::backend {
@@ -26,11 +27,15 @@ class Selector {
 
   const ir::Shader& shader;
   const analysis::Dominance dominance;
+  const Uniformity uniformity;
   Emitter out;
   std::vector<abi::Binding> bindings;
 
   // The IR block being translated.
   ir::NodeId block;
+  // The index of the last block that the wave cannot reach, with a lane awake, but through this one and in the same
+  // iteration as that lane.
+  uint32_t scope_end = UINT32_MAX;
   // Whether each quad is wholly awake or wholly asleep here.
   bool whole_quads = false;
   // The lanes that are helpers now. Absent if there are none or nothing cares.
@@ -69,7 +74,7 @@ class Selector {
 
  private:
   // A scalar register holds one word for the whole wave, and is not written when the wave skips its arm. So a value
-  // that is used after its arm or loop, where lanes have different histories, is also kept in vector registers.
+  // that is used after its scope, where lanes have different histories, is also kept in vector registers.
   struct Selected {
     Words words;
     // As ReadData gives them. Empty if there is no need.
@@ -83,7 +88,6 @@ class Selector {
     Operand pair;
   };
 
-  uint32_t ScopeEnd() const;
   Operand FindAddress(uint64_t key) const;
   Operand MaskToData(Operand mask);
   Operand DataToMask(Operand data);

@@ -171,7 +171,7 @@ class Texture {
     }
     // An atomic overwrites its data, which is therefore a copy.
     machine_.opcode = kImageAtomics[std::to_underlying(instr_.attrs.atomic)];
-    machine_.srcs[1] = out_.Collect(data);
+    machine_.srcs[1] = out_.Accumulator(out_.Collect(data));
     machine_.defs = {machine_.srcs[1]};
     Run();
     return {machine_.defs[0].Word(0)};
@@ -209,6 +209,7 @@ class Texture {
     RunOnce();
     out_.Assign(kExec, kSAndn2B32, unserved, kExec);
     out_.Branch(kSCbranchExecnz, top);
+    out_.AddLaneEdge(top);
     out_.Continue(out_.NewLabel());
     out_.Assign(kExec, kSMovB32, entered);
   }

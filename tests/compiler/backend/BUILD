@@ -11,6 +11,7 @@ shrike_test(
         "//compiler/emulator",
         "//compiler/ir",
         "//compiler/ir:builder",
+        "//compiler/isa",
         "//compiler/passes",
         "//compiler/spirv",
         "//oracle/inputs",

@@ -86,20 +86,22 @@ TEST(ControlFlowTest, OutputDoesNotDependOnHandles) {
   EXPECT_EQ(Compile(shader, kSmallestBudget)->kernel, before);
 }
 
-TEST(ControlFlowTest, BranchesReachAcrossLongLoops) {
+// It goes round `trips` times, which is %id or %two.
+ir::Shader LongLoop(std::string_view trips) {
   constexpr uint32_t kSteps = 18000;
   std::string steps;
   for (uint32_t i = 0; i < kSteps; ++i) steps += fmt::format("%x{}:32 = imul %x{}, %odd\n", i + 1, i);
-  const ir::Shader shader = testing::ParseMain(fmt::format(R"(
+  return testing::ParseMain(fmt::format(R"(
     start:
       %zero:32 = const 0
       %one:32 = const 1
-      %odd:32 = const 3
+      %two:32 = const 2
+      %odd:32 = const 1234567
       %id:32 = system_value value=local_invocation_id
     loop {{
       %x0:32 = phi start: %one, again: %x{1}
       %i:32 = phi start: %zero, again: %next
-      %done:1 = uge %i, %id
+      %done:1 = uge %i, {2}
       if %done {{
         break
       }}
@@ -107,15 +109,19 @@ TEST(ControlFlowTest, BranchesReachAcrossLongLoops) {
       {0}
       %next:32 = iadd %i, %one
     }}
-    %two:32 = const 2
     %offset:32 = ishl %id, %two
     %buffer:32 = descriptor %zero
     store %offset, %buffer, %x0 mode=storage
   )",
-                                                           steps, kSteps),
-                                               "shader workgroup_size=(3, 1, 1)");
-  EXPECT_GT(Compile(Lowered(shader))->kernel.code.size(), 128U << 10);
-  EXPECT_TRUE(RunsLikeIr(shader, WithBuffer(Bytes(12))));
+                                        steps, kSteps, trips),
+                            "shader workgroup_size=(3, 1, 1)");
+}
+
+TEST(ControlFlowTest, BranchesReachAcrossLongLoops) {
+  for (const ir::Shader& shader : {LongLoop("%id"), LongLoop("%two")}) {
+    EXPECT_GT(Compile(Lowered(shader))->kernel.code.size(), 128U << 10);
+    EXPECT_TRUE(RunsLikeIr(shader, WithBuffer(Bytes(12))));
+  }
 }
 
 TEST(LimitsTest, RefusesWhatItCannotCompile) {

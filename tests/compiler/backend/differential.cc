@@ -10,6 +10,7 @@
 #include "oracle/ir/track.h"
 #include "tests/support/ir_text.h"
 #include "validate/machine/allocation.h"
+#include "validate/machine/validator.h"
 
 namespace shrike::backend {
 namespace {
@@ -72,13 +73,13 @@ Case SeededCase(const ir::Shader& shader, uint64_t seed) {
 }
 
 AssertionResult RunsLikeIr(const ir::Shader& shader, const Case& launch, const Trial& trial) {
-  std::optional<validate::AllocationError> bad_allocation;
   const auto after_stage = [&](std::string_view stage, Program& program) {
     if (trial.tamper) trial.tamper(stage, program);
-    if (stage == kAllocateRegisters) bad_allocation = validate::CheckAllocation(program);
+    std::optional<validate::MachineError> error = validate::ValidateMachineIr(program);
+    if (!error && stage == kAllocateRegisters) error = validate::CheckAllocation(program);
+    if (error) Reject("after {}: {}\n{}", stage, error->message, ToText(program));
   };
   const Result<Output> output = Compile(Lowered(shader, trial.steps), trial.options, after_stage);
-  if (bad_allocation) return AssertionFailure() << bad_allocation->message;
   if (!output) return AssertionFailure() << output.error().message;
   if (trial.stats != nullptr) *trial.stats = output->stats;
   return Compare(shader, launch, emulator::Run(output->kernel, launch));

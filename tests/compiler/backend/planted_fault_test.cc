@@ -8,6 +8,7 @@
 #include "tests/compiler/backend/differential.h"
 #include "tests/compiler/backend/random_program.h"
 #include "validate/machine/allocation.h"
+#include "validate/machine/validator.h"
 
 namespace shrike::backend {
 namespace {
@@ -78,6 +79,51 @@ TEST(PlantedFaultTest, DroppedWaits) {
               HasSubstr("missing wait"));
 }
 
+// Changes the first instruction that `plant` accepts.
+std::string FailureWithOne(std::string_view stage, const std::function<bool(Program&, Instr&)>& plant) {
+  return FailureWith(stage, [&](Program& program) {
+    for (Block& block : program.blocks) {
+      if (std::ranges::any_of(block.instrs, [&](Instr& instr) { return plant(program, instr); })) return;
+    }
+  });
+}
+
+TEST(ValidatorTest, RefusesBrokenInstructions) {
+  using enum isa::Opcode;
+  const auto broken = [](std::string_view stage, isa::Opcode opcode, const std::function<void(Instr&)>& change) {
+    return FailureWithOne(stage, [&](Program&, Instr& instr) { return instr.is(opcode) && (change(instr), true); });
+  };
+  const auto expect = [&](isa::Opcode opcode, const std::function<void(Instr&)>& change, const char* rule) {
+    EXPECT_THAT(broken(kSelectInstructions, opcode, change), HasSubstr(rule));
+  };
+  expect(kVAddNcU32, [](Instr& instr) { instr.opcode = kSAddI32; }, "a vector register is not allowed here");
+  expect(kVAddNcU32, [](Instr& instr) { instr.srcs = {Constant(1000), Constant(2000)}; }, "two different literals");
+  expect(kVAddNcU32, [](Instr& instr) { instr.srcs[0].abs = true; }, "neither neg nor abs");
+  expect(kVAddNcU32, [](Instr& instr) { instr.defs[0].offset = 1; }, "operand outside its register");
+  expect(kVAddNcU32, [](Instr& instr) { instr.defs[0].id = 1 << 20; }, "unknown register");
+  expect(kVAddNcU32, [](Instr& instr) { instr.srcs[0] = instr.defs[0]; }, "use before definition");
+  expect(kVAddNcU32, [](Instr& instr) { instr.defs[0] = instr.srcs[0]; }, "register written twice");
+  expect(kGlobalLoadDwordx4, [](Instr& instr) { instr.opcode = kGlobalLoadDword; }, "operand of the wrong size");
+  expect(kSCbranchExecz, [](Instr& instr) { instr.opcode = kSCbranchScc0; }, "scc does not hold a test");
+  expect(kSCbranchExecz, [](Instr& instr) { instr.target = 1 << 20; }, "bad branch target");
+  expect(kSEndpgm, [](Instr& instr) { instr = {}; }, "does not end");
+  EXPECT_THAT(broken(kSimplifyBranches, kVAddNcU32, [](Instr& instr) { instr.pseudo = Pseudo::kCopy; }),
+              HasSubstr("pseudo instruction left"));
+}
+
+TEST(ValidatorTest, RefusesPhisThatAreNotFilled) {
+  const auto is_phi_copy = [](const Instr& instr) { return instr.pseudo == Pseudo::kPhiCopy; };
+  EXPECT_THAT(FailureWith(kCombineInstructions, [&](Program& program) { EraseAll(program, is_phi_copy); }),
+              HasSubstr("phi without a copy"));
+  const auto drop_one = [&](Program&, Instr& instr) {
+    if (!is_phi_copy(instr) || instr.defs.size() < 2) return false;
+    instr.defs.pop_back();
+    instr.srcs.pop_back();
+    return true;
+  };
+  EXPECT_THAT(FailureWithOne(kCombineInstructions, drop_one), HasSubstr("copy does not match its phis"));
+}
+
 Operand Scalar(uint32_t id, uint32_t index) {
   return {.kind = Operand::Kind::kVirtual, .file = File::kScalar, .id = id, .place = {.index = index}};
 }
@@ -85,7 +131,27 @@ Instr Move(Operand dst, Operand src) { return {.opcode = isa::Opcode::kSMovB32, 
 
 std::string CheckOf(std::vector<Block> blocks) {
   const Program program = {.blocks = std::move(blocks), .registers = {2, {File::kScalar, 1}}, .kernel = {.sgprs = 2}};
-  return validate::CheckAllocation(program).value_or(validate::AllocationError{}).check;
+  return validate::CheckAllocation(program).value_or(validate::MachineError{}).check;
+}
+
+TEST(ValidatorTest, RefusesAScalarThatASkipPassesOver) {
+  const auto check_with_target = [](uint32_t target) {
+    const Program program = {.blocks = {{.instrs = {{.opcode = isa::Opcode::kSCbranchExecz, .target = target}}},
+                                        {.instrs = {Move(Scalar(0, 0), Constant(1))}},
+                                        {.instrs = {Move(kExec, Scalar(0, 0))}},
+                                        {.instrs = {{.opcode = isa::Opcode::kSEndpgm}}}},
+                             .registers = {{File::kScalar, 1}}};
+    return validate::ValidateMachineIr(program).value_or(validate::MachineError{}).check;
+  };
+  EXPECT_EQ(check_with_target(3), "");
+  EXPECT_EQ(check_with_target(2), "definition does not dominate use");
+}
+
+TEST(AllocationCheckerTest, KeepsVccWithinABlock) {
+  const Instr write = Move(Scalar(0, isa::kVcc), Constant(1));
+  const Instr read = Move(kExec, Scalar(0, isa::kVcc));
+  EXPECT_EQ(CheckOf({{.instrs = {write, read}}}), "");
+  EXPECT_EQ(CheckOf({{.instrs = {write}}, {.instrs = {read}}}), "clobbered register");
 }
 
 TEST(AllocationCheckerTest, SeesAClobberThatOnlyTheNextIterationMeets) {

@@ -1,5 +1,6 @@
 #include "tests/compiler/backend/random_program.h"
 
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -34,7 +35,12 @@ class Generator {
       b_.StoreVar(words_.back(), word);
       b_.StoreVar(booleans_.back(), b_.Ilt(word, b_.Int(0)));
     }
+    for (ir::VarId& uniform : uniforms_) {
+      uniform = b_.AddLocal(b_.shader.types.Holding({32, 1}));
+      b_.StoreVar(uniform, b_.Emit(Op::kReadFirst, {32, 1}, {Word()}));
+    }
     Statements(12, 0, false);
+    for (const ir::VarId uniform : uniforms_) b_.StoreVar(words_[0], b_.Iadd(Word(), b_.LoadVar(uniform)));
     for (uint32_t i = 0; i < variables; ++i) {
       const Value result = b_.Iadd(b_.LoadVar(words_[i]), b_.Convert(Op::kB2i, b_.LoadVar(booleans_[i]), 32));
       b_.Emit(Op::kStore, ir::kNoResult, {row, buffer, result}, {.base = 4 * i, .mode = ir::Mode::kStorage});
@@ -44,15 +50,20 @@ class Generator {
  private:
   Value Word() { return b_.LoadVar(random_.Pick(words_)); }
   Value Boolean() { return b_.LoadVar(random_.Pick(booleans_)); }
+  // Until it is written in divergent control flow.
+  Value Uniform() { return b_.LoadVar(random_.Pick(uniforms_)); }
 
   Value NewBoolean() {
-    switch (random_.Below(6)) {
+    switch (random_.Below(8)) {
       case 0:
         return Boolean();
       case 1:
         return b_.Inot(Boolean());
       case 2:
         return b_.Emit(random_.Pick({Op::kVoteAny, Op::kVoteAll, Op::kReadFirst}), {1, 1}, {Boolean()});
+      case 3:
+      case 4:
+        return b_.Ilt(Uniform(), b_.Int(random_.Next()));
       default:
         return b_.Ult(b_.Imul(Word(), b_.Int(0x9e3779b1)), b_.Int(random_.Next()));
     }
@@ -74,6 +85,8 @@ class Generator {
         return b_.Emit(op, {32, 1}, {Word()},
                        {.reduction = random_.Pick({Op::kIadd, Op::kImax, Op::kIxor}), .cluster = cluster});
       }
+      case 5:
+        return Uniform();
       default:
         return b_.Iadd(b_.Imul(Word(), b_.Int(3)), Word());
     }
@@ -92,7 +105,7 @@ class Generator {
   // Lanes go round up to three times.
   void Loop(uint32_t depth) {
     const ir::VarId left = b_.AddLocal(b_.shader.types.Holding({32, 1}));
-    b_.StoreVar(left, b_.Iand(Word(), b_.Int(3)));
+    b_.StoreVar(left, b_.Iand(random_.OneIn(2) ? Uniform() : Word(), b_.Int(3)));
     const ir::NodeId loop = b_.PushLoop();
     Statements(random_.Below(3), depth + 1, false);
     const Value count = b_.LoadVar(left);
@@ -107,7 +120,9 @@ class Generator {
   void Statements(uint32_t count, uint32_t depth, bool in_loop) {
     for (uint32_t i = 0; i < count; ++i) {
       const uint32_t choice = random_.Below(depth < kMaxDepth ? 8 : 5);
-      if (choice < 3) {
+      if (choice < 3 && random_.OneIn(4)) {
+        b_.StoreVar(random_.Pick(uniforms_), b_.Imul(Uniform(), b_.Int(random_.Next() | 1)));
+      } else if (choice < 3) {
         b_.StoreVar(random_.Pick(words_), NewWord());
       } else if (choice < 5) {
         b_.StoreVar(random_.Pick(booleans_), NewBoolean());
@@ -123,6 +138,7 @@ class Generator {
   Random random_;
   std::vector<ir::VarId> words_;
   std::vector<ir::VarId> booleans_;
+  std::array<ir::VarId, 4> uniforms_;
 };
 
 }  // namespace

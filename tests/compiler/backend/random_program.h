@@ -1,4 +1,4 @@
-// Seeded programs with divergent control flow and many live values.
+// Seeded programs with divergent and uniform control flow and many live values.
 #pragma once
 
 #include <cstdint>

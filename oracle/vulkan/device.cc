@@ -71,8 +71,7 @@ class Device::State {
 
   const Context& context() const { return context_; }
 
-  // Without a listener, it stops before the driver sees a shader.
-  void Execute(Job& job, const Listener* listener) {
+  void Execute(Job& job, const Listener& listener) {
     const Shaders shaders(context_, job.programs);
     const bool compute = job.programs[0].stage == Stage::kCompute;
     const VkPipelineBindPoint point = compute ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
@@ -80,9 +79,8 @@ class Device::State {
     BoundLayout bound = BindResources(session, job, shaders.bindings, point);
     const std::unique_ptr<Work> work =
         compute ? PrepareDispatch(session, job, shaders.modules[0]) : PrepareDraw(session, job);
-    if (listener == nullptr) return;
 
-    (*listener)("compiling");
+    listener("compiling");
     std::ranges::copy(work->Key(), std::back_inserter(bound.key));
     auto kept = std::ranges::find_if(
         pipelines_, [&](const Pipeline& other) { return other.key == bound.key && other.programs == job.programs; });
@@ -91,7 +89,7 @@ class Device::State {
       VkPipeline pipeline = work->Compile(MakeStages(session, job, shaders), bound.layout);
       kept = pipelines_.insert(pipelines_.end(), {job.programs, bound.key, pipeline});
     }
-    (*listener)("running");
+    listener("running");
     session.Barrier();
     context_.vk.CmdBindPipeline(session.commands(), point, kept->pipeline);
     work->Record();
@@ -161,19 +159,10 @@ Result<void> Device::Supports(const SpirvProgram& program) const {
   });
 }
 
-Result<void> Device::Supports(Job& job) {
-  try {
-    return Guard([&] { state_->Execute(job, nullptr); });
-  } catch (const Refusal&) {
-    // The job is valid, so this is a fault, which running it will show.
-    return {};
-  }
-}
-
 Result<std::optional<Fault>> Device::Run(Job& job, const Listener& listener) {
   try {
     return Guard([&] {
-      state_->Execute(job, &listener);
+      state_->Execute(job, listener);
       return std::optional<Fault>();
     });
   } catch (const Refusal& refusal) {

@@ -30,7 +30,6 @@ class Device {
 
   // Validates the program too. A job's programs must be valid.
   Result<void> Supports(const SpirvProgram& program) const;
-  Result<void> Supports(Job& job);
 
   // Leaves the results in job.contents. A fault is a call that the driver failed. `listener` is told "compiling" and
   // "running" as each starts.

@@ -17,5 +17,6 @@ shrike_library(
         "//runtime/device",
         "//runtime/raster",
         "//validate/isolate",
+        "//validate/isolate:postmortem",
     ],
 )

@@ -12,7 +12,7 @@
 
 namespace shrike::validate {
 
-enum class DriverTask : uint8_t { kCheckProgram, kCheckJob, kRun };
+enum class DriverTask : uint8_t { kCheckProgram, kRun };
 
 struct DriverReply {
   std::optional<Error> error;

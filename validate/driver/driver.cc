@@ -27,12 +27,6 @@ Result<std::optional<Fault>> RunLaunch(DriverLink& link, const SpirvProgram& pro
   return RunJob(link, *job, contents);
 }
 
-// A fault here is left for the launch to show.
-Result<void> AskWhether(DriverLink& link, DriverTask task, const Job& job) {
-  if (const std::optional<Error> error = link.Ask(task, job).error) return std::unexpected(*error);
-  return {};
-}
-
 class DriverProgram : public LoadedProgram {
  public:
   DriverProgram(DriverLink& link, SpirvProgram program) : link_(link), program_(std::move(program)) {}
@@ -67,15 +61,10 @@ const DriverInfo& Driver::info() const { return link_->info(); }
 int Driver::worker_id() const { return link_->worker_id(); }
 
 Result<std::unique_ptr<LoadedProgram>> Driver::Load(const SpirvProgram& program) {
-  const Result<void> supported = AskWhether(*link_, DriverTask::kCheckProgram, {.programs = {program}});
-  if (!supported) return std::unexpected(supported.error());
+  // A fault here is left for the launch to show.
+  if (const std::optional<Error> error = link_->Ask(DriverTask::kCheckProgram, {.programs = {program}}).error)
+    return std::unexpected(*error);
   return std::make_unique<DriverProgram>(*link_, program);
-}
-
-Result<void> Driver::Supports(const SpirvProgram& program, const Case& launch) {
-  const Result<Job> job = oracle::vulkan::MakeLaunchJob(program, launch);
-  if (!job) return std::unexpected(job.error());
-  return AskWhether(*link_, DriverTask::kCheckJob, *job);
 }
 
 Result<std::optional<Fault>> Driver::Dispatch(const SpirvProgram& program, Case& launch) {

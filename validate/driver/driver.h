@@ -34,7 +34,7 @@ class DriverLink;
 // The check of a launch's Fault is one of these, and only the last is of kind kHang:
 //   "crash: SIGSEGV while compiling in libLLVM"   with the library, the function or the failed assertion, if known
 //   "refused: VK_ERROR_UNKNOWN while compiling"
-//   "unsupported"                                 the launch is one that Supports refuses, or memory ran out
+//   "unsupported"                                 the device cannot run the launch, or memory ran out
 //   "timeout"
 class Driver : public raster::PipelineEngine {
  public:
@@ -47,8 +47,6 @@ class Driver : public raster::PipelineEngine {
 
   // An Error of kind kUnsupported if the device lacks something.
   Result<std::unique_ptr<LoadedProgram>> Load(const SpirvProgram& program) override;
-  // An Error of kind kUnsupported if the device cannot run this launch of this program.
-  Result<void> Supports(const SpirvProgram& program, const Case& launch);
 
   uint32_t subgroup_size() const override { return info().subgroup_size; }
   Result<std::optional<Fault>> Dispatch(const SpirvProgram& program, Case& launch) override;

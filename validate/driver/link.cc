@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "validate/driver/worker.h"
+#include "validate/isolate/postmortem.h"
 
 namespace shrike::validate {
 namespace {
@@ -25,11 +26,6 @@ std::array<int, 2> MakeSockets() {
     throw std::system_error(errno, std::generic_category(), "socketpair");
   }
   return ends;
-}
-
-std::string_view LastLine(std::string_view log) {
-  log = log.substr(0, log.find_last_not_of('\n') + 1);
-  return log.substr(log.rfind('\n') + 1).substr(0, 500);
 }
 
 // The words of a failed assertion or of LLVM's fatal error that are the same for every input, or none.

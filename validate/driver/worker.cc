@@ -1,6 +1,5 @@
 #include "validate/driver/worker.h"
 
-#include <dlfcn.h>
 #include <sys/resource.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -10,6 +9,7 @@
 #include <utility>
 
 #include "oracle/vulkan/device.h"
+#include "validate/isolate/postmortem.h"
 
 namespace shrike::validate {
 namespace {
@@ -21,17 +21,14 @@ WorkerNotes* crash_notes = nullptr;
 
 void NoteCrash(int signal, siginfo_t* /*info*/, void* context) {
   const greg_t place = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
-  Dl_info site = {};
   // An abort is always in the C library.
   if (std::exchange(crash_notes->signal, signal) == 0 && signal != SIGABRT) {
-    if (dladdr(std::bit_cast<void*>(place), &site) == 0) {
-      crash_notes->library.Set("generated code");
+    if (const std::optional<CodePlace> site = PlaceOf(std::bit_cast<void*>(place))) {
+      crash_notes->library.Set(site->library.substr(0, site->library.find('.')));
+      if (site->function != nullptr) crash_notes->function.Set(site->function);
+      crash_notes->offset = site->offset;
     } else {
-      const std::string_view path = site.dli_fname;
-      const std::string_view file = path.substr(path.rfind('/') + 1);
-      crash_notes->library.Set(file.substr(0, file.find('.')));
-      if (site.dli_sname != nullptr) crash_notes->function.Set(site.dli_sname);
-      crash_notes->offset = place - reinterpret_cast<greg_t>(site.dli_fbase);
+      crash_notes->library.Set("generated code");
     }
   }
   raise(signal);
@@ -51,9 +48,8 @@ void PrepareProcess(WorkerNotes& notes) {
 }
 
 DriverReply Answer(Device& device, DriverTask task, oracle::vulkan::Job& job, StageNote& activity) {
-  if (task != DriverTask::kRun) {
-    const Result<void> checked =
-        task == DriverTask::kCheckJob ? device.Supports(job) : device.Supports(job.programs[0]);
+  if (task == DriverTask::kCheckProgram) {
+    const Result<void> checked = device.Supports(job.programs[0]);
     return checked ? DriverReply{} : DriverReply{.error = checked.error()};
   }
   const Result<std::optional<Fault>> fault = device.Run(job, [&](std::string_view name) { activity.Set(name); });

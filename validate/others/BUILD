@@ -12,6 +12,7 @@ shrike_library(
         "//runtime/state",
         "//validate/driver",
         "//validate/isolate",
+        "//validate/isolate:postmortem",
         "//validate/job",
         "//validate/pipeline",
         "@deps//:spirv_tools",

@@ -1,7 +1,6 @@
 #include "validate/others/apart.h"
 
 #include <cxxabi.h>
-#include <dlfcn.h>
 #include <execinfo.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -9,10 +8,10 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 
 #include "runtime/base/bytes.h"
 #include "validate/finding/crash_log.h"
+#include "validate/isolate/postmortem.h"
 #include "validate/isolate/process.h"
 #include "validate/pipeline/report.h"
 
@@ -29,14 +28,13 @@ constexpr char kUnsupportedMark = '?';
 
 // The function of a frame in one of the compilers' libraries, or its offset if the library hides the name.
 std::optional<std::string> NameFrame(void* address) {
-  Dl_info place = {};
-  if (dladdr(address, &place) == 0) return std::nullopt;
-  const std::string library = std::filesystem::path(place.dli_fname).filename();
+  const std::optional<CodePlace> place = PlaceOf(address);
+  if (!place) return std::nullopt;
+  const auto& [library, function, offset] = *place;
   if (!library.contains("SPIRV") && !library.contains("spirv") && !library.contains("glslang")) return std::nullopt;
-  if (place.dli_sname == nullptr)
-    return fmt::format("{}+{:#x}", library, static_cast<char*>(address) - static_cast<char*>(place.dli_fbase));
-  const char* demangled = abi::__cxa_demangle(place.dli_sname, nullptr, nullptr, nullptr);
-  const std::string_view name = demangled != nullptr ? demangled : place.dli_sname;
+  if (function == nullptr) return fmt::format("{}+{:#x}", library, offset);
+  const char* demangled = abi::__cxa_demangle(function, nullptr, nullptr, nullptr);
+  const std::string_view name = demangled != nullptr ? demangled : function;
   return std::string(name.substr(0, name.find_first_of("(<[")));
 }
 

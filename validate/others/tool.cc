@@ -13,6 +13,7 @@
 #include "runtime/base/file.h"
 #include "runtime/source/glsl.h"
 #include "validate/finding/crash_log.h"
+#include "validate/isolate/postmortem.h"
 #include "validate/isolate/process.h"
 #include "validate/pipeline/report.h"
 
@@ -41,12 +42,6 @@ class ScratchFolder {
   std::string path_ = P_tmpdir "/shrike-XXXXXX";
 };
 
-// For the end of a message.
-std::string LastWords(std::string_view log) {
-  log = log.substr(0, log.find_last_not_of(" \n") + 1);
-  return log.empty() ? "" : fmt::format(": {}", log.substr(log.rfind('\n') + 1));
-}
-
 void Execute(const std::string& line, double seconds) {
   Child child([&] {
     setpgid(0, 0);
@@ -69,8 +64,10 @@ void Execute(const std::string& line, double seconds) {
     const std::string cause = strsignal(*status - kSignalBase);
     throw Found{{FindingKind::kCrash, stage, cause, "the process died: " + cause, log}};
   }
-  if (*status == kNotStarted || *status == kNotStarted + 1) Reject("the command cannot start{}", LastWords(log));
-  Unsupported("the command exits with status {}{}", *status, LastWords(log));
+  const std::string_view last = LastLine(log);
+  const std::string cause = last.empty() ? "" : fmt::format(": {}", last);
+  if (*status == kNotStarted || *status == kNotStarted + 1) Reject("the command cannot start{}", cause);
+  Unsupported("the command exits with status {}{}", *status, cause);
 }
 
 }  // namespace

@@ -97,7 +97,6 @@ void Witness::JudgeDriver(Driver& driver, const SpirvProgram& program, std::stri
   if (trials_.empty()) return;
   const std::unique_ptr<LoadedProgram> loaded = Unwrap(driver.Load(program));
   for (const auto& [launch, first] : trials_) {
-    Unwrap(driver.Supports(program, *launch));
     Contents contents = launch->contents;
     const std::optional<Fault> fault = loaded->Run(*launch, contents);
     if (fault && fault->check == "unsupported") Unsupported("{}", fault->message);

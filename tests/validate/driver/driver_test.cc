@@ -159,7 +159,8 @@ TEST_F(DriverTest, NamesWhatTheDeviceLacks) {
   };
   for (const auto& [text, cause] : shaders) {
     const SpirvProgram program = Glsl(text);
-    const Result<void> supported = driver().Supports(program, CaseFor(program));
+    Case launch = CaseFor(program);
+    const Result<std::optional<Fault>> supported = driver().Dispatch(program, launch);
     ASSERT_FALSE(supported) << text;
     EXPECT_EQ(supported.error().kind, Error::Kind::kUnsupported);
     EXPECT_THAT(supported.error().message, HasSubstr(cause));

@@ -127,6 +127,64 @@ TEST_F(OthersTest, ANegativeOperandsRemainderIsNotHeldAgainstOthers) {
   EXPECT_EQ(Shrike("check --json --spirv-opt=-O rem.comp").Lines().at(0)["verdict"], "inconclusive");
 }
 
+TEST_F(OthersTest, APointerPastItsArrayIsUndefinedForOthersEvenIfUnused) {
+  Put("stray.spvasm", R"(OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint Vertex %main "main" %out
+OpDecorate %out Location 0
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%uint = OpTypeInt 32 0
+%two = OpConstant %uint 2
+%pair = OpTypeArray %uint %two
+%pair_pointer = OpTypePointer Function %pair
+%word_pointer = OpTypePointer Function %uint
+%out_pointer = OpTypePointer Output %uint
+%out = OpVariable %out_pointer Output
+%main = OpFunction %void None %signature
+%entry = OpLabel
+%words = OpVariable %pair_pointer Function
+%index = OpCopyObject %uint %two
+%stray = OpAccessChain %word_pointer %words %index
+OpStore %out %two
+OpReturn
+OpFunctionEnd
+)");
+  EXPECT_EQ(Shrike("check --json stray.spvasm").Lines().at(0)["verdict"], "pass");
+  const nlohmann::json line = Shrike("check --json --spirv-opt=-O stray.spvasm").Lines().at(0);
+  EXPECT_EQ(line["verdict"], "inconclusive");
+  EXPECT_THAT(line["message"].get<std::string>(), HasSubstr("out of bounds"));
+}
+
+TEST_F(OthersTest, GlslCannotLeaveThePatchSizeToTheOtherTessellationStage) {
+  const auto check = [&](std::string_view mode) {
+    Put("patch.spvasm", fmt::format(R"(OpCapability Tessellation
+OpMemoryModel Logical GLSL450
+OpEntryPoint TessellationControl %main "main" %out
+OpExecutionMode %main {}
+OpDecorate %out Location 0
+OpDecorate %out Patch
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%uint = OpTypeInt 32 0
+%two = OpConstant %uint 2
+%out_pointer = OpTypePointer Output %uint
+%out = OpVariable %out_pointer Output
+%main = OpFunction %void None %signature
+%entry = OpLabel
+OpStore %out %two
+OpReturn
+OpFunctionEnd
+)",
+                                    mode));
+    return Shrike("check --json --spirv-cross patch.spvasm").Lines().at(0);
+  };
+  EXPECT_EQ(check("OutputVertices 3")["verdict"], "pass");
+  const nlohmann::json line = check("Triangles");
+  EXPECT_EQ(line["verdict"], "unsupported");
+  EXPECT_THAT(line["message"].get<std::string>(), HasSubstr("GLSL cannot say it"));
+}
+
 TEST_F(OthersTest, UndefinedBehaviourReachesNoDriver) {
   Put("spin.comp", "#version 450\nlayout(binding = 0) buffer B { uint w; };\nvoid main() { for (;;) w += 2u; }");
   const Call call = Shrike("check --json --engine vulkan spin.comp");

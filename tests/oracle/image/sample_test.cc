@@ -56,6 +56,17 @@ TEST(SampleTest, ADriverMayQuantiseWeights) {
   EXPECT_FALSE(red.Admits(Float(9.1).bits));
 }
 
+TEST(SampleTest, ADriversFilterMayRoundAChannelThatTheFormatLacks) {
+  TestImage row = Row({0, 16});
+  const auto alpha = [&](Precision precision) {
+    return SampleImage(row.Tracked(precision), kLinear, {.coordinate = {Float(0.4)}}).texel[3];
+  };
+  const uint64_t below_one = Float(1).bits - 1;
+  EXPECT_TRUE(alpha(Precision::kVulkan).Admits(below_one));
+  EXPECT_FALSE(alpha(Precision::kVulkan).Admits(Float(0.9999).bits));
+  EXPECT_FALSE(alpha(Precision::kOurs).Admits(below_one));
+}
+
 TEST(SampleTest, ImplicitLodTakesFineDifferencesOfProjectedCoordinates) {
   TestImage image("R32_SFLOAT", {.extent = {8, 8, 1}, .levels = 4});
   std::array<TrackedVector, 4> quad;

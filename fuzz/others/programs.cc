@@ -1,5 +1,6 @@
 #include "fuzz/others/programs.h"
 
+#include <algorithm>
 #include <array>
 
 #include "fuzz/mutate/job_mutator.h"
@@ -88,6 +89,22 @@ void DropFloatControls(std::vector<uint32_t>& words) {
   words = module.Words();
 }
 
+// The instructions that meet two frequent bugs of SPIRV-Cross: a matrix stride, which GLSL can seldom say, and a shift
+// by a count of another width. Those bugs would hide the rest, so it gets only the ones that the seeds bring.
+ptrdiff_t CountCrossPitfalls(const validate::Job& job) {
+  const EditableModule module = EditableModule::Parse(std::get<SpirvProgram>(job.program).words).value();
+  const auto width_of = [&](uint32_t value) {
+    const EditableInstr* type = module.Definition(module.Definition(value)->type);
+    return (type->op == spv::Op::OpTypeVector ? module.Definition(type->operands[0]) : type)->operands[0];
+  };
+  return std::ranges::count_if(module.instrs, [&](const EditableInstr& instr) {
+    if (instr.op >= spv::Op::OpShiftRightLogical && instr.op <= spv::Op::OpShiftLeftLogical)
+      return width_of(instr.operands[0]) != width_of(instr.operands[1]);
+    return instr.op == spv::Op::OpMemberDecorate &&
+           instr.operands[2] == std::to_underlying(spv::Decoration::MatrixStride);
+  });
+}
+
 // A fault of our own passes or writer is for our own targets to find.
 bool MakeReady(validate::Job& job, const validate::Route& route) {
   Result<validate::Job> ready = std::unexpected(Error());
@@ -115,6 +132,7 @@ validate::Job GenerateForOthers(const validate::Route& route, Random& random) {
     validate::Job job = random.OneIn(2) ? GenerateJob(random) : GenerateSpirvJob(random);
     if (job.cases.empty() || (route.vulkan && job.cases[0].stage != Stage::kCompute) || !MakeReady(job, route))
       continue;
+    if (route.spirv_cross && CountCrossPitfalls(job) > 0) continue;
     std::vector<uint32_t>& words = std::get<SpirvProgram>(job.program).words;
     if (random.OneIn(3)) AskForUnrolling(words, random);
     if (route.spirv_cross || route.vulkan || random.OneIn(2)) DropFloatControls(words);
@@ -125,7 +143,12 @@ validate::Job GenerateForOthers(const validate::Route& route, Random& random) {
 void MutateForOthers(validate::Job& job, Random& random) {
   validate::Job mutant = job;
   MutateJob(mutant, random);
-  if (MakeReady(mutant, *job.route)) job = std::move(mutant);
+  if (!MakeReady(mutant, *job.route)) return;
+  if (job.route->spirv_cross) {
+    if (CountCrossPitfalls(mutant) > CountCrossPitfalls(job)) return;
+    DropFloatControls(std::get<SpirvProgram>(mutant.program).words);
+  }
+  job = std::move(mutant);
 }
 
 }  // namespace shrike::fuzz

@@ -21,7 +21,7 @@ using ::testing::Not;
 constexpr std::string_view kTidyUp = "lower_vars_to_ssa opt_copy_prop opt_remove_phis opt_dead_cf opt_dce";
 
 // A compute shader in which `x` is the lane's word of `words`, and is stored there at the end.
-ir::Shader Sample(std::string_view body) {
+ir::Shader WordShader(std::string_view body) {
   const std::string source = fmt::format(R"(#version 460
     layout(local_size_x = 8) in;
     layout(binding = 0) buffer Data {{ uint words[8]; uint table[32]; vec4 floats[8]; }};
@@ -43,7 +43,7 @@ Case OneWorkgroup(const ir::Shader& shader) {
 
 std::string CodeOf(std::string_view body, Options options = {}, std::string_view more_steps = "opt_dce") {
   const std::string steps = fmt::format("{} {}", kTidyUp, more_steps);
-  const ir::Shader shader = Sample(body);
+  const ir::Shader shader = WordShader(body);
   EXPECT_TRUE(RunsLikeIr(shader, OneWorkgroup(shader), {.steps = steps, .options = options}));
   return isa::Disassemble(Compile(Lowered(shader, steps), options)->kernel.code).value();
 }
@@ -120,7 +120,7 @@ TEST(CodeTest, ALoopRunsWithoutSpillCode) {
 }
 
 TEST(CodeTest, NoWaitCouldBeLooser) {
-  const ir::Shader shader = Sample(R"(
+  const ir::Shader shader = WordShader(R"(
     uint a = table[id], b = table[id + 8], c = table[id + 16];
     if (id > 2) floats[id].x = float(x * a & 7);
     x = (x * b) ^ c;)");

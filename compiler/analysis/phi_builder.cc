@@ -2,6 +2,8 @@
 // of the assignments. Instead of renaming down the dominator tree, a read walks up it.
 #include "compiler/analysis/phi_builder.h"
 
+#include <utility>
+
 #include "compiler/ir/control_flow.h"
 #include "compiler/ir/walk.h"
 
@@ -25,18 +27,31 @@ PhiBuilder::Slot PhiBuilder::AddSlot(ir::Shape shape, std::span<const NodeId> wr
 
 void PhiBuilder::Write(Slot slot, NodeId block, Value value) { slots_[slot.index].values[block.index] = value; }
 
+// The nearest dominator of `block` at which the slot has an entry, or else the farthest. After as many steps up the
+// tree as there are entries, it is quicker to try each of those.
+NodeId PhiBuilder::FindSource(const SlotState& slot, NodeId block) const {
+  for (size_t steps = 0; steps <= slot.values.size(); ++steps) {
+    if (slot.values.contains(block.index) || !dominance_.immediate_dominator(block)) return block;
+    block = dominance_.immediate_dominator(block);
+  }
+  NodeId nearest = FirstBlock(shader_, EnclosingBody(shader_, block));
+  for (const auto& [index, value] : slot.values) {
+    if (dominance_.index({index}) > dominance_.index(nearest) && dominance_.Dominates({index}, block))
+      nearest = {index};
+  }
+  return nearest;
+}
+
 Value PhiBuilder::Read(Slot slot, NodeId block) {
   auto& [shape, values] = slots_[slot.index];
-  NodeId source = block;
-  while (!values.contains(source.index) && dominance_.immediate_dominator(source)) {
-    source = dominance_.immediate_dominator(source);
-  }
+  const NodeId source = FindSource(slots_[slot.index], block);
   const auto [entry, never_written] = values.try_emplace(source.index);
   if (never_written) {
     entry->second = InsertUndef(shader_, block, shape);
   } else if (!entry->second) {
     entry->second = shader_.Create(ir::Op::kPhi, shape, 0);
-    shader_.Place(entry->second, StartOf(shader_, source));
+    const ir::InstrId last = std::exchange(last_phis_[source.index], entry->second);
+    shader_.Place(entry->second, shader_.alive(last) ? After(shader_, last) : StartOf(shader_, source));
     open_phis_.push_back({slot, entry->second});
   }
   const Value value = entry->second;

@@ -40,10 +40,14 @@ class PhiBuilder {
     ir::InstrId phi;
   };
 
+  ir::NodeId FindSource(const SlotState& slot, ir::NodeId block) const;
+
   ir::Shader& shader_;
   const Dominance& dominance_;
   std::vector<SlotState> slots_;
   std::vector<OpenPhi> open_phis_;
+  // By block, the phi that was made last.
+  std::unordered_map<uint32_t, ir::InstrId> last_phis_;
 };
 
 }  // namespace shrike::analysis

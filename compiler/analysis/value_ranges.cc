@@ -75,26 +75,34 @@ struct ValueRanges::Guess {
   int budget = 24;
 };
 
-void ValueRanges::Forget(ir::Value value) {
-  for (uint32_t component = 0; component < ir::kMaxComponents; ++component) known_.erase(RangeKey(value, component));
-}
+void ValueRanges::Forget(ir::Value value) { known_[value] = {}; }
 
 ValueRange ValueRanges::Query(ir::Value value, uint32_t component, int depth, Guess* guess) {
   const ir::Instr& instr = shader_[value];
   if (instr.op == Op::kConst) return ValueRange::Of(instr.constant[component], instr.shape.bits);
-  const uint64_t key = RangeKey(value, component);
   if (guess != nullptr) {
-    if (guess->key == key) return guess->range;
+    if (guess->key == RangeKey(value, component)) return guess->range;
     // The guess is about one lane in one iteration.
     const bool stays = instr.kind() == ir::OpKind::kAlu || (instr.op == Op::kPhi && !OpensLoop(shader_, instr.block));
     if (stays && guess->budget-- > 0) return Compute(value, component, depth, guess);
   }
-  if (const auto found = known_.find(key); found != known_.end() && found->second.depth >= depth) {
-    return found->second.range;
+  if (const uint32_t known = known_.Get(value)[component]; known != 0 && entries_[known - 1].depth >= depth) {
+    return entries_[known - 1].range;
   }
   if (depth <= 0) return ValueRange::Any(instr.shape.bits);
   const ValueRange range = Compute(value, component, depth - 1, nullptr);
-  known_[key] = {range, depth};
+  if (entries_.empty()) {
+    // Each table grows once.
+    known_[{shader_.instr_limit()}] = {};
+    entries_.reserve(shader_.instr_limit() / 4);
+  }
+  uint32_t& known = known_[value][component];
+  if (known == 0) {
+    entries_.push_back({range, depth});
+    known = entries_.size();
+  } else {
+    entries_[known - 1] = {range, depth};
+  }
   return range;
 }
 
@@ -115,13 +123,15 @@ ValueRange ValueRanges::Compute(ir::Value value, uint32_t component, int depth, 
   }
   if (instr.kind() != ir::OpKind::kAlu || instr.info().result.sizes == 1) return ValueRange::Any(instr.shape.bits);
 
-  std::array<ValueRange, 4> operands;
-  for (uint32_t i = 0; i < instr.num_srcs; ++i) operands[i] = source(i, component);
+  const auto operand = [&](uint32_t position) {
+    return position < instr.num_srcs ? source(position, component) : ValueRange{};
+  };
+  const std::array operands = {operand(0), operand(1), operand(2), operand(3)};
   const ir::Src& first = shader_.src(value, 0);
   const bool square = instr.num_srcs > 1 && first.value == shader_.operand(value, 1) &&
                       first.swizzle[component] == shader_.src(value, 1).swizzle[component] &&
                       shader_[first.value].op != Op::kUndef;
-  return RangeOfAlu(instr.op, instr.shape.bits, std::span(operands).first(instr.num_srcs), square);
+  return RangeOfAlu(instr.op, instr.shape.bits, operands, square);
 }
 
 ValueRange ValueRanges::OfLoopPhi(ir::Value phi, uint32_t component, int depth) {

@@ -4,10 +4,11 @@
 // taken to agree only in a square and in a loop's exit test, whose results are undefined if their operand is.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <span>
-#include <unordered_map>
+#include <vector>
 
 #include "compiler/ir/shader.h"
 
@@ -84,7 +85,9 @@ class ValueRanges {
   ValueRange PastExitTest(ir::Value phi, uint32_t component, const ValueRange& range, int depth);
 
   const ir::Shader& shader_;
-  std::unordered_map<uint64_t, Entry> known_;
+  std::vector<Entry> entries_;
+  // For each component of a value: 0, or 1 more than its index in `entries_`.
+  ir::IdMap<ir::Value, std::array<uint32_t, ir::kMaxComponents>> known_;
 };
 
 }  // namespace shrike::analysis

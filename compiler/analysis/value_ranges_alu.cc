@@ -124,7 +124,7 @@ IntegerRange Truncated(const FloatRange& a, uint32_t bits, bool is_signed) {
 Wide Magnitude(const IntegerRange& a) { return std::max<Wide>(-Wide{a.signed_low}, a.signed_high); }
 
 // clang-format off
-IntegerRange IntegerResult(ir::Op op, uint32_t bits, const std::array<ValueRange, 4>& operands) {
+IntegerRange IntegerResult(ir::Op op, uint32_t bits, std::span<const ValueRange> operands) {
   using enum ir::Op;
   using std::max, std::min;
   const IntegerRange& a = operands[0].integer;
@@ -208,7 +208,7 @@ FloatRange FloatMinimum(const FloatRange& a, const FloatRange& b) {
 
 // The bounds of approximate ops leave room for their error.
 // clang-format off
-FloatRange FloatResult(ir::Op op, uint32_t bits, const std::array<ValueRange, 4>& operands, bool square) {
+FloatRange FloatResult(ir::Op op, uint32_t bits, std::span<const ValueRange> operands, bool square) {
   using enum ir::Op;
   const FloatRange& a = operands[0].real;
   const FloatRange& b = operands[1].real;
@@ -267,10 +267,12 @@ ValueRange Union(const ValueRange& a, const ValueRange& b) {
 ValueRange RangeOfAlu(ir::Op op, uint32_t result_bits, std::span<const ValueRange> operands, bool square) {
   if (op == ir::Op::kMov) return operands[0];
   if (op == ir::Op::kBcsel) return Union(operands[1], operands[2]);
-  std::array<ValueRange, 4> padded;
-  std::ranges::copy(operands, padded.begin());
-  if (Info(op).result.is_float()) return {AnyInteger(result_bits), FloatResult(op, result_bits, padded, square)};
-  return {Sharpen(IntegerResult(op, result_bits, padded)), {}};
+  if (operands.size() < 3) {
+    const std::array padded = {operands[0], operands.size() > 1 ? operands[1] : ValueRange{}, ValueRange{}};
+    return RangeOfAlu(op, result_bits, padded, square);
+  }
+  if (Info(op).result.is_float()) return {AnyInteger(result_bits), FloatResult(op, result_bits, operands, square)};
+  return {Sharpen(IntegerResult(op, result_bits, operands)), {}};
 }
 
 }  // namespace shrike::analysis

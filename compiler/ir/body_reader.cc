@@ -49,7 +49,8 @@ InstrId BodyReader::Append(Op op, Shape shape, uint32_t num_srcs) {
     num_srcs = info.num_srcs;
   }
   const Cursor end = End();
-  const InstrId instr = shader_.Create(op, shape, num_srcs);
+  static constexpr Attributes kDefaults{};
+  const InstrId instr = shader_.Create(op, shape, num_srcs, kDefaults);
   shader_.Place(instr, end);
   return instr;
 }

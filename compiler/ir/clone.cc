@@ -1,5 +1,6 @@
 #include "compiler/ir/clone.h"
 
+#include <memory_resource>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -29,7 +30,8 @@ class Copier {
     Remap(map_.functions, instr.attrs.callee);
     Remap(map_.types, instr.attrs.type);
     for (uint32_t i = 0; i < instr.num_srcs; ++i) {
-      to_.SetSrc(copy, i, map_.Lookup(from_.operand(id, i)), from_.src(id, i).swizzle);
+      const Src& src = from_[original.src_id(i)];
+      to_.SetSrc(copy, i, map_.Lookup(src.value), src.swizzle);
     }
     if (is_phi) phis_.push_back(id);
     to_.Place(copy, destination);
@@ -83,7 +85,8 @@ class Copier {
   const Shader& from_;
   Shader& to_;
   CloneMap& map_;
-  std::unordered_map<uint32_t, NodeId> blocks_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<uint32_t, NodeId> blocks_{&arena_};
   std::vector<InstrId> phis_;
   std::vector<InstrId> exits_;
 };
@@ -141,7 +144,10 @@ void Sweep(Shader& shader) {
     Remap(map.functions, variable.function);
     map.variables[id] = swept.variables.Add(std::move(variable));
   }
-  for (const InstrId instr : AllInstrs(shader)) copy_type(shader[instr].attrs.type);
+  for (InstrId instr = {0}; instr.index < shader.instr_limit(); ++instr.index) {
+    if (shader.alive(instr) && shader[instr].attrs.type && shader[instr].block) copy_type(shader[instr].attrs.type);
+  }
+  map.values[{shader.instr_limit()}] = {};
   for (const FunctionId function : shader.functions.ids()) {
     const NodeId body = swept[map.functions[function]].body;
     Copier(shader, swept, map).CopyCode(ArmRange(shader, shader[function].body), FirstBlock(swept, body));

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <string>
 
 #include "compiler/ir/binary.h"
@@ -49,8 +50,9 @@ class Reader {
  private:
   struct StoredString {
     std::string_view text;
-    // Filled when the string first names an op.
+    // Filled when the string first names one.
     std::optional<Op> op;
+    std::optional<Attribute> attribute;
   };
   struct PhiSrc {
     SrcId src;
@@ -58,7 +60,20 @@ class Reader {
     uint64_t block;
   };
 
-  uint64_t Number() {
+  [[gnu::always_inline]] uint64_t Number() {
+    return offset_ < bytes_.size() && bytes_[offset_] < 0x80 ? bytes_[offset_++] : LongNumber();
+  }
+
+  // For the numbers of values, where one byte and two are equally common, so that no branch tells them apart.
+  [[gnu::always_inline]] uint64_t NumberEvenly() {
+    if (bytes_.size() - offset_ < 2 || (bytes_[offset_] & bytes_[offset_ + 1]) >= 0x80) return LongNumber();
+    const uint32_t more = bytes_[offset_] >> 7;
+    const uint32_t number = (bytes_[offset_] & 0x7fU) | (bytes_[offset_ + 1] * more) << 7;
+    offset_ += 1 + more;
+    return number;
+  }
+
+  [[gnu::noinline]] uint64_t LongNumber() {
     uint64_t number = 0;
     for (uint32_t shift = 0; shift < 64; shift += 7) {
       if (offset_ == bytes_.size()) Reject("the file ends early");
@@ -69,14 +84,14 @@ class Reader {
     Reject("a number has more than 64 bits");
   }
 
-  uint32_t Word() {
+  [[gnu::always_inline]] uint32_t Word() {
     const uint64_t number = Number();
     if (number > UINT32_MAX) Reject("{} does not fit in 32 bits", number);
     return static_cast<uint32_t>(number);
   }
 
   // Of items that take at least a byte each.
-  uint32_t Count() {
+  [[gnu::always_inline]] uint32_t Count() {
     const uint32_t count = Word();
     if (count > bytes_.size() - offset_) Reject("the file ends before the {} items announced", count);
     return count;
@@ -204,18 +219,20 @@ class Reader {
       const uint64_t bits = Number();
       shape = ReadShape(bits, Number());
     }
+    const uint32_t constants = info.op == Op::kConst ? shape.components : 0;
     Constant constant = {};
-    for (uint32_t i = 0; info.op == Op::kConst && i < shape.components; ++i) constant[i] = Number();
+    for (uint32_t i = 0; i < constants; ++i) constant[i] = Number();
     const uint32_t given = Count();
     const InstrId id = body.Append(info.op, shape, given);
     Instr& instr = shader_[id];
-    instr.constant = constant;
+    for (uint32_t i = 0; i < constants; ++i) instr.constant[i] = constant[i];
     for (uint32_t i = 0; i < given; ++i) {
       if (info.op == Op::kPhi) {
-        phi_srcs_.push_back({instr.src_id(i), Number(), Number()});
+        phi_srcs_.push_back({instr.src_id(i), NumberEvenly(), NumberEvenly()});
         continue;
       }
-      const Value value = Optional(values_, "value");
+      const uint64_t number = NumberEvenly();
+      const Value value = number == 0 ? Value{} : Numbered(values_, number, "value");
       shader_.SetSrc(id, i, value, info.kind == OpKind::kAlu ? UnpackSwizzle(Number()) : kIdentitySwizzle);
     }
     List([&] { AttributeOf(instr); });
@@ -223,13 +240,16 @@ class Reader {
   }
 
   static Swizzle UnpackSwizzle(uint64_t packed) {
-    Swizzle swizzle;
-    for (uint32_t i = 0; i < kMaxComponents; ++i) swizzle[i] = packed >> (2 * i) & 3;
-    return swizzle;
+    const auto spread =
+        static_cast<uint32_t>((packed & 3) | (packed & 12) << 6 | (packed & 48) << 12 | (packed & 192) << 18);
+    static_assert(std::endian::native == std::endian::little);
+    return std::bit_cast<Swizzle>(spread);
   }
 
   void AttributeOf(Instr& instr) {
-    const Attribute attribute = ReadAttribute(instr.op, Name());
+    StoredString& name = StringEntry();
+    if (!name.attribute || !instr.info().has(*name.attribute)) name.attribute = ReadAttribute(instr.op, name.text);
+    const Attribute attribute = *name.attribute;
     if (attribute == Attribute::kVar) {
       instr.attrs.var = Optional(variables_, "variable");
     } else if (attribute == Attribute::kCallee) {

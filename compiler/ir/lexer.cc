@@ -1,7 +1,6 @@
 #include "compiler/ir/lexer.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include "runtime/base/error.h"
@@ -9,7 +8,9 @@
 namespace shrike::ir {
 namespace {
 
-bool IsNameCharacter(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+bool IsNameCharacter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_' || (c >= 'A' && c <= 'Z');
+}
 
 uint64_t ParseDigits(std::string_view digits, int base) {
   uint64_t value = 0;
@@ -25,7 +26,8 @@ uint64_t ParseUnsigned(std::string_view text) {
 }
 
 Lexer::Token Lexer::Scan(size_t offset) const {
-  std::string_view rest = text_.substr(std::min(text_.find_first_not_of(" \t\r", offset), text_.size()));
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r'; };
+  std::string_view rest(std::find_if_not(text_.begin() + offset, text_.end(), is_blank), text_.end());
   if (rest.starts_with('#')) rest.remove_prefix(std::min(rest.find('\n'), rest.size()));
   if (rest.empty()) return {Kind::kEnd, rest};
   if (rest[0] == '"' || rest.starts_with("x\"")) {
@@ -47,7 +49,8 @@ Lexer::Token Lexer::Take() {
 }
 
 bool Lexer::Accept(std::string_view text) {
-  if (current_.text != text) return false;
+  // Most calls fail at the first letter.
+  if (!current_.text.starts_with(text[0]) || current_.text != text) return false;
   Take();
   return true;
 }

@@ -1,6 +1,7 @@
 #include "compiler/ir/op.h"
 
 #include <algorithm>
+#include <bit>
 #include <initializer_list>
 
 #include "runtime/base/error.h"
@@ -50,11 +51,23 @@ constexpr auto kOps = std::to_array<OpInfo>({
 });
 #undef SHRIKE_LIST
 
+constexpr size_t kNameSlots = std::bit_ceil(4 * kOps.size());
+
+constexpr size_t FirstSlotOf(std::string_view name) {
+  size_t hash = 0;
+  for (const char letter : name) hash = hash * 31 + letter;
+  return hash % kNameSlots;
+}
+
+// A hash table with linear probing.
 constexpr auto kOpsByName = [] {
-  std::array<const OpInfo*, kOps.size()> sorted;
-  std::ranges::transform(kOps, sorted.begin(), [](const OpInfo& info) { return &info; });
-  std::ranges::sort(sorted, {}, &OpInfo::name);
-  return sorted;
+  std::array<const OpInfo*, kNameSlots> slots = {};
+  for (const OpInfo& info : kOps) {
+    size_t slot = FirstSlotOf(info.name);
+    while (slots[slot] != nullptr) slot = (slot + 1) % kNameSlots;
+    slots[slot] = &info;
+  }
+  return slots;
 }();
 
 constexpr std::array<std::string_view, kNumTexSrcs> kTexSrcNames = {
@@ -68,9 +81,10 @@ constexpr const OpInfo* detail::kOpTable = kOps.data();
 std::span<const OpInfo> AllOps() { return kOps; }
 
 std::optional<Op> FindOp(std::string_view name) {
-  const auto* found = std::ranges::lower_bound(kOpsByName, name, {}, &OpInfo::name);
-  if (found == kOpsByName.end() || (*found)->name != name) return std::nullopt;
-  return (*found)->op;
+  for (size_t slot = FirstSlotOf(name); kOpsByName[slot] != nullptr; slot = (slot + 1) % kNameSlots) {
+    if (kOpsByName[slot]->name == name) return kOpsByName[slot]->op;
+  }
+  return std::nullopt;
 }
 
 std::string_view TexSrcName(uint32_t position) { return kTexSrcNames.at(position); }

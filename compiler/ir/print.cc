@@ -54,7 +54,7 @@ std::string FormatConstant(uint64_t value, uint32_t bits) {
 }
 
 std::string FormatName(std::string_view prefix, uint32_t number) {
-  return number == 0 ? fmt::format("{}?", prefix) : fmt::format("{}{}", prefix, number - 1);
+  return std::string(prefix).append(number == 0 ? "?" : fmt::format_int(number - 1).c_str());
 }
 
 class Printer {
@@ -166,7 +166,12 @@ class Printer {
       columns[i] = line.size();
       line += FormatSrc(id, i);
     }
-    for (const AttributeInfo& attribute : AllAttributes()) line += FormatAttribute(instr.attrs, attribute);
+    if (instr.attrs != Attributes()) {
+      for (const AttributeInfo& attribute : AllAttributes()) {
+        if (instr.attrs.Get(attribute.attribute) != Attributes().Get(attribute.attribute))
+          line += FormatAttribute(instr.attrs, attribute);
+      }
+    }
     PrintLine(indent, line);
     PrintNotes(id, indent, columns);
   }
@@ -191,7 +196,6 @@ class Printer {
 
   std::string FormatAttribute(const Attributes& attrs, const AttributeInfo& info) {
     const uint32_t value = attrs.Get(info.attribute);
-    if (value == Attributes().Get(info.attribute)) return "";
     if (info.value_names.empty() && info.max == 1) return fmt::format(" {}", info.name);
     const std::string text = info.attribute == Attribute::kVar      ? Name(attrs.var)
                              : info.attribute == Attribute::kCallee ? Name(attrs.callee)

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <memory_resource>
 #include <string>
@@ -14,13 +15,41 @@
 namespace shrike::ir {
 namespace {
 
+constexpr size_t kMaxNumberBytes = 10;
+
+// Returns the end of the number.
+uint8_t* Put(uint8_t* at, uint64_t number) {
+  for (; number >= 0x80; number >>= 7) *at++ = number | 0x80;
+  *at = number;
+  return at + 1;
+}
+
+// For the numbers of values, where one byte and two are equally common, so that no branch tells them apart.
+uint8_t* PutEvenly(uint8_t* at, uint32_t number) {
+  if (number >= 0x4000) return Put(at, number);
+  const uint32_t more = number >= 0x80 ? 1 : 0;
+  at[0] = number | more << 7;
+  at[1] = number >> 7;
+  return at + 1 + more;
+}
+
+// A bit for each attribute that differs from its default.
+uint32_t PresentAttributes(const Attributes& attrs) {
+  constexpr Attributes kDefaults{};
+  uint32_t present = 0;
+#define SHRIKE_NOTE(name, field, type) \
+  present |= uint32_t{attrs.field != kDefaults.field} << static_cast<int>(Attribute::k##name);
+  SHRIKE_ATTRIBUTES(SHRIKE_NOTE)
+#undef SHRIKE_NOTE
+  return present;
+}
+
 class Writer {
  public:
   explicit Writer(const Shader& shader) : shader_(shader), numbers_(shader), op_names_(AllOps().size()) {}
 
   Bytes Run() {
-    bytes_.reserve(1024 + 16 * size_t{shader_.instr_limit()});
-    bytes_.assign(binary::kMagic.begin(), binary::kMagic.end());
+    Append(binary::kMagic);
     Number(kBinaryVersion);
     Fields(FieldsOf(shader_.info));
     List(shader_.info.feedback, [&](const FeedbackOutput& output) { Fields(FieldsOf(output)); });
@@ -33,14 +62,24 @@ class Writer {
       Fields(FieldsOf(shader_[var]));
     });
     for (const FunctionId function : shader_.functions.ids()) Code(shader_[function].body, 0);
+    bytes_.resize(size_);
     return std::move(bytes_);
   }
 
  private:
-  void Number(uint64_t number) {
-    for (; number >= 0x80; number >>= 7) bytes_.push_back(number | 0x80);
-    bytes_.push_back(number);
+  uint8_t* Reserve(size_t count) {
+    if (size_ + count > bytes_.size()) [[unlikely]] {
+      bytes_.resize(std::max(2 * size_, size_t{4} * shader_.instr_limit()) + count + 1024);
+    }
+    return bytes_.data() + size_;
   }
+
+  void Append(std::string_view text) {
+    std::ranges::copy(text, Reserve(text.size()));
+    size_ += text.size();
+  }
+
+  void Number(uint64_t number) { size_ = Put(Reserve(kMaxNumberBytes), number) - bytes_.data(); }
 
   void List(const auto& items, auto write_item) {
     Number(items.size());
@@ -54,9 +93,18 @@ class Writer {
     }
     Number(0);
     Number(text.size());
-    bytes_.insert(bytes_.end(), text.begin(), text.end());
+    Append(text);
     auto* const kept = static_cast<char*>(arena_.allocate(text.size(), 1));
     return strings_.emplace(std::string_view(kept, text.copy(kept, text.size())), strings_.size() + 1).first->second;
+  }
+
+  // For a string whose number the caller keeps, to spare the look-up.
+  void String(std::string_view text, uint32_t& number) {
+    if (number == 0) {
+      number = String(text);
+    } else {
+      Number(number);
+    }
   }
 
   void Fields(const std::vector<Field>& fields) {
@@ -113,61 +161,56 @@ class Writer {
     const Instr& instr = shader_[id];
     const OpInfo& info = instr.info();
     Number(binary::kInstr);
-    if (uint32_t& name = op_names_[static_cast<size_t>(instr.op)]; name != 0) {
-      Number(name);
-    } else {
-      name = String(info.name);
-    }
-    if (HasStatedShape(info)) {
-      Number(instr.shape.bits);
-      Number(instr.shape.components);
-    }
-    for (uint32_t i = 0; instr.op == Op::kConst && i < instr.shape.components; ++i) Number(instr.constant[i]);
+    String(info.name, op_names_[static_cast<size_t>(instr.op)]);
+    uint8_t* at = Reserve(kMaxNumberBytes * (3 + kMaxComponents + size_t{2} * instr.num_srcs));
+    if (HasStatedShape(info)) at = Put(Put(at, instr.shape.bits), instr.shape.components);
+    for (uint32_t i = 0; instr.op == Op::kConst && i < instr.shape.components; ++i) at = Put(at, instr.constant[i]);
     uint32_t given = instr.num_srcs;
-    while (given > 0 && !shader_.operand(id, given - 1)) --given;
-    Number(given);
+    while (given > 0 && !shader_[instr.src_id(given - 1)].value) --given;
+    at = Put(at, given);
     for (uint32_t i = 0; i < given; ++i) {
       const Src& src = shader_[instr.src_id(i)];
-      Number(numbers_.values[src.value]);
-      if (instr.op == Op::kPhi) Number(numbers_.blocks[src.predecessor]);
-      if (info.kind == OpKind::kAlu) Number(PackSwizzle(src.swizzle, ComponentsRead(instr, i)));
+      at = PutEvenly(at, numbers_.values[src.value]);
+      if (instr.op == Op::kPhi) at = PutEvenly(at, numbers_.blocks[src.predecessor]);
+      if (info.kind == OpKind::kAlu) at = Put(at, PackSwizzle(src.swizzle, ComponentsRead(instr, i)));
     }
+    size_ = at - bytes_.data();
     AttributeList(instr);
   }
 
   static uint32_t PackSwizzle(const Swizzle& swizzle, uint32_t count) {
-    uint32_t packed = 0;
-    for (uint32_t i = 0; i < count; ++i) packed |= swizzle[i] << (2 * i);
-    return packed;
+    const uint32_t packed = (swizzle[0] & 3) | (swizzle[1] & 3) << 2 | (swizzle[2] & 3) << 4 | (swizzle[3] & 3) << 6;
+    return packed & BitMask(2 * count);
   }
 
   void AttributeList(const Instr& instr) {
-    std::array<Attribute, 32> present;
-    size_t count = 0;
-    for (uint32_t row = instr.info().attributes; row != 0; row &= row - 1) {
-      const auto attribute = static_cast<Attribute>(std::countr_zero(row));
-      if (instr.attrs.Get(attribute) != kDefaults.Get(attribute)) present[count++] = attribute;
+    const uint32_t row = instr.info().attributes;
+    const uint32_t present = row == 0 ? 0 : row & PresentAttributes(instr.attrs);
+    Number(std::popcount(present));
+    for (uint32_t rest = present; rest != 0; rest &= rest - 1) {
+      AttributeOf(instr.attrs, static_cast<Attribute>(std::countr_zero(rest)));
     }
-    List(std::span(present).first(count), [&](Attribute attribute) {
-      const AttributeInfo& info = Info(attribute);
-      String(info.name);
-      if (attribute == Attribute::kVar) return Number(numbers_.variables[instr.attrs.var]);
-      if (attribute == Attribute::kCallee) return Number(numbers_.functions[instr.attrs.callee]);
-      if (attribute == Attribute::kType) return TypeRef(instr.attrs.type);
-      if (info.value_names.empty()) return Number(instr.attrs.Get(attribute));
-      String(info.value_names[instr.attrs.Get(attribute)]);
-    });
   }
 
-  static constexpr Attributes kDefaults{};
+  void AttributeOf(const Attributes& attrs, Attribute attribute) {
+    const AttributeInfo& info = Info(attribute);
+    String(info.name, attribute_names_[static_cast<size_t>(attribute)]);
+    if (attribute == Attribute::kVar) return Number(numbers_.variables[attrs.var]);
+    if (attribute == Attribute::kCallee) return Number(numbers_.functions[attrs.callee]);
+    if (attribute == Attribute::kType) return TypeRef(attrs.type);
+    if (info.value_names.empty()) return Number(attrs.Get(attribute));
+    String(info.value_names[attrs.Get(attribute)]);
+  }
 
   const Shader& shader_;
   const Numbering numbers_;
+  // Only the first `size_` are written.
   Bytes bytes_;
+  size_t size_ = 0;
   std::pmr::monotonic_buffer_resource arena_{8192};
   std::pmr::unordered_map<std::string_view, uint32_t> strings_{128, &arena_};
-  // The number of each op's name, to spare the look-up.
   std::vector<uint32_t> op_names_;
+  std::array<uint32_t, 32> attribute_names_ = {};
   IdMap<TypeId, uint32_t> types_;
   uint32_t num_types_ = 0;
 };

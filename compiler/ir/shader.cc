@@ -4,9 +4,10 @@
 
 namespace shrike::ir {
 
-InstrId Shader::Create(Op op, Shape shape, uint32_t num_srcs, const Attributes& attrs) {
-  const InstrId id =
-      instrs_.Add({.op = op, .shape = shape, .attrs = attrs, .first_src = {srcs_.size()}, .num_srcs = num_srcs});
+// With the pools inlined, each node is built in its slot.
+[[gnu::flatten]] InstrId Shader::Create(Op op, Shape shape, uint32_t num_srcs, const Attributes& attrs) {
+  const InstrId id = instrs_.Add({.op = op, .shape = shape, .first_src = {srcs_.size()}, .num_srcs = num_srcs});
+  instrs_[id].attrs = attrs;
   for (uint32_t i = 0; i < num_srcs; ++i) srcs_.Add({.user = id});
   return id;
 }
@@ -56,7 +57,7 @@ void Shader::SetValue(SrcId id, Value value) {
   if (src.next_use) srcs_[src.next_use].previous_use = id;
 }
 
-void Shader::SetSrc(InstrId instr, uint32_t position, Value value, Swizzle swizzle) {
+[[gnu::flatten]] void Shader::SetSrc(InstrId instr, uint32_t position, Value value, Swizzle swizzle) {
   SHRIKE_CHECK(position < instrs_[instr].num_srcs);
   const SrcId id = instrs_[instr].src_id(position);
   SetValue(id, value);

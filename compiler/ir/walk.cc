@@ -7,7 +7,7 @@ void CollectNodes(const Shader& shader, NodeId parent, bool blocks, std::vector<
   for (uint32_t arm = 0; arm < NumArms(shader[parent]); ++arm) {
     for (const NodeId child : Children(shader, parent, arm)) {
       if ((shader[child].kind == NodeKind::kBlock) == blocks) found.push_back(child);
-      CollectNodes(shader, child, blocks, found);
+      if (shader[child].kind != NodeKind::kBlock) CollectNodes(shader, child, blocks, found);
     }
   }
 }
@@ -23,10 +23,23 @@ void CollectJumps(const Shader& shader, NodeId parent, Op op, std::vector<NodeId
   }
 }
 
-void CollectInstrs(const Shader& shader, NodeId parent, std::vector<InstrId>& found) {
-  for (const NodeId block : Blocks(shader, parent)) {
-    for (const InstrId instr : Instrs(shader, block)) found.push_back(instr);
+void CollectInstrs(const Shader& shader, NodeId parent, bool conditions, std::vector<InstrId>& found) {
+  for (uint32_t arm = 0; arm < NumArms(shader[parent]); ++arm) {
+    for (NodeId id = FirstBlock(shader, parent, arm); id; id = shader[id].next) {
+      const Node& node = shader[id];
+      for (InstrId instr = node.first_instr; instr; instr = shader[instr].next) found.push_back(instr);
+      if (conditions && node.condition) found.push_back(node.condition);
+      if (node.kind != NodeKind::kBlock) CollectInstrs(shader, id, conditions, found);
+    }
   }
+}
+
+std::vector<InstrId> InstrsOfShader(const Shader& shader, bool conditions) {
+  std::vector<InstrId> instrs;
+  instrs.reserve(shader.instr_limit());
+  for (const FunctionId function : shader.functions.ids())
+    CollectInstrs(shader, shader[function].body, conditions, instrs);
+  return instrs;
 }
 
 }  // namespace
@@ -55,28 +68,14 @@ std::vector<InstrId> Phis(const Shader& shader, NodeId block) {
 
 std::vector<InstrId> AllInstrs(const Shader& shader, NodeId parent) {
   std::vector<InstrId> instrs;
-  CollectInstrs(shader, parent, instrs);
+  CollectInstrs(shader, parent, /*conditions=*/false, instrs);
   return instrs;
 }
 
-std::vector<InstrId> AllInstrs(const Shader& shader) {
-  std::vector<InstrId> instrs;
-  instrs.reserve(shader.instr_limit());
-  for (const FunctionId function : shader.functions.ids()) CollectInstrs(shader, shader[function].body, instrs);
-  return instrs;
-}
+std::vector<InstrId> AllInstrs(const Shader& shader) { return InstrsOfShader(shader, /*conditions=*/false); }
 
 std::vector<InstrId> AllInstrsAndConditions(const Shader& shader) {
-  std::vector<InstrId> instrs;
-  instrs.reserve(shader.instr_limit());
-  for (const FunctionId function : shader.functions.ids()) {
-    for (const NodeId block : Blocks(shader, shader[function].body)) {
-      for (const InstrId instr : Instrs(shader, block)) instrs.push_back(instr);
-      if (const NodeId next = shader[block].next; next && shader[next].condition)
-        instrs.push_back(shader[next].condition);
-    }
-  }
-  return instrs;
+  return InstrsOfShader(shader, /*conditions=*/true);
 }
 
 NodeId EnclosingLoop(const Shader& shader, NodeId node) {

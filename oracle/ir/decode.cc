@@ -25,7 +25,10 @@ Work WorkOf(const ir::Instr& instr) {
 Decoder::Decoder(const ir::Shader& shader, bool traced, std::span<const ir::InstrId> uniform)
     : shader_(shader), traced_(traced), values_(shader.instr_limit()), pointers_(shader.instr_limit()) {
   for (const ir::InstrId instr : uniform) uniform_[instr] = true;
-  program_.steps.reserve(shader.instr_limit());
+  program_.steps.reserve(size_t{2} * shader.instr_limit());
+  program_.widths.reserve(size_t{2} * shader.instr_limit());
+  origins_.reserve(size_t{2} * shader.instr_limit());
+  program_.segments.reserve(shader.node_limit());
   program_.constants.push_back({.result = Allocate(32)});
   program_.workgroup_size = shader.info.workgroup_size;
   program_.constant_data = shader.info.constant_data;
@@ -93,14 +96,15 @@ Register Decoder::Emit(Step step, unsigned result_width) {
   return step.result;
 }
 
-Register Decoder::Compute(Op op, Components sources, unsigned result_width) {
+// With Emit inlined, the step is built in its place.
+[[gnu::flatten]] Register Decoder::Compute(Op op, Components sources, unsigned result_width) {
   const uint8_t width = program_.widths[sources[op == Op::kBcsel ? 1 : 0]];
   return Emit(
       {.op = op, .width = width, .approximate = ir::Info(op).is(ir::op_property::kApproximate), .sources = sources},
       result_width != 0 ? result_width : width);
 }
 
-void Decoder::Move(Register to, Register from) {
+[[gnu::flatten]] void Decoder::Move(Register to, Register from) {
   if (to != from) Emit({.width = program_.widths[to], .masked = true, .result = to, .sources = {from}}, 0);
 }
 
@@ -218,7 +222,8 @@ void Decoder::AllocatePhis(ir::NodeId block) {
 
 // The phis of a block have consecutive registers. One that feeds another is saved before any is written.
 void Decoder::FeedPhis(ir::NodeId block) {
-  std::vector<std::pair<Register, Register>> moves;
+  std::vector<std::pair<Register, Register>>& moves = phi_moves_;
+  moves.clear();
   for (const ir::InstrId phi : ir::Instrs(shader_, ir::Successors(shader_, block)[0])) {
     if (shader_[phi].op != Op::kPhi) break;
     const Components from = values_[shader_.PhiValue(phi, block).index];

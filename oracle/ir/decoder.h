@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "compiler/ir/shader.h"
@@ -112,6 +113,8 @@ class Decoder {
   ir::IdMap<ir::NodeId, std::optional<Work>> work_;
   std::vector<bool> loop_is_open_ = {true};
   uint32_t loop_ = 0;
+  // Of FeedPhis, which keeps its room.
+  std::vector<std::pair<Register, Register>> phi_moves_;
   // Indices in Program::constants, by a hash of the bits.
   std::array<uint32_t, 256> recent_constants_ = {};
 };

@@ -8,6 +8,7 @@ shrike_binary(
     ]),
     linkopts = ["-lbenchmark"],
     deps = [
+        "//compiler/passes",
         "//oracle/spirv",
         "//oracle/vulkan",
         "//runtime/base",

@@ -27,6 +27,9 @@ benchmark::internal::Benchmark* Register(const std::string& name, std::function<
 // Shrike's library beside its peers, in this process. `radv` is the path of that driver's manifest.
 void RegisterPeers(std::span<const Script> scripts, const std::string& radv);
 
+// The library on large modules, which SPIRV-Tools does not validate first.
+void RegisterScaling();
+
 // Whole runs of the command at `shrike`: on large modules, which are written to `scratch`, and on the scripts.
 void RegisterCommands(std::span<const Script> scripts, const std::string& shrike, const std::string& scratch);
 

@@ -48,11 +48,6 @@ void ReportCost(benchmark::State& state, const Cost& cost) {
   state.counters[kPeakMegabytes] = cost.peak_megabytes;
 }
 
-struct LargeModule {
-  std::string_view name;
-  std::string (*write)(uint32_t instructions);
-};
-
 struct Command {
   std::string_view name;
   const char* word;
@@ -62,15 +57,16 @@ struct Command {
 }  // namespace
 
 void RegisterCommands(std::span<const Script> scripts, const std::string& shrike, const std::string& scratch) {
-  for (const LargeModule module :
-       {LargeModule{"straight", StraightLine}, {"branches", ManyBranches}, {"variables", ManyVariables}}) {
+  for (const LargeModule& module : LargeModules()) {
     for (const Command command : {Command{"compile", "compile", "--stats"}, {"check_fast", "check", "--fast"}}) {
-      for (const uint32_t size : {20'000, 200'000}) {
-        Register(fmt::format("scaling/{}/{}/{}", module.name, command.name, size), [=](benchmark::State& state) {
-          const std::string file = fmt::format("{}/{}_{}.spv", scratch, module.name, size);
-          Unwrap(WriteFile(file, AsBytes(Unwrap(AssembleSpirv(module.write(size))))), file);
-          while (state.KeepRunning()) ReportCost(state, RunCommand(shrike, command.word, command.flag, file));
-        })->Iterations(1);
+      for (const uint32_t size : kLargeSizes) {
+        Register(fmt::format("scaling_command/{}/{}/{}", module.name, command.name, size),
+                 [=](benchmark::State& state) {
+                   const std::string file = fmt::format("{}/{}_{}.spv", scratch, module.name, size);
+                   Unwrap(WriteFile(file, AsBytes(Unwrap(AssembleSpirv(module.write(size))))), file);
+                   while (state.KeepRunning()) ReportCost(state, RunCommand(shrike, command.word, command.flag, file));
+                 })
+            ->Iterations(1);
       }
     }
   }

@@ -104,8 +104,7 @@ class Body {
   std::string lane_;
 };
 
-}  // namespace
-
+// One block of arithmetic, with a load and a store in every 25 instructions or so.
 std::string StraightLine(uint32_t instructions) {
   Body body;
   std::vector<std::string> values = {body.Input(), body.Input(), body.Input()};
@@ -117,6 +116,7 @@ std::string StraightLine(uint32_t instructions) {
   return body.Finish();
 }
 
+// Divergent ifs, one after another, that update a variable. Every other one stores to a buffer too.
 std::string ManyBranches(uint32_t instructions) {
   Body body;
   const std::string state = body.Variable();
@@ -142,6 +142,7 @@ std::string ManyBranches(uint32_t instructions) {
   return body.Finish();
 }
 
+// A variable for every six instructions, each read by two later ones.
 std::string ManyVariables(uint32_t instructions) {
   constexpr int kReach = 16;
   Body body;
@@ -155,5 +156,12 @@ std::string ManyVariables(uint32_t instructions) {
   body.Output(body.Load(variables.back()));
   return body.Finish();
 }
+
+constexpr auto kLargeModules =
+    std::to_array<LargeModule>({{"straight", StraightLine}, {"branches", ManyBranches}, {"variables", ManyVariables}});
+
+}  // namespace
+
+std::span<const LargeModule> LargeModules() { return kLargeModules; }
 
 }  // namespace shrike::bench

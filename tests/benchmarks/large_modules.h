@@ -1,18 +1,22 @@
 // Compute shaders of any size. All that they compute depends on their input and reaches their output.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <span>
 #include <string>
+#include <string_view>
 
 namespace shrike::bench {
 
-// Each gives SPIR-V assembly whose one function has about this many instructions.
+struct LargeModule {
+  std::string_view name;
+  // SPIR-V assembly whose one function has about this many instructions.
+  std::string (*write)(uint32_t instructions);
+};
 
-// One block of arithmetic, with a load and a store in every 25 instructions or so.
-std::string StraightLine(uint32_t instructions);
-// Divergent ifs, one after another, that update a variable. Every other one stores to a buffer too.
-std::string ManyBranches(uint32_t instructions);
-// A variable for every six instructions, each read by two later ones.
-std::string ManyVariables(uint32_t instructions);
+std::span<const LargeModule> LargeModules();
+
+inline constexpr std::array<uint32_t, 2> kLargeSizes = {20'000, 200'000};
 
 }  // namespace shrike::bench

@@ -90,6 +90,7 @@ bool RunAll(std::span<char*> arguments) {
   const std::vector<Script> scripts = LoadScripts(arguments[4], most);
   benchmark::AddCustomContext("Scripts", fmt::format("{} from {}", scripts.size(), arguments[4]));
   RegisterPeers(scripts, arguments[2]);
+  RegisterScaling();
   RegisterCommands(scripts, arguments[1], arguments[3]);
   RatioReporter reporter;
   return benchmark::RunSpecifiedBenchmarks(&reporter) != 0 && !reporter.failed();

@@ -3,8 +3,11 @@
 #include <deque>
 #include <spirv-tools/optimizer.hpp>
 
+#include "compiler/passes/algebraic/algebraic.h"
 #include "oracle/vulkan/device.h"
+#include "runtime/source/spirv.h"
 #include "tests/benchmarks/benchmarks.h"
+#include "tests/benchmarks/large_modules.h"
 #include "tests/benchmarks/radv.h"
 #include "validate/pipeline/check.h"
 #include "validate/pipeline/compile.h"
@@ -104,6 +107,28 @@ void RegisterPeers(Scripts scripts, const std::string& radv) {
   Register("instructions/shrike", [=](State& state) {
     ReportGeometricMean(state, scripts, CompileScript);
   })->Iterations(1);
+}
+
+void RegisterScaling() {
+  for (const LargeModule& module : LargeModules()) {
+    for (const bool checks : {false, true}) {
+      for (const uint32_t size : kLargeSizes) {
+        const std::string name = fmt::format("scaling/{}/{}/{}", module.name, checks ? "check_fast" : "compile", size);
+        Register(name, [=](State& state) {
+          const Script script = {
+              name, {SpirvProgram{Unwrap(AssembleSpirv(module.write(size))), "main", Stage::kCompute, {}}}};
+          passes::AlgebraicRules();
+          while (state.KeepRunning()) {
+            if (checks) {
+              CheckScript(script, /*fast=*/true);
+            } else {
+              CompileScript(script);
+            }
+          }
+        })->Iterations(1);
+      }
+    }
+  }
 }
 
 }  // namespace shrike::bench

@@ -25,9 +25,9 @@ class ErrorList {
  public:
   // Returns `holds`. The unformatted `rule` names the check.
   template <typename... Args>
-  bool Require(bool holds, Subject subject, fmt::format_string<Args...> rule, Args&&... args) {
+  [[gnu::always_inline]] bool Require(bool holds, Subject subject, fmt::format_string<Args...> rule, Args&&... args) {
     if (!holds) [[unlikely]] {
-      Add(subject, rule.str, fmt::make_format_args(args...));
+      Fail(subject, rule.str, args...);
     }
     return holds;
   }
@@ -37,23 +37,69 @@ class ErrorList {
   std::string_view first_rule() const { return first_rule_; }
 
  private:
+  // By value, so that a check that holds stores nothing.
+  template <typename... Args>
+  [[gnu::cold, gnu::noinline]] void Fail(Subject subject, fmt::string_view rule, Args... args) {
+    Add(subject, rule, fmt::make_format_args(args...));
+  }
   void Add(Subject subject, fmt::string_view rule, fmt::format_args args);
 
   std::vector<ir::Note> notes_;
   std::string_view first_rule_;
 };
 
+// The code of all functions in program order. CheckTree lists it once, so that no other part follows links.
+struct Outline {
+  struct Instr {
+    ir::InstrId id;
+    // An index in `blocks`. The condition of an if counts as the last instruction of the block before it.
+    uint32_t block = 0;
+    const ir::Instr* node = nullptr;
+  };
+  struct Src {
+    // An index in `instrs`.
+    uint32_t user = 0;
+    uint32_t position = 0;
+    const ir::Src* node = nullptr;
+  };
+  struct Block {
+    ir::NodeId id;
+    ir::FunctionId function;
+  };
+  static constexpr uint32_t kAbsent = UINT32_MAX;
+
+  // The index in `instrs` or in `blocks`, for any handle.
+  uint32_t Find(ir::InstrId id) const { return id.index < instr_indices.size() ? instr_indices[id.index] : kAbsent; }
+  uint32_t Find(ir::NodeId id) const { return id.index < block_indices.size() ? block_indices[id.index] : kAbsent; }
+
+  std::vector<Instr> instrs;
+  std::vector<Src> srcs;
+  std::vector<Block> blocks;
+  std::vector<uint32_t> instr_indices;
+  std::vector<uint32_t> block_indices;
+};
+
 // The control-flow tree and the instruction lists: what printing needs.
-void CheckTree(const ir::Shader& shader, ErrorList& errors);
-void CheckUseLists(const ir::Shader& shader, ErrorList& errors);
-void CheckDeclarations(const ir::Shader& shader, ErrorList& errors);
+Outline CheckTree(const ir::Shader& shader, ErrorList& errors);
+void CheckUseLists(const ir::Shader& shader, const Outline& outline, ErrorList& errors);
+void CheckDeclarations(const ir::Shader& shader, const Outline& outline, ErrorList& errors);
 // Jumps, phis and dominance.
-void CheckFlow(const ir::Shader& shader, ErrorList& errors);
+void CheckFlow(const ir::Shader& shader, const Outline& outline, ErrorList& errors);
 // Each instruction against its op's row.
-void CheckShapes(const ir::Shader& shader, ErrorList& errors);
+void CheckShapes(const ir::Shader& shader, const Outline& outline, ErrorList& errors);
 // What rows cannot say about derefs, memory accesses, registers, calls and intrinsics.
-void CheckIntrinsics(const ir::Shader& shader, ErrorList& errors);
-void CheckTextures(const ir::Shader& shader, ErrorList& errors);
+void CheckIntrinsics(const ir::Shader& shader, const Outline& outline, ErrorList& errors);
+void CheckTextures(const ir::Shader& shader, const Outline& outline, ErrorList& errors);
+
+// A bit for each attribute in which they differ.
+inline uint32_t DifferingAttributes(const ir::Attributes& a, const ir::Attributes& b) {
+  uint32_t differing = 0;
+#define SHRIKE_COMPARE(name, field, type) \
+  differing |= uint32_t{a.field != b.field} << static_cast<int>(ir::Attribute::k##name);
+  SHRIKE_ATTRIBUTES(SHRIKE_COMPARE)
+#undef SHRIKE_COMPARE
+  return differing;
+}
 
 // Whether shaders of this stage have such memory.
 bool StageHasMode(Stage stage, ir::Mode mode);

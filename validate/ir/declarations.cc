@@ -89,7 +89,7 @@ bool StageHasMode(Stage stage, Mode mode) {
   }
 }
 
-void CheckDeclarations(const ir::Shader& shader, ErrorList& errors) {
+void CheckDeclarations(const ir::Shader& shader, const Outline& /*outline*/, ErrorList& errors) {
   CheckInfo(shader.info, errors);
   errors.Require(shader.functions.alive(shader.entry) && shader[shader.entry].params.empty(), {},
                  "there must be an entry function, without parameters");

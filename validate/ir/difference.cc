@@ -1,10 +1,14 @@
+// Both shaders are walked in step, and each handle of the first is paired with the one in its place in the second.
 #include "validate/ir/difference.h"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
+#include <vector>
 
-#include "compiler/ir/numbering.h"
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
+#include "validate/ir/checks.h"
 
 namespace shrike::validate {
 namespace {
@@ -13,13 +17,41 @@ using ir::InstrId;
 using ir::NodeId;
 using ir::TypeId;
 
+template <typename T>
+class Pairing {
+ public:
+  explicit Pairing(uint32_t limit) : partners_(limit) {}
+
+  void Add(ir::Id<T> a, ir::Id<T> b) { partners_[a.index] = b; }
+  // None is paired with none.
+  bool Holds(ir::Id<T> a, ir::Id<T> b) const { return a.index < partners_.size() ? b && partners_[a.index] == b : !b; }
+
+ private:
+  std::vector<ir::Id<T>> partners_;
+};
+
+template <typename T, uint32_t kChunkSize>
+Pairing<T> PairInOrder(const ir::Pool<T, kChunkSize>& a, const ir::Pool<T, kChunkSize>& b) {
+  Pairing<T> pairing(a.size());
+  const std::vector<ir::Id<T>> in_a = a.ids();
+  const std::vector<ir::Id<T>> in_b = b.ids();
+  for (size_t i = 0; i < std::min(in_a.size(), in_b.size()); ++i) pairing.Add(in_a[i], in_b[i]);
+  return pairing;
+}
+
 class Comparer {
  public:
-  Comparer(const ir::Shader& a, const ir::Shader& b) : a_(a), b_(b), in_a_(a), in_b_(b) {}
+  Comparer(const ir::Shader& a, const ir::Shader& b)
+      : a_(a),
+        b_(b),
+        functions_(PairInOrder(a.functions, b.functions)),
+        variables_(PairInOrder(a.variables, b.variables)),
+        blocks_(a.node_limit()),
+        values_(a.instr_limit()) {}
 
   std::optional<std::string> Run() {
     if (a_.info != b_.info) return "the shader's information";
-    if (in_a_.functions[a_.entry] != in_b_.functions[b_.entry]) return "the entry function";
+    if (!functions_.Holds(a_.entry, b_.entry)) return "the entry function";
     if (!std::ranges::equal(a_.variables.ids(), b_.variables.ids(),
                             [&](auto a, auto b) { return Same(a_[a], b_[b]); })) {
       return "a variable";
@@ -27,6 +59,9 @@ class Comparer {
     if (!std::ranges::equal(a_.functions.ids(), b_.functions.ids(),
                             [&](auto a, auto b) { return Same(a_[a], b_[b]); })) {
       return difference_;
+    }
+    for (const auto& [a, b] : phis_) {
+      if (!SameSources(*a, *b)) return "an instruction phi";
     }
     return std::nullopt;
   }
@@ -50,7 +85,7 @@ class Comparer {
 
   bool Same(ir::Variable a, const ir::Variable& b) {
     return Same(std::exchange(a.type, b.type), b.type) &&
-           in_a_.functions[std::exchange(a.function, b.function)] == in_b_.functions[b.function] && a == b;
+           functions_.Holds(std::exchange(a.function, b.function), b.function) && a == b;
   }
 
   bool Same(const ir::Function& a, const ir::Function& b) {
@@ -64,41 +99,68 @@ class Comparer {
   }
 
   bool Same(NodeId a, NodeId b) {
-    const auto same = [&](auto first, auto second) { return Same(first, second); };
-    if (a_[a].kind != b_[b].kind || (a_[a].condition && !Same(a_[a].condition, b_[b].condition))) return false;
-    for (uint32_t arm = 0; arm < NumArms(a_[a]); ++arm) {
+    const ir::Node& first = a_[a];
+    const ir::Node& second = b_[b];
+    if (first.kind != second.kind) return false;
+    blocks_.Add(a, b);
+    if (!SameInstrs(first.condition ? first.condition : first.first_instr,
+                    first.condition ? second.condition : second.first_instr)) {
+      return false;
+    }
+    const auto same = [&](NodeId x, NodeId y) { return Same(x, y); };
+    for (uint32_t arm = 0; arm < NumArms(first); ++arm) {
       if (!std::ranges::equal(Children(a_, a, arm), Children(b_, b, arm), same)) return false;
     }
-    return std::ranges::equal(Instrs(a_, a), Instrs(b_, b), same);
+    return true;
   }
 
-  bool Same(InstrId a, InstrId b) {
-    const ir::Instr& first = a_[a];
-    const ir::Instr& second = b_[b];
-    bool same = first.op == second.op && first.shape == second.shape && first.constant == second.constant &&
-                first.num_srcs == second.num_srcs && Same(first.attrs, second.attrs);
-    for (uint32_t i = 0; same && i < first.num_srcs; ++i) {
-      const ir::Src& x = a_.src(a, i);
-      const ir::Src& y = b_.src(b, i);
-      const uint32_t read = first.kind() == ir::OpKind::kAlu ? ComponentsRead(first, i) : 0;
-      same = in_a_.values[x.value] == in_b_.values[y.value] &&
-             in_a_.blocks[x.predecessor] == in_b_.blocks[y.predecessor] &&
-             std::equal(x.swizzle.begin(), x.swizzle.begin() + read, y.swizzle.begin());
+  // From these to the ends of their lists.
+  bool SameInstrs(InstrId a, InstrId b) {
+    while (a && b) {
+      const ir::Instr& first = a_[a];
+      const ir::Instr& second = b_[b];
+      uint64_t other_bits = 0;
+      for (uint32_t i = 0; i < ir::kMaxComponents; ++i) other_bits |= first.constant[i] ^ second.constant[i];
+      if (first.op != second.op || first.shape != second.shape || other_bits != 0 ||
+          first.num_srcs != second.num_srcs || !Same(first.attrs, second.attrs) ||
+          (first.op != ir::Op::kPhi && !SameSources(first, second))) {
+        difference_ = "an instruction " + std::string(first.info().name);
+        return false;
+      }
+      if (first.op == ir::Op::kPhi) phis_.emplace_back(&first, &second);
+      values_.Add(std::exchange(a, first.next), std::exchange(b, second.next));
     }
-    if (!same) difference_ = "an instruction " + std::string(first.info().name);
-    return same;
+    return !a && !b;
   }
 
-  bool Same(ir::Attributes a, const ir::Attributes& b) {
-    return Same(std::exchange(a.type, b.type), b.type) &&
-           in_a_.variables[std::exchange(a.var, b.var)] == in_b_.variables[b.var] &&
-           in_a_.functions[std::exchange(a.callee, b.callee)] == in_b_.functions[b.callee] && a == b;
+  [[gnu::always_inline]] bool SameSources(const ir::Instr& a, const ir::Instr& b) const {
+    for (uint32_t i = 0; i < a.num_srcs; ++i) {
+      const ir::Src& x = a_[a.src_id(i)];
+      const ir::Src& y = b_[b.src_id(i)];
+      if (!values_.Holds(x.value, y.value) || !blocks_.Holds(x.predecessor, y.predecessor)) return false;
+      static_assert(std::endian::native == std::endian::little);
+      const uint32_t read = a.kind() == ir::OpKind::kAlu ? ComponentsRead(a, i) : 0;
+      const uint32_t other_bits = std::bit_cast<uint32_t>(x.swizzle) ^ std::bit_cast<uint32_t>(y.swizzle);
+      if ((other_bits & ir::BitMask(8 * read)) != 0) return false;
+    }
+    return true;
+  }
+
+  [[gnu::always_inline]] bool Same(const ir::Attributes& a, const ir::Attributes& b) {
+    constexpr auto kBit = [](ir::Attribute attribute) { return 1U << std::to_underlying(attribute); };
+    constexpr uint32_t kHandles = kBit(ir::Attribute::kType) | kBit(ir::Attribute::kVar) | kBit(ir::Attribute::kCallee);
+    return (DifferingAttributes(a, b) & ~kHandles) == 0 && (a.type ? Same(a.type, b.type) : !b.type) &&
+           variables_.Holds(a.var, b.var) && functions_.Holds(a.callee, b.callee);
   }
 
   const ir::Shader& a_;
   const ir::Shader& b_;
-  const ir::Numbering in_a_;
-  const ir::Numbering in_b_;
+  Pairing<ir::Function> functions_;
+  Pairing<ir::Variable> variables_;
+  Pairing<ir::Node> blocks_;
+  Pairing<ir::Instr> values_;
+  // Their sources may come later, and so are compared last.
+  std::vector<std::pair<const ir::Instr*, const ir::Instr*>> phis_;
   ir::IdMap<TypeId, TypeId> matched_types_;
   std::string difference_ = "the functions' outline";
 };

@@ -7,8 +7,8 @@
 
 namespace shrike::validate {
 
-// The first part in which two valid shaders differ, handles apart, in a few fixed words. It compares declarations and
-// attributes with their defaulted operator==, so it sees a field that the printer and the serializer both forgot.
+// The first part in which two valid shaders differ, handles apart, in a few fixed words. It compares every member of
+// declarations and attributes, so it sees a field that the printer and the serializer both forgot.
 std::optional<std::string> FindDifference(const ir::Shader& a, const ir::Shader& b);
 
 }  // namespace shrike::validate

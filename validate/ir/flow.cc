@@ -1,6 +1,7 @@
-#include <algorithm>
+// Dominance is worked out here on its own, so that a fault in the analysis that the passes use cannot hide itself.
+#include <utility>
+#include <vector>
 
-#include "compiler/analysis/dominance.h"
 #include "compiler/ir/walk.h"
 #include "validate/ir/checks.h"
 
@@ -16,48 +17,124 @@ bool MayHavePhis(const ir::Shader& shader, NodeId block) {
   return shader[block].previous || shader[shader[block].parent].kind == ir::NodeKind::kLoop;
 }
 
-void CheckOrder(const ir::Shader& shader, InstrId id, ErrorList& errors) {
-  const ir::Instr& instr = shader[id];
+void CheckPlace(const ir::Shader& shader, InstrId id, const ir::Instr& instr, ErrorList& errors) {
   if (instr.op == Op::kPhi) {
     errors.Require(!instr.previous || shader[instr.previous].op == Op::kPhi, id, "phis must come first in their block");
     errors.Require(MayHavePhis(shader, instr.block), id,
                    "a phi stands only after an if or a loop, or at a loop's head");
-  } else if (instr.kind() == ir::OpKind::kJump) {
+  } else {
     errors.Require(!instr.next && !shader[instr.block].next, id, "a jump must end the last block of its list");
     errors.Require(instr.op == Op::kReturn || EnclosingLoop(shader, instr.block), id,
                    "this jump needs a loop around it");
   }
 }
 
-bool CheckPhiEdges(const ir::Shader& shader, const analysis::Dominance& dominance, InstrId phi, ErrorList& errors) {
-  std::vector<NodeId> named;
-  named.reserve(shader[phi].num_srcs);
-  for (uint32_t i = 0; i < shader[phi].num_srcs; ++i) named.push_back(shader.src(phi, i).predecessor);
-  std::ranges::sort(named, {}, [&](NodeId block) { return dominance.index(block); });
-  return errors.Require(std::ranges::equal(named, dominance.predecessors(shader[phi].block)), phi,
-                        "a phi must have one source for each predecessor");
-}
+// Blocks go by their index in the outline. Only a back edge leads to one that is not later, and it changes no
+// dominator.
+class FlowGraph {
+ public:
+  FlowGraph(const ir::Shader& shader, const Outline& outline) : outline_(outline), blocks_(outline.blocks.size()) {
+    for (uint32_t index = 0; index < blocks_.size(); ++index) {
+      if (index == 0 || outline.blocks[index].function != outline.blocks[index - 1].function) {
+        blocks_[index].dominator = index;
+      }
+      const auto [first, second] = Successors(shader, outline.blocks[index].id);
+      blocks_[index].successor = outline.Find(first);
+      if (first) AddEdge(index, outline.Find(first));
+      if (second) AddEdge(index, outline.Find(second));
+    }
+    NumberTrees();
+  }
+
+  bool Dominates(uint32_t a, uint32_t b) const {
+    if (!reachable(b)) return a <= b && outline_.blocks[a].function == outline_.blocks[b].function;
+    return blocks_[b].preorder - blocks_[a].preorder < blocks_[a].subtree;
+  }
+
+  // No phi stands in an else-arm's first block, which is the only second successor.
+  bool NamesEachPredecessor(const ir::Shader& shader, const Outline::Instr& phi) {
+    for (uint32_t i = 0; i < phi.node->num_srcs; ++i) {
+      const uint32_t named = outline_.Find(shader[phi.node->src_id(i)].predecessor);
+      if (named == Outline::kAbsent || blocks_[named].successor != phi.block) return false;
+      if (std::exchange(blocks_[named].named_by, phi.id) == phi.id) return false;
+    }
+    return phi.node->num_srcs == blocks_[phi.block].predecessors;
+  }
+
+ private:
+  struct Block {
+    uint32_t successor = Outline::kAbsent;
+    uint32_t predecessors = 0;
+    // Itself for a function's first block, and absent for one that nothing reaches.
+    uint32_t dominator = Outline::kAbsent;
+    // It dominates the blocks numbered from `preorder`, `subtree` of them.
+    uint32_t preorder = 0;
+    uint32_t subtree = 0;
+    uint32_t next_child = 0;
+    InstrId named_by;
+  };
+
+  bool reachable(uint32_t block) const { return blocks_[block].dominator != Outline::kAbsent; }
+
+  void AddEdge(uint32_t from, uint32_t to) {
+    ++blocks_[to].predecessors;
+    if (to <= from || !reachable(from)) return;
+    uint32_t other = reachable(to) ? blocks_[to].dominator : from;
+    while (from != other) {
+      uint32_t& later = from > other ? from : other;
+      later = blocks_[later].dominator;
+    }
+    blocks_[to].dominator = from;
+  }
+
+  void NumberTrees() {
+    for (uint32_t index = blocks_.size(); index-- > 0;) {
+      Block& block = blocks_[index];
+      if (!reachable(index)) continue;
+      ++block.subtree;
+      if (block.dominator != index) blocks_[block.dominator].subtree += block.subtree;
+    }
+    for (uint32_t index = 0; index < blocks_.size(); ++index) {
+      Block& block = blocks_[index];
+      if (!reachable(index)) continue;
+      uint32_t& next = blocks_[block.dominator].next_child;
+      block.preorder = block.dominator == index ? index : std::exchange(next, next + block.subtree);
+      block.next_child = block.preorder + 1;
+    }
+  }
+
+  const Outline& outline_;
+  std::vector<Block> blocks_;
+};
 
 }  // namespace
 
-void CheckFlow(const ir::Shader& shader, ErrorList& errors) {
-  const std::vector<InstrId> instrs = AllInstrsAndConditions(shader);
-  for (const InstrId instr : instrs) CheckOrder(shader, instr, errors);
+void CheckFlow(const ir::Shader& shader, const Outline& outline, ErrorList& errors) {
+  std::vector<const Outline::Instr*> phis;
+  phis.reserve(outline.instrs.size());
+  for (const Outline::Instr& instr : outline.instrs) {
+    const ir::OpKind kind = instr.node->kind();
+    if (kind != ir::OpKind::kPhi && kind != ir::OpKind::kJump) continue;
+    CheckPlace(shader, instr.id, *instr.node, errors);
+    if (kind == ir::OpKind::kPhi) phis.push_back(&instr);
+  }
   if (!errors.empty()) return;
 
-  const analysis::Dominance dominance(shader);
-  std::vector<uint8_t> seen(shader.instr_limit());
-  for (const InstrId instr : instrs) {
-    const bool is_phi = shader[instr].op == Op::kPhi;
-    const bool edges_known = !is_phi || CheckPhiEdges(shader, dominance, instr, errors);
-    for (uint32_t i = 0; edges_known && i < shader[instr].num_srcs; ++i) {
-      const ir::Value value = shader.operand(instr, i);
-      if (!value) continue;
-      const bool dominated = (is_phi || seen[value.index] != 0) &&
-                             dominance.Dominates(shader[value].block, UseBlock(shader, shader[instr].src_id(i)));
-      errors.Require(dominated, {instr, i}, "the definition must dominate this use");
-    }
-    seen[instr.index] = 1;
+  FlowGraph graph(shader, outline);
+  for (const Outline::Instr* phi : phis) {
+    errors.Require(graph.NamesEachPredecessor(shader, *phi), phi->id,
+                   "a phi must have one source for each predecessor");
+  }
+  if (!errors.empty()) return;
+
+  for (const auto& [user, position, src] : outline.srcs) {
+    if (!src->value) continue;
+    const Outline::Instr& use = outline.instrs[user];
+    const uint32_t definition = outline.Find(src->value);
+    const bool is_phi = use.node->op == Op::kPhi;
+    const uint32_t block = is_phi ? outline.Find(src->predecessor) : use.block;
+    errors.Require((is_phi || definition < user) && graph.Dominates(outline.instrs[definition].block, block),
+                   {use.id, position}, "the definition must dominate this use");
   }
 }
 

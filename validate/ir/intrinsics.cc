@@ -74,7 +74,8 @@ class InstrChecker {
   }
 
   void CheckLeaf(ir::Shape shape) {
-    Require(TypeAt(0).is_leaf() && TypeAt(0).shape() == shape, "the value must have the shape of the deref's type");
+    const ir::Type& type = TypeAt(0);
+    Require(type.is_leaf() && type.shape() == shape, "the value must have the shape of the deref's type");
   }
 
   void CheckWritable(Mode mode) {
@@ -244,16 +245,19 @@ void CheckNoRecursion(const ir::Shader& shader, const ir::IdMap<FunctionId, std:
 
 }  // namespace
 
-void CheckIntrinsics(const ir::Shader& shader, ErrorList& errors) {
+void CheckIntrinsics(const ir::Shader& shader, const Outline& outline, ErrorList& errors) {
   ir::IdMap<FunctionId, std::vector<FunctionId>> callees;
-  for (const FunctionId function : shader.functions.ids()) {
-    for (const InstrId id : AllInstrs(shader, shader[function].body)) {
-      const ir::OpKind kind = shader[id].kind();
-      if (kind == ir::OpKind::kDeref && !InstrChecker(shader, function, id, errors).CheckDeref()) return;
-      if (kind == ir::OpKind::kIntrinsic || kind == ir::OpKind::kCall)
-        InstrChecker(shader, function, id, errors).CheckOther();
-      if (kind == ir::OpKind::kCall) callees[function].push_back(shader[id].attrs.callee);
+  for (const auto& [id, block, instr] : outline.instrs) {
+    const ir::OpKind kind = instr->kind();
+    if (kind != ir::OpKind::kDeref && kind != ir::OpKind::kIntrinsic && kind != ir::OpKind::kCall) continue;
+    const FunctionId function = outline.blocks[block].function;
+    InstrChecker checker(shader, function, id, errors);
+    if (kind != ir::OpKind::kDeref) {
+      checker.CheckOther();
+    } else if (!checker.CheckDeref()) {
+      return;
     }
+    if (kind == ir::OpKind::kCall) callees[function].push_back(instr->attrs.callee);
   }
   if (errors.empty()) CheckNoRecursion(shader, callees, errors);
 }

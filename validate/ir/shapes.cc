@@ -1,7 +1,7 @@
 #include <algorithm>
+#include <bit>
 
 #include "compiler/ir/query.h"
-#include "compiler/ir/walk.h"
 #include "validate/ir/checks.h"
 
 namespace shrike::validate {
@@ -16,7 +16,7 @@ using ir::Shape;
 // Matches the operands of one instruction against their types, remembering the size and count that they share.
 class Matcher {
  public:
-  bool Match(const OperandType& type, Shape shape) {
+  [[gnu::always_inline]] bool Match(const OperandType& type, Shape shape) {
     if (type.kind == OperandType::Kind::kVoid) return shape == ir::kNoResult;
     if (type.kind == OperandType::Kind::kDeref) return shape == ir::kPointer;
     return ir::IsBitSize(shape.bits) && (type.sizes & shape.bits) != 0 && shape.components - 1u < ir::kMaxComponents &&
@@ -35,23 +35,24 @@ class Matcher {
 
 void CheckAttributes(const ir::Instr& instr, InstrId id, ErrorList& errors) {
   static constexpr ir::Attributes kDefaults{};
-  if (instr.attrs == kDefaults) return;
-  for (const ir::AttributeInfo& info : ir::AllAttributes()) {
-    const uint32_t value = instr.attrs.Get(info.attribute);
-    const bool valid = instr.info().has(info.attribute) ? value <= info.max : value == kDefaults.Get(info.attribute);
-    errors.Require(valid, id, "this op cannot have this value of '{}'", info.name);
+  for (uint32_t present = DifferingAttributes(instr.attrs, kDefaults); present != 0; present &= present - 1) {
+    const ir::AttributeInfo& info = Info(static_cast<ir::Attribute>(std::countr_zero(present)));
+    errors.Require(instr.info().has(info.attribute) && instr.attrs.Get(info.attribute) <= info.max, id,
+                   "this op cannot have this value of '{}'", info.name);
   }
 }
 
 void CheckConstant(const ir::Instr& instr, InstrId id, ErrorList& errors) {
-  for (uint32_t i = 0; i < ir::kMaxComponents; ++i) {
-    const uint64_t mask = instr.op == Op::kConst && i < instr.shape.components ? ir::BitMask(instr.shape.bits) : 0;
-    errors.Require((instr.constant[i] & ~mask) == 0, id, "constant bits are set outside the value");
-  }
+  const uint32_t components = instr.op == Op::kConst ? instr.shape.components : 0;
+  const uint64_t outside = ~ir::BitMask(instr.shape.bits);
+  uint64_t stray = 0;
+  for (uint32_t i = 0; i < ir::kMaxComponents; ++i)
+    stray |= instr.constant[i] & (i < components ? outside : UINT64_MAX);
+  errors.Require(stray == 0, id, "constant bits are set outside the value");
 }
 
-void CheckSrc(const ir::Shader& shader, InstrId id, uint32_t position, Matcher& matcher, ErrorList& errors) {
-  const ir::Instr& instr = shader[id];
+void CheckSrc(const ir::Shader& shader, InstrId id, const ir::Instr& instr, uint32_t position, Matcher& matcher,
+              ErrorList& errors) {
   const ir::OpInfo& info = instr.info();
   const ir::Src& src = shader[instr.src_id(position)];
   const Subject subject(id, position);
@@ -64,11 +65,12 @@ void CheckSrc(const ir::Shader& shader, InstrId id, uint32_t position, Matcher& 
   Shape shape = shader.shape(src.value);
   if (info.kind == OpKind::kAlu) {
     const auto read = std::span(src.swizzle).first(ComponentsRead(instr, position));
-    errors.Require(std::ranges::max(read) < shape.components, subject,
+    errors.Require((read.size() == 1 ? read[0] : std::ranges::max(read)) < shape.components, subject,
                    "the swizzle reads past the value's last component");
     shape.components = read.size();
   } else {
-    errors.Require(src.swizzle == ir::kIdentitySwizzle, subject, "only ALU sources have a swizzle");
+    errors.Require(std::bit_cast<uint32_t>(src.swizzle) == std::bit_cast<uint32_t>(ir::kIdentitySwizzle), subject,
+                   "only ALU sources have a swizzle");
   }
   const bool fits = has_row ? matcher.Match(info.srcs[position], shape) : instr.op != Op::kPhi || shape == instr.shape;
   errors.Require(fits, subject, "this source cannot be {}x{}", shape.bits, shape.components);
@@ -76,9 +78,9 @@ void CheckSrc(const ir::Shader& shader, InstrId id, uint32_t position, Matcher& 
 
 }  // namespace
 
-void CheckShapes(const ir::Shader& shader, ErrorList& errors) {
-  for (const InstrId id : AllInstrsAndConditions(shader)) {
-    const ir::Instr& instr = shader[id];
+void CheckShapes(const ir::Shader& shader, const Outline& outline, ErrorList& errors) {
+  for (const auto& [id, block, node] : outline.instrs) {
+    const ir::Instr& instr = *node;
     const ir::OpInfo& info = instr.info();
     CheckAttributes(instr, id, errors);
     CheckConstant(instr, id, errors);
@@ -89,7 +91,7 @@ void CheckShapes(const ir::Shader& shader, ErrorList& errors) {
                         "this op has {} sources", info.num_srcs)) {
       continue;
     }
-    for (uint32_t i = 0; i < instr.num_srcs; ++i) CheckSrc(shader, id, i, matcher, errors);
+    for (uint32_t i = 0; i < instr.num_srcs; ++i) CheckSrc(shader, id, instr, i, matcher, errors);
   }
 }
 

@@ -108,9 +108,9 @@ void CheckTexture(const ir::Shader& shader, InstrId id, ErrorList& errors) {
 
 }  // namespace
 
-void CheckTextures(const ir::Shader& shader, ErrorList& errors) {
-  for (const InstrId id : AllInstrs(shader)) {
-    if (shader[id].kind() == ir::OpKind::kTexture) CheckTexture(shader, id, errors);
+void CheckTextures(const ir::Shader& shader, const Outline& outline, ErrorList& errors) {
+  for (const Outline::Instr& instr : outline.instrs) {
+    if (instr.node->kind() == ir::OpKind::kTexture) CheckTexture(shader, instr.id, errors);
   }
 }
 

@@ -1,67 +1,80 @@
-// Nodes are taken apart by structured bindings, so that a new member cannot be forgotten here.
+// Nodes are compared as bytes, and declarations are taken apart by structured bindings or have a defaulted operator==,
+// so that a new member cannot be forgotten here.
 #include "validate/ir/untouched.h"
 
 #include <algorithm>
-#include <bit>
+#include <cstring>
 #include <tuple>
 
 namespace shrike::validate {
 namespace {
-
-auto MembersOf(const ir::Src& src) {
-  const auto& [value, swizzle, predecessor, user, previous_use, next_use] = src;
-  return std::tuple(value, std::bit_cast<uint32_t>(swizzle), predecessor, user, previous_use, next_use);
-}
-
-auto MembersOf(const ir::Instr& instr) {
-  const auto& [op, shape, attrs, constant, block, previous, next, first_use, first_src, num_srcs] = instr;
-  return std::tie(op, shape, attrs, constant[0], constant[1], constant[2], constant[3], block, previous, next,
-                  first_use, first_src, num_srcs);
-}
-
-auto MembersOf(const ir::Node& node) {
-  const auto& [kind, arm, parent, previous, next, first_instr, last_instr, arms, condition, function] = node;
-  return std::tie(kind, arm, parent, previous, next, first_instr, last_instr, arms[0].first, arms[0].last,
-                  arms[1].first, arms[1].last, condition, function);
-}
 
 auto MembersOf(const ir::Param& param) {
   const auto& [shape, mode, type] = param;
   return std::tie(shape, mode, type);
 }
 
-template <typename T>
-bool IsSameNode(const ir::Shader& a, const ir::Shader& b, ir::Id<T> id) {
-  return a.alive(id) == b.alive(id) && (!a.alive(id) || MembersOf(a[id]) == MembersOf(b[id]));
-}
-
-bool HaveSameDeclarations(const ir::Shader& a, const ir::Shader& b) {
-  const std::vector<ir::VarId> variables = a.variables.ids();
-  const std::vector<ir::FunctionId> functions = a.functions.ids();
-  const auto same_param = [](const ir::Param& x, const ir::Param& y) { return MembersOf(x) == MembersOf(y); };
-  const auto same_function = [&](ir::FunctionId id) {
-    const auto& [name, params, body] = a[id];
-    return name == b[id].name && body == b[id].body && std::ranges::equal(params, b[id].params, same_param);
-  };
-  return a.info == b.info && a.entry == b.entry && variables == b.variables.ids() && functions == b.functions.ids() &&
-         std::ranges::all_of(variables, [&](ir::VarId var) { return a[var] == b[var]; }) &&
-         std::ranges::all_of(functions, same_function);
+bool IsSameFunction(const ir::Function& a, const ir::Function& b) {
+  const auto& [name, params, body] = a;
+  return name == b.name && body == b.body && std::ranges::equal(params, b.params, {}, MembersOf, MembersOf);
 }
 
 }  // namespace
 
-bool IsUntouched(const ir::Shader& copy, const ir::Shader& shader) {
-  if (copy.instr_limit() != shader.instr_limit() || copy.node_limit() != shader.node_limit()) return false;
-  for (ir::NodeId node = {0}; node.index < copy.node_limit(); ++node.index) {
-    if (!IsSameNode(copy, shader, node)) return false;
+template <typename T>
+Snapshot::Image<T>::Image(const ir::Shader& shader, ir::Id<T> node) : id(node) {
+  static_assert(sizeof(words) == sizeof(T));
+  std::memcpy(words.data(), &shader[node], sizeof(T));
+}
+
+[[gnu::flatten]] Snapshot::Snapshot(const ir::Shader& shader)
+    : info_(shader.info), entry_(shader.entry), instr_limit_(shader.instr_limit()), node_limit_(shader.node_limit()) {
+  const std::vector<ir::VarId> variables = shader.variables.ids();
+  variables_.reserve(variables.size());
+  for (const ir::VarId var : variables) variables_.emplace_back(var, shader[var]);
+  for (const ir::FunctionId function : shader.functions.ids()) functions_.emplace_back(function, shader[function]);
+
+  nodes_.reserve(node_limit_);
+  for (ir::NodeId node = {0}; node.index < node_limit_; ++node.index) {
+    if (shader.alive(node)) nodes_.emplace_back(shader, node);
   }
-  for (ir::InstrId instr = {0}; instr.index < copy.instr_limit(); ++instr.index) {
-    if (!IsSameNode(copy, shader, instr)) return false;
-    for (uint32_t i = 0; copy.alive(instr) && i < copy[instr].num_srcs; ++i) {
-      if (!IsSameNode(copy, shader, copy[instr].src_id(i))) return false;
-    }
+  // Many slots may be erased, in no pattern, so they are passed over without a branch.
+  std::vector<ir::InstrId> instrs(instr_limit_);
+  size_t alive = 0;
+  for (ir::InstrId instr = {0}; instr.index < instr_limit_; ++instr.index) {
+    instrs[alive] = instr;
+    alive += shader.alive(instr) ? 1 : 0;
   }
-  return HaveSameDeclarations(copy, shader);
+  instrs.resize(alive);
+  instrs_.reserve(alive);
+  srcs_.reserve(2 * alive);
+  for (const ir::InstrId id : instrs) {
+    const ir::Instr& instr = shader[id];
+    instrs_.emplace_back(shader, id);
+    for (uint32_t i = 0; i < instr.num_srcs; ++i) srcs_.emplace_back(shader, instr.src_id(i));
+  }
+}
+
+template <typename T>
+bool Snapshot::AreUntouched(const std::vector<Image<T>>& images, const ir::Shader& shader) {
+  uint64_t changed = 0;
+  for (const auto& [id, words] : images) {
+    if (!shader.alive(id)) return false;
+    const Image<T> now(shader, id);
+    for (size_t i = 0; i < words.size(); ++i) changed |= words[i] ^ now.words[i];
+  }
+  return changed == 0;
+}
+
+bool Snapshot::IsUntouched(const ir::Shader& shader) const {
+  const auto same_variable = [&](const auto& old, ir::VarId id) { return old.first == id && old.second == shader[id]; };
+  const auto same_function = [&](const auto& old, ir::FunctionId id) {
+    return old.first == id && IsSameFunction(old.second, shader[id]);
+  };
+  return instr_limit_ == shader.instr_limit() && node_limit_ == shader.node_limit() && info_ == shader.info &&
+         entry_ == shader.entry && std::ranges::equal(variables_, shader.variables.ids(), same_variable) &&
+         std::ranges::equal(functions_, shader.functions.ids(), same_function) && AreUntouched(nodes_, shader) &&
+         AreUntouched(instrs_, shader) && AreUntouched(srcs_, shader);
 }
 
 }  // namespace shrike::validate

@@ -37,10 +37,11 @@ void ErrorList::Add(Subject subject, fmt::string_view rule, fmt::format_args arg
 
 std::optional<IrErrors> ValidateIr(const ir::Shader& shader) {
   ErrorList errors;
-  for (const auto check :
-       {CheckTree, CheckUseLists, CheckDeclarations, CheckFlow, CheckShapes, CheckIntrinsics, CheckTextures}) {
-    check(shader, errors);
-    if (!errors.empty()) return Report(shader, errors, check != CheckTree);
+  const Outline outline = CheckTree(shader, errors);
+  if (!errors.empty()) return Report(shader, errors, /*printable=*/false);
+  for (const auto check : {CheckUseLists, CheckDeclarations, CheckFlow, CheckShapes, CheckIntrinsics, CheckTextures}) {
+    check(shader, outline, errors);
+    if (!errors.empty()) return Report(shader, errors, /*printable=*/true);
   }
   return std::nullopt;
 }

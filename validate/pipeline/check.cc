@@ -5,6 +5,7 @@
 
 #include "compiler/analysis/analyses.h"
 #include "compiler/ir/text.h"
+#include "validate/ir/untouched.h"
 #include "validate/machine/allocation.h"
 #include "validate/machine/validator.h"
 #include "validate/pipeline/checked_shader.h"
@@ -41,6 +42,7 @@ class Pipeline {
     blame_.Enter(OriginOf(job_.program));
     ir::Shader shader = Unwrap(ToIr(job_.program));
     RequireValid(shader, OriginOf(job_.program), blame_);
+    Snapshot valid(shader);
     analysis::Analyses analyses(shader);
     std::unique_ptr<Judge> moved;
     const auto judge = [&]() -> Judge& { return moved ? *moved : judge_; };
@@ -52,7 +54,10 @@ class Pipeline {
       blame_.Enter(step.pass->name);
       passes::RewriteLog log;
       const bool changed = RunStep(step, shader, analyses, log, &*state);
-      RequireValid(shader, step.pass->name, blame_);
+      if (changed || !valid.IsUntouched(shader)) {
+        RequireValid(shader, step.pass->name, blame_);
+        valid = Snapshot(shader);
+      }
       if (before) moved = std::make_unique<Judge>(judge().Across(*step.pass, *before, shader));
       return changed;
     });

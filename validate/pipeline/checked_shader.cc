@@ -3,7 +3,6 @@
 #include "compiler/analysis/analyses.h"
 #include "compiler/ir/text.h"
 #include "validate/finding/diff.h"
-#include "validate/ir/untouched.h"
 #include "validate/pipeline/compile.h"
 
 namespace shrike::validate {
@@ -53,8 +52,7 @@ bool CheckedShader::CheckStep(const Step& step, RewriteLog& log) {
   analyses.Compute(pass.preserves);
   const SharedState state = judge_->state();
   const bool changed = RunStep(step, shader_, analyses, log, &*state);
-  // Most steps touch nothing, and that is far quicker to see than that the shader is valid and has the same bytes.
-  if (changed || !IsUntouched(*checked_, shader_)) {
+  if (changed || !checked_->IsUntouched(shader_)) {
     RequireValid(shader_, pass.name, blame_);
     if (!changed && serialize_(shader_) != bytes_)
       break_contract("no change", "it changed the shader, and said that it had not");
@@ -77,7 +75,7 @@ void CheckedShader::AdvanceAcrossState(const passes::Pass& pass) {
   auto next = std::make_shared<Judge>(judge_->Across(pass, ir::Deserialize(bytes_).value(), shader_));
   runs_ = next->RunIr(shader_, pass.name, nullptr);
   bytes_ = std::move(bytes);
-  checked_ = std::make_shared<const ir::Shader>(shader_);
+  checked_ = std::make_shared<const Snapshot>(shader_);
   own_judge_ = std::move(next);
   judge_ = own_judge_.get();
 }
@@ -87,7 +85,7 @@ void CheckedShader::Advance(std::string_view producer, bool exact) {
   Bytes bytes = RoundTrip(shader_, blame_, serialize_);
   runs_ = judge_->RunIr(shader_, producer, exact ? &runs_ : nullptr);
   bytes_ = std::move(bytes);
-  checked_ = std::make_shared<const ir::Shader>(shader_);
+  checked_ = std::make_shared<const Snapshot>(shader_);
 }
 
 // Finds the shortest run of the step's rewrites that fails in the same way. The last of them is guilty.

@@ -9,6 +9,7 @@
 
 #include "compiler/ir/shader.h"
 #include "compiler/passes/pass.h"
+#include "validate/ir/untouched.h"
 #include "validate/pipeline/judge.h"
 #include "validate/pipeline/round_trip.h"
 
@@ -43,8 +44,8 @@ class CheckedShader {
   Blame& blame_;
   Serializer serialize_;
   ir::Shader shader_;
-  // A copy from the last change.
-  std::shared_ptr<const ir::Shader> checked_;
+  // From the last change.
+  std::shared_ptr<const Snapshot> checked_;
   Bytes bytes_;
   Judge::Runs runs_;
 };

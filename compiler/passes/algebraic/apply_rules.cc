@@ -2,6 +2,7 @@
 // each through the swizzles on the way down, so constants may differ from one component to the next.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <vector>
 
 #include "compiler/analysis/value_ranges.h"
@@ -103,16 +104,25 @@ class Application {
     exact_ |= shader_[operand.value].attrs.exact;
     for (uint32_t i = 0; i < term.children().size(); ++i) {
       const ir::Src& src = shader_.src(operand.value, i);
-      Operand source(src.value, {}, components_);
-      for (uint32_t c = 0; c < components_; ++c) source.swizzle[c] = src.swizzle[operand.swizzle[c]];
+      const Operand source(src.value, Compose(src.swizzle, operand.swizzle), components_);
       if (!Match(term.operands[variant_.OperandFor(index, i)], source)) return false;
     }
     return true;
   }
 
+  // In a register: a word that is stored byte by byte is slow to read back.
+  ir::Swizzle Compose(const ir::Swizzle& source, const ir::Swizzle& read) const {
+    uint32_t packed = 0;
+    for (uint32_t c = 0; c < components_; ++c) packed |= uint32_t{source[read[c]]} << (8 * c);
+    return std::bit_cast<ir::Swizzle>(packed);
+  }
+
   bool MatchVariable(const Term& term, Operand operand) {
     Operand& bound = variables_[term.number];
-    if (!bound.value) bound = operand;
+    if (!bound.value) {
+      bound = operand;
+      if (!term.constant) return true;
+    }
     return AllComponents([&](uint32_t component) {
       if (!term.constant) return Resolve(shader_, operand, component) == Resolve(shader_, bound, component);
       const std::optional<uint64_t> value = ResolveConstant(shader_, operand, component);

@@ -1,11 +1,12 @@
 // A discrimination tree (McCune, "Experiments with Discrimination-Tree Indexing and Path Indexing for Term Retrieval").
 // Each variant of each pattern is spelled out in preorder, and the spellings share a trie. A search follows, at each
-// value, both the edge of its op and the edge that skips it.
+// value, both the edge of its op and the edge that skips it. The commonest literals have edges of their own.
 #include "compiler/passes/algebraic/rule_set.h"
 
 #include <algorithm>
 #include <array>
 
+#include "compiler/ir/query.h"
 #include "compiler/passes/common/scalar.h"
 
 namespace shrike::passes {
@@ -13,6 +14,23 @@ namespace {
 
 using ir::Op;
 using Edge = std::pair<Op, uint32_t>;
+
+// The keys of the literals -1, 0 and 1 come after those of all ops.
+constexpr Op LiteralKey(int64_t literal) { return static_cast<Op>(UINT16_MAX - 1 + literal); }
+constexpr bool HasLiteralKey(int64_t literal) { return literal >= -1 && literal <= 1; }
+
+Op KeyOf(const Term& term) {
+  const auto literal = static_cast<int64_t>(term.number);
+  if (term.kind == Term::Kind::kInteger && HasLiteralKey(literal)) return LiteralKey(literal);
+  return term.constant ? Op::kConst : term.op;
+}
+
+// Whether the value may be that literal. Only a plain scalar is ruled out here.
+bool MayBeLiteral(const ir::Instr& value, Op key) {
+  if (value.op != Op::kConst || value.shape.components != 1 || value.shape.bits == 1) return true;
+  const int64_t number = ir::SignExtend(value.constant[0], value.shape.bits);
+  return HasLiteralKey(number) && LiteralKey(number) == key;
+}
 
 uint64_t CommutativeTerms(const Rule& rule) {
   uint64_t terms = 0;
@@ -38,20 +56,24 @@ struct RuleSet::Search {
 
   void Visit(const Node& node, const Pending* pending) const {
     if (pending == nullptr) {
-      found.insert(found.end(), node.variants.begin(), node.variants.end());
+      for (const Variant& variant : node.variants) found.push_back(variant);
       return;
     }
     if (node.any != 0) Visit(nodes[node.any], pending->next);
+    if (node.by_op.empty()) return;
 
     // A move may carry constants.
     const ir::Instr& instr = shader[pending->value];
     const Op op = IsMove(instr.op) ? Op::kConst : instr.op;
-    const auto edge = std::ranges::lower_bound(node.by_op, op, {}, &Edge::first);
+    for (size_t i = node.by_op.size(); op == Op::kConst && i-- > 0 && node.by_op[i].first >= LiteralKey(-1);) {
+      if (MayBeLiteral(instr, node.by_op[i].first)) Visit(nodes[node.by_op[i].second], pending->next);
+    }
+    const auto edge = std::ranges::find_if(node.by_op, [&](const Edge& other) { return other.first >= op; });
     if (edge == node.by_op.end() || edge->first != op) return;
     std::array<Pending, 4> sources;
     const Pending* rest = pending->next;
     for (uint32_t i = op == Op::kConst ? 0 : instr.num_srcs; i-- > 0; rest = &sources[i]) {
-      sources[i] = {shader.operand(pending->value, i), rest};
+      sources[i] = {shader[instr.src_id(i)].value, rest};
     }
     Visit(nodes[edge->second], rest);
   }
@@ -85,7 +107,7 @@ uint32_t RuleSet::Insert(uint32_t node, Variant variant, TermIndex index) {
   const Term& term = rules_[variant.rule].terms[index];
   uint32_t* link = &nodes_[node].any;
   if (term.kind == Term::Kind::kOp || term.constant) {
-    const Op op = term.constant ? Op::kConst : term.op;
+    const Op op = KeyOf(term);
     std::vector<Edge>& edges = nodes_[node].by_op;
     auto edge = std::ranges::lower_bound(edges, op, {}, &Edge::first);
     if (edge == edges.end() || edge->first != op) edge = edges.insert(edge, {op, 0});

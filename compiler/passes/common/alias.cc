@@ -218,7 +218,9 @@ void AliasAnalysis::Gather(ir::NodeId parent, MemoryEffects& effects) {
     for (const ir::NodeId child : Children(shader_, parent, arm)) {
       if (shader_[child].kind == ir::NodeKind::kIf) Gather(child, effects);
       if (shader_[child].kind == ir::NodeKind::kLoop) add(EffectsOfLoop(child));
-      for (const ir::InstrId instr : Instrs(shader_, child)) add(EffectsOf(instr));
+      for (const ir::InstrId instr : Instrs(shader_, child)) {
+        if (!shader_[instr].info().is(ir::op_property::kPure)) add(EffectsOf(instr));
+      }
     }
   }
 }

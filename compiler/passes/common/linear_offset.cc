@@ -8,6 +8,8 @@ namespace shrike::passes {
 
 LinearOffsets::LinearOffsets(const ir::Shader& shader) : shader_(shader) {
   using enum ir::Op;
+  // The table grows once.
+  computed_[{shader.instr_limit()}].reset();
   for (const ir::InstrId id : AllInstrs(shader)) {
     const ir::Op op = shader[id].op;
     const ir::Shape shape = shader.shape(id);

@@ -14,6 +14,7 @@
 #include "compiler/passes/common/deref.h"
 #include "compiler/passes/common/layout.h"
 #include "compiler/passes/memory/memory.h"
+#include "compiler/passes/property.h"
 
 namespace shrike::passes {
 namespace {
@@ -126,6 +127,7 @@ class MemoryForwarder {
 
   void Visit(InstrId id, Facts& facts) {
     const ir::Instr& instr = shader_[id];
+    if (instr.info().is(ir::op_property::kPure)) return;
     const bool plain = instr.attrs.access == ir::Access::kPlain;
     if (plain && (instr.op == Op::kLoadDeref || instr.op == Op::kCopyDeref)) {
       while (ReadOriginal(id, facts)) changed_ = true;
@@ -247,6 +249,9 @@ class MemoryForwarder {
 
 }  // namespace
 
-bool OptCopyPropVars(PassContext& context) { return MemoryForwarder(context).Run(); }
+bool OptCopyPropVars(PassContext& context) {
+  const bool tracks_values = context.options[0] != 0;
+  return (tracks_values || !Holds(Property::kNoCopies, context.shader)) && MemoryForwarder(context).Run();
+}
 
 }  // namespace shrike::passes

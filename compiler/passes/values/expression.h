@@ -11,12 +11,10 @@
 namespace shrike::passes {
 
 // A source as one number: the value, and the part of the swizzle that is read.
-inline uint64_t SourceKey(const ir::Shader& shader, ir::InstrId id, uint32_t position) {
-  const ir::Src& src = shader.src(id, position);
-  uint64_t key = src.value.index;
-  if (shader[id].kind() != ir::OpKind::kAlu) return key;
-  for (uint32_t i = 0; i < ComponentsRead(shader[id], position); ++i) key = key << 2 | src.swizzle[i];
-  return key;
+inline uint64_t SourceKey(const ir::Shader& shader, const ir::Instr& instr, uint32_t position) {
+  const ir::Src& src = shader[instr.src_id(position)];
+  const uint32_t read = instr.kind() == ir::OpKind::kAlu ? ComponentsRead(instr, position) : 0;
+  return uint64_t{src.value.index} << 32 | (std::bit_cast<uint32_t>(src.swizzle) & ir::BitMask(8 * read));
 }
 
 struct Expression {
@@ -32,38 +30,40 @@ class ExpressionTraits {
 
   size_t operator()(Expression expression) const {
     const ir::Instr& instr = shader_[expression.id];
-    uint64_t hash = static_cast<uint64_t>(instr.op) | uint64_t{instr.shape.bits} << 16;
-    const auto mix = [&](uint64_t word) { hash = (std::rotl(hash, 23) ^ word) * 0x9e3779b97f4a7c15; };
-    mix(expression.stretch);
-    for (const uint32_t word : {instr.attrs.var.index, instr.attrs.index, instr.attrs.base, instr.attrs.binding})
-      mix(word);
-    for (const uint64_t component : instr.constant) mix(component);
-    for (uint32_t i = 0; i < instr.num_srcs; ++i) mix(Source(expression.id, i));
-    return hash;
+    // The terms are independent, so that the processor overlaps their products.
+    const auto term = [](uint64_t word, uint64_t salt) {
+      return (word ^ word >> 29) * (0x9e3779b97f4a7c15 + 2 * salt * 0x632be59bd9b4e019);
+    };
+    const ir::Attributes& attrs = instr.attrs;
+    uint64_t hash =
+        term(static_cast<uint64_t>(instr.op) | instr.shape.bits << 16 | uint64_t{expression.stretch} << 32, 0) +
+        term(uint64_t{attrs.var.index} << 32 | attrs.index, 1) + term(uint64_t{attrs.base} << 32 | attrs.binding, 2);
+    for (uint32_t i = 0; i < ir::kMaxComponents; ++i) hash += term(instr.constant[i], 3 + i);
+    const bool commutes = instr.info().is(ir::op_property::kCommutative);
+    for (uint32_t i = 0; i < instr.num_srcs; ++i)
+      hash += term(SourceKey(shader_, instr, i), commutes && i == 1 ? 7 : 7 + i);
+    return hash ^ hash >> 32;
   }
 
   bool operator()(Expression a, Expression b) const {
     const ir::Instr& first = shader_[a.id];
     const ir::Instr& second = shader_[b.id];
     if (a.stretch != b.stretch || first.op != second.op || first.shape != second.shape) return false;
-    if (first.constant != second.constant || first.num_srcs != second.num_srcs) return false;
+    if (first.num_srcs != second.num_srcs || (first.op == ir::Op::kConst && first.constant != second.constant))
+      return false;
     // The attributes of ALU ops are flags, which merge.
     if (first.kind() != ir::OpKind::kAlu && first.attrs != second.attrs) return false;
-    for (uint32_t i = 0; i < first.num_srcs; ++i) {
-      if (Source(a.id, i) != Source(b.id, i)) return false;
+    const auto same = [&](uint32_t i, uint32_t j) {
+      return SourceKey(shader_, first, i) == SourceKey(shader_, second, j);
+    };
+    const bool swapped = first.info().is(ir::op_property::kCommutative) && same(0, 1) && same(1, 0);
+    for (uint32_t i = swapped ? 2 : 0; i < first.num_srcs; ++i) {
+      if (!same(i, i)) return false;
     }
     return true;
   }
 
  private:
-  // With commutative sources in a fixed order.
-  uint64_t Source(ir::InstrId id, uint32_t position) const {
-    if (position > 1 || !shader_[id].info().is(ir::op_property::kCommutative)) return SourceKey(shader_, id, position);
-    const uint64_t a = SourceKey(shader_, id, 0);
-    const uint64_t b = SourceKey(shader_, id, 1);
-    return position == 0 ? std::min(a, b) : std::max(a, b);
-  }
-
   const ir::Shader& shader_;
 };
 

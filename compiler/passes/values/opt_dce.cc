@@ -11,20 +11,17 @@ using ir::InstrId;
 
 bool OptDce(PassContext& context) {
   ir::Shader& shader = context.shader;
-  std::vector<InstrId> instrs = AllInstrs(shader);
-  std::vector<bool> live(shader.instr_limit());
+  std::vector<InstrId> instrs = AllInstrsAndConditions(shader);
+  std::vector<uint8_t> live(shader.instr_limit());
   std::vector<InstrId> pending;
   const auto mark = [&](InstrId instr) {
-    if (!instr || live[instr.index]) return;
-    live[instr.index] = true;
+    if (!instr || live[instr.index] != 0) return;
+    live[instr.index] = 1;
     pending.push_back(instr);
   };
 
   for (const InstrId instr : instrs) {
-    if (!IsRemovable(shader, instr)) mark(instr);
-  }
-  for (const ir::FunctionId function : shader.functions.ids()) {
-    for (const ir::NodeId construct : Constructs(shader, shader[function].body)) mark(shader[construct].condition);
+    if (shader[instr].op == ir::Op::kCondition || !IsRemovable(shader, instr)) mark(instr);
   }
   while (!pending.empty()) {
     const InstrId instr = pending.back();
@@ -32,7 +29,7 @@ bool OptDce(PassContext& context) {
     for (uint32_t i = 0; i < shader[instr].num_srcs; ++i) mark(shader.operand(instr, i));
   }
 
-  std::erase_if(instrs, [&](InstrId instr) { return live[instr.index]; });
+  std::erase_if(instrs, [&](InstrId instr) { return live[instr.index] != 0; });
   for (const InstrId instr : instrs) {
     for (uint32_t i = 0; i < shader[instr].num_srcs; ++i) shader.SetValue(shader[instr].src_id(i), {});
   }

@@ -1,5 +1,8 @@
 // Gives undefs the bits that suit best. A select with an undefined side becomes its other side, a store of an undef
 // leaves the memory as it is, and arithmetic reads zero, so that it can fold.
+#include <algorithm>
+#include <vector>
+
 #include "compiler/ir/builder.h"
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
@@ -49,7 +52,9 @@ bool Simplify(ir::Shader& shader, InstrId id) {
 
 bool OptUndef(PassContext& context) {
   bool changed = false;
-  for (const InstrId instr : AllInstrs(context.shader)) changed |= Simplify(context.shader, instr);
+  const std::vector<InstrId> instrs = AllInstrs(context.shader);
+  if (std::ranges::none_of(instrs, [&](InstrId instr) { return context.shader[instr].op == Op::kUndef; })) return false;
+  for (const InstrId instr : instrs) changed |= Simplify(context.shader, instr);
   return changed;
 }
 

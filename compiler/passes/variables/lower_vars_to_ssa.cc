@@ -95,6 +95,7 @@ class Promoter {
   explicit Promoter(PassContext& context) : context_(context), shader_(context.shader), disjoint_(shader_.types) {}
 
   bool Run() {
+    if (std::ranges::none_of(shader_.variables.ids(), [&](ir::VarId var) { return IsCandidate(var); })) return false;
     for (const InstrId instr : AllInstrs(shader_)) Classify(instr);
     if (accesses_.empty()) return false;
     PhiBuilder phis(shader_, context_.analyses.dominance());

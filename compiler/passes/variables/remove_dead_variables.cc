@@ -47,6 +47,8 @@ std::vector<VarId> FindDeadVariables(const ir::Shader& shader, const std::vector
 
 bool RemoveDeadVariables(PassContext& context) {
   ir::Shader& shader = context.shader;
+  if (std::ranges::all_of(shader.variables.ids(), [&](VarId var) { return IsInterface(shader[var].mode); }))
+    return false;
   const std::vector<InstrId> instrs = AllInstrs(shader);
   const std::vector<VarId> dead = FindDeadVariables(shader, instrs);
   if (dead.empty()) return false;

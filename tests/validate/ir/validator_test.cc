@@ -36,6 +36,10 @@ TEST(ValidatorTest, CatchesEachKindOfMistake) {
            {"if %c {\nyes:\n}\n%a:32 = phi yes: %w", "one source for each predecessor"},
            {"if %c {\nyes:\n%a:32 = undef\n} else {\nno:\n}\n%b:32 = phi yes: %a, no: %a", "must dominate"},
            {"if %c {\nyes:\n} else {\nno:\n}\n%b:32 = phi yes: %w, no: %h", "this source cannot be 16x1"},
+           {"if %c {\nyes:\n}\n%a:32 = phi yes: %w, yes: %w", "one source for each predecessor"},
+           {"if %c {\nyes:\n} else {\nno:\nreturn\n}\n%a:32 = phi no: %w", "one source for each predecessor"},
+           {"if %c {\n%a:32 = undef\nreturn\n}\nprint %a", "the definition must dominate"},
+           {"loop {\nif %c {\nbreak\n}\n%a:32 = undef\n}\nprint %a", "the definition must dominate"},
            {"%a:32 = phi", "phis must come first"},
            {"break", "needs a loop"},
            {"store_deref %p, %v", "the shape of the deref's type"},
@@ -64,6 +68,14 @@ TEST(ValidatorTest, CatchesEachKindOfMistake) {
            {"%t:32x4 = image_load image: %w, coord: %v dim=3d", "this source must be 32x3"},
        }) {
     EXPECT_THAT(FirstError(ParseMain(std::string(kValues) + body, kDeclarations)), HasSubstr(message)) << body;
+  }
+}
+
+TEST(ValidatorTest, AcceptsDominanceThatJumpsGive) {
+  for (const std::string body : {"if %c {\n%a:32 = undef\n} else {\nreturn\n}\nprint %a",
+                                 "loop {\n%a:32 = undef\nif %c {\nbreak\n}\n}\nprint %a",
+                                 "if %c {\n%a:32 = undef\nreturn\n} else {\nreturn\n}\nprint %a"}) {
+    EXPECT_EQ(FirstError(ParseMain("%c:1 = undef\n" + body)), "") << body;
   }
 }
 

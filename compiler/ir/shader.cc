@@ -6,8 +6,14 @@ namespace shrike::ir {
 
 // With the pools inlined, each node is built in its slot.
 [[gnu::flatten]] InstrId Shader::Create(Op op, Shape shape, uint32_t num_srcs, const Attributes& attrs) {
-  const InstrId id = instrs_.Add({.op = op, .shape = shape, .first_src = {srcs_.size()}, .num_srcs = num_srcs});
-  instrs_[id].attrs = attrs;
+  static constexpr Instr kBlank;
+  const InstrId id = instrs_.Add(kBlank);
+  Instr& instr = instrs_[id];
+  instr.op = op;
+  instr.shape = shape;
+  instr.attrs = attrs;
+  instr.first_src = {srcs_.size()};
+  instr.num_srcs = num_srcs;
   for (uint32_t i = 0; i < num_srcs; ++i) srcs_.Add({.user = id});
   return id;
 }

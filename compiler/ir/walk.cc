@@ -23,11 +23,17 @@ void CollectJumps(const Shader& shader, NodeId parent, Op op, std::vector<NodeId
   }
 }
 
+// Each link of a large shader would be a wait for memory. Handles mostly rise, so later slots are fetched ahead.
 void CollectInstrs(const Shader& shader, NodeId parent, bool conditions, std::vector<InstrId>& found) {
+  constexpr uint32_t kLookAhead = 48;
+  const uint32_t limit = shader.instr_limit();
   for (uint32_t arm = 0; arm < NumArms(shader[parent]); ++arm) {
     for (NodeId id = FirstBlock(shader, parent, arm); id; id = shader[id].next) {
       const Node& node = shader[id];
-      for (InstrId instr = node.first_instr; instr; instr = shader[instr].next) found.push_back(instr);
+      for (InstrId instr = node.first_instr; instr; instr = shader[instr].next) {
+        if (instr.index + kLookAhead < limit) __builtin_prefetch(&shader[InstrId{instr.index + kLookAhead}].next);
+        found.push_back(instr);
+      }
       if (conditions && node.condition) found.push_back(node.condition);
       if (node.kind != NodeKind::kBlock) CollectInstrs(shader, id, conditions, found);
     }

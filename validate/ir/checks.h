@@ -3,6 +3,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -93,6 +97,22 @@ void CheckTextures(const ir::Shader& shader, const Outline& outline, ErrorList& 
 
 // A bit for each attribute in which they differ.
 inline uint32_t DifferingAttributes(const ir::Attributes& a, const ir::Attributes& b) {
+  // Mostly there is none, which whole words show more quickly. The last overlaps its neighbour, to end before padding.
+  constexpr size_t kBytes = offsetof(ir::Attributes, relaxed) + sizeof(ir::Attributes::relaxed);
+#define SHRIKE_ASSERT_INSIDE(name, field, type) static_assert(offsetof(ir::Attributes, field) < kBytes);
+  SHRIKE_ATTRIBUTES(SHRIKE_ASSERT_INSIDE)
+#undef SHRIKE_ASSERT_INSIDE
+  const auto word = [](const ir::Attributes& attrs, size_t offset) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, std::as_bytes(std::span(&attrs, 1)).data() + std::min(offset, kBytes - sizeof(bits)),
+                sizeof(bits));
+    return bits;
+  };
+  uint64_t other_bits = 0;
+#pragma clang loop unroll(full)
+  for (size_t offset = 0; offset < kBytes; offset += sizeof(uint64_t)) other_bits |= word(a, offset) ^ word(b, offset);
+  if (other_bits == 0) return 0;
+
   uint32_t differing = 0;
 #define SHRIKE_COMPARE(name, field, type) \
   differing |= uint32_t{a.field != b.field} << static_cast<int>(ir::Attribute::k##name);

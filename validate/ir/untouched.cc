@@ -58,8 +58,13 @@ Snapshot::Image<T>::Image(const ir::Shader& shader, ir::Id<T> node) : id(node) {
 template <typename T>
 bool Snapshot::AreUntouched(const std::vector<Image<T>>& images, const ir::Shader& shader) {
   uint64_t changed = 0;
-  for (const auto& [id, words] : images) {
+  constexpr size_t kLookAhead = 16;
+  for (size_t index = 0; index < images.size(); ++index) {
+    const auto& [id, words] = images[index];
     if (!shader.alive(id)) return false;
+    if (index + kLookAhead < images.size() && shader.alive(images[index + kLookAhead].id)) {
+      __builtin_prefetch(&shader[images[index + kLookAhead].id]);
+    }
     const Image<T> now(shader, id);
     for (size_t i = 0; i < words.size(); ++i) changed |= words[i] ^ now.words[i];
   }

@@ -42,7 +42,7 @@ class Pipeline {
     blame_.Enter(OriginOf(job_.program));
     ir::Shader shader = Unwrap(ToIr(job_.program));
     RequireValid(shader, OriginOf(job_.program), blame_);
-    Snapshot valid(shader);
+    std::optional<Snapshot> valid(shader);
     analysis::Analyses analyses(shader);
     std::unique_ptr<Judge> moved;
     const auto judge = [&]() -> Judge& { return moved ? *moved : judge_; };
@@ -54,9 +54,10 @@ class Pipeline {
       blame_.Enter(step.pass->name);
       passes::RewriteLog log;
       const bool changed = RunStep(step, shader, analyses, log, &*state);
-      if (changed || !valid.IsUntouched(shader)) {
+      if (changed || !valid->IsUntouched(shader)) {
         RequireValid(shader, step.pass->name, blame_);
-        valid = Snapshot(shader);
+        SweepIfSparse(shader, analyses);
+        valid.emplace(shader);
       }
       if (before) moved = std::make_unique<Judge>(judge().Across(*step.pass, *before, shader));
       return changed;

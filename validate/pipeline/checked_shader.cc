@@ -48,11 +48,12 @@ bool CheckedShader::CheckStep(const Step& step, RewriteLog& log) {
     blame_.Fail(FindingKind::kBrokenContract, std::string(check), std::move(message), Print(shader_));
   };
   blame_.Enter(pass.name);
-  analysis::Analyses analyses(shader_);
+  analysis::Analyses& analyses = analyses_ ? *analyses_ : analyses_.emplace(shader_);
   analyses.Compute(pass.preserves);
   const SharedState state = judge_->state();
   const bool changed = RunStep(step, shader_, analyses, log, &*state);
-  if (changed || !checked_->IsUntouched(shader_)) {
+  const bool touched = changed || !checked_->IsUntouched(shader_);
+  if (touched) {
     RequireValid(shader_, pass.name, blame_);
     if (!changed && serialize_(shader_) != bytes_)
       break_contract("no change", "it changed the shader, and said that it had not");
@@ -62,9 +63,13 @@ bool CheckedShader::CheckStep(const Step& step, RewriteLog& log) {
       break_contract(PropertyName(property), fmt::format("it did not establish {}", PropertyName(property)));
   }
   const bool moves_state = MovesState(step, state);
-  if (!changed && !moves_state) return false;
+  if (!changed && !moves_state) {
+    if (touched) analyses.Invalidate();
+    return false;
+  }
   if (const std::optional<std::string_view> stale = analyses.FindStale())
     break_contract(*stale, fmt::format("it did not preserve {}", *stale));
+  analyses.Invalidate();
   moves_state ? AdvanceAcrossState(pass) : Advance(pass.name, pass.float_exact && !log.inexact);
   return changed;
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,13 @@ class CheckedShader {
   bool Apply(const passes::Step& step, std::vector<std::string_view>* rules = nullptr);
 
  private:
+  // Analyses last while steps touch nothing. They belong to one shader, so a copy starts without any.
+  struct AnalysisCache : std::optional<analysis::Analyses> {
+    AnalysisCache() = default;
+    AnalysisCache(const AnalysisCache& /*other*/) : optional() {}
+    AnalysisCache& operator=(const AnalysisCache&) = delete;
+  };
+
   // If it fails, the bytes, the judge and the runs are still those from before the step.
   bool CheckStep(const passes::Step& step, passes::RewriteLog& log);
   void Advance(std::string_view producer, bool exact);
@@ -46,6 +54,7 @@ class CheckedShader {
   ir::Shader shader_;
   // From the last change.
   std::shared_ptr<const Snapshot> checked_;
+  AnalysisCache analyses_;
   Bytes bytes_;
   Judge::Runs runs_;
 };

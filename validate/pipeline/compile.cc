@@ -1,6 +1,7 @@
 #include "validate/pipeline/compile.h"
 
 #include "compiler/analysis/analyses.h"
+#include "compiler/ir/clone.h"
 #include "compiler/spirv/translate.h"
 #include "compiler/spirv/writer/write.h"
 #include "runtime/device/device_state.h"
@@ -19,6 +20,17 @@ void FollowRecipe(const Recipe& recipe, const ir::Shader& shader, const passes::
 
 bool MovesState(const passes::Step& step, const SharedState& state) {
   return step.pass->moves && state->Has(*step.pass->moves);
+}
+
+void SweepIfSparse(ir::Shader& shader, analysis::Analyses& analyses) {
+  constexpr uint32_t kLarge = 10'000;
+  if (shader.instr_limit() < kLarge) return;
+  uint32_t erased = 0;
+  for (ir::InstrId instr = {0}; instr.index < shader.instr_limit(); ++instr.index)
+    erased += shader.alive(instr) ? 0 : 1;
+  if (erased < shader.instr_limit() / 3) return;
+  Sweep(shader);
+  analyses.Invalidate();
 }
 
 Result<ir::Shader> ToIr(const Program& program) {
@@ -49,6 +61,7 @@ Result<Compiled> CompileUnchecked(const Program& program, const Recipe& recipe, 
       const bool changed = RunStep(step, compiled.shader, analyses, log, &*state);
       if (const auto kind = step.pass->moves) state = SharedState(state->Without(*kind));
       if (hooks.after_step) hooks.after_step(step, changed, compiled.shader);
+      if (changed) SweepIfSparse(compiled.shader, analyses);
       return changed;
     });
     if (recipe.backend)

@@ -19,6 +19,9 @@ void FollowRecipe(const Recipe& recipe, const ir::Shader& shader, const passes::
 // Whether the step has any of this state to take from the device.
 bool MovesState(const passes::Step& step, const SharedState& state);
 
+// For use between steps. Walks over a large shader wait for memory, and less so when its nodes lie close and in order.
+void SweepIfSparse(ir::Shader& shader, analysis::Analyses& analyses);
+
 struct CompileHooks {
   StageListener before_stage = [](std::string_view) {};
   std::function<void(const passes::Step& step, bool changed, const ir::Shader& shader)> after_step = {};

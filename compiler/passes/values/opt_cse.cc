@@ -27,7 +27,7 @@ class FlatSet {
   }
 
   // The equal key that the set now holds, and whether that is `key`.
-  std::pair<Key*, bool> insert(const Key& key) {  // NOLINT(readability-identifier-naming): as in std::set.
+  std::pair<Key*, bool> Insert(const Key& key) {
     const auto hash = static_cast<uint32_t>(traits_(key));
     for (size_t index = hash;; ++index) {
       Slot& slot = slots_[index & (slots_.size() - 1)];
@@ -92,7 +92,7 @@ bool OptCse(PassContext& context) {
     for (const InstrId id : Instrs(shader, block)) {
       const ir::Instr& instr = shader[id];
       if (instr.op == Op::kPhi) {
-        const auto [equal, is_first] = phis.insert(id);
+        const auto [equal, is_first] = phis.Insert(id);
         if (!is_first) shader.Replace(id, *equal);
         changed |= !is_first;
         continue;
@@ -103,7 +103,7 @@ bool OptCse(PassContext& context) {
         continue;
       }
       const Expression expression{id, IsReorderable(shader, id) ? 0 : stretch};
-      const auto [found, is_new] = table.insert(expression);
+      const auto [found, is_new] = table.Insert(expression);
       if (is_new) continue;
       if (dominance.Dominates(shader[found->id].block, block)) {
         MergeInto(shader, id, found->id);

@@ -33,7 +33,8 @@ Dominance::Dominance(const ir::Shader& shader) {
 
 void Dominance::FindDominator(NodeId block) {
   NodeId dominator;
-  for (const NodeId predecessor : predecessors(block)) {
+  // From the last, so that the many exits of a loop climb the tree once between them.
+  for (const NodeId predecessor : std::views::reverse(predecessors(block))) {
     if (reachable(predecessor)) dominator = dominator ? CommonDominator(dominator, predecessor) : predecessor;
   }
   info_[block].dominator = dominator;

@@ -1,4 +1,6 @@
 // The standard pipeline.
+#include <fmt/format.h>
+
 #include <string_view>
 
 #include "compiler/passes/pass.h"
@@ -35,8 +37,7 @@ void Simplify(const ir::Shader& shader, const ApplyStep& apply) { ApplyUntilStab
 
 void Optimize(const ir::Shader& shader, const ApplyStep& apply) {
   for (const std::string_view steps : {kPrepare, kTidy, kReshape, kMemory}) ApplySteps(steps, shader, apply);
-  Simplify(shader, apply);
-  if (ApplySteps("opt_peephole_ffma", shader, apply)) Simplify(shader, apply);
+  ApplyUntilStable(fmt::format("{} opt_peephole_ffma", kLoop), shader, apply);
 }
 
 }  // namespace shrike::passes

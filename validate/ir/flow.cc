@@ -34,10 +34,12 @@ void CheckPlace(const ir::Shader& shader, InstrId id, const ir::Instr& instr, Er
 class FlowGraph {
  public:
   FlowGraph(const ir::Shader& shader, const Outline& outline) : outline_(outline), blocks_(outline.blocks.size()) {
+    edges_.reserve(2 * blocks_.size());
     for (uint32_t index = 0; index < blocks_.size(); ++index) {
       if (index == 0 || outline.blocks[index].function != outline.blocks[index - 1].function) {
         blocks_[index].dominator = index;
       }
+      FindDominator(index);
       const auto [first, second] = Successors(shader, outline.blocks[index].id);
       blocks_[index].successor = outline.Find(first);
       if (first) AddEdge(index, outline.Find(first));
@@ -65,6 +67,8 @@ class FlowGraph {
   struct Block {
     uint32_t successor = Outline::kAbsent;
     uint32_t predecessors = 0;
+    // The forward edges from reachable blocks, as a list through `edges_` that starts with the latest.
+    uint32_t last_edge = Outline::kAbsent;
     // Itself for a function's first block, and absent for one that nothing reaches.
     uint32_t dominator = Outline::kAbsent;
     // It dominates the blocks numbered from `preorder`, `subtree` of them.
@@ -74,17 +78,30 @@ class FlowGraph {
     InstrId named_by;
   };
 
+  struct Edge {
+    uint32_t from = 0;
+    uint32_t earlier_edge = 0;
+  };
+
   bool reachable(uint32_t block) const { return blocks_[block].dominator != Outline::kAbsent; }
 
   void AddEdge(uint32_t from, uint32_t to) {
     ++blocks_[to].predecessors;
     if (to <= from || !reachable(from)) return;
-    uint32_t other = reachable(to) ? blocks_[to].dominator : from;
-    while (from != other) {
-      uint32_t& later = from > other ? from : other;
-      later = blocks_[later].dominator;
+    edges_.push_back({from, blocks_[to].last_edge});
+    blocks_[to].last_edge = edges_.size() - 1;
+  }
+
+  void FindDominator(uint32_t block) {
+    uint32_t& dominator = blocks_[block].dominator;
+    for (uint32_t edge = blocks_[block].last_edge; edge != Outline::kAbsent; edge = edges_[edge].earlier_edge) {
+      uint32_t other = edges_[edge].from;
+      if (dominator == Outline::kAbsent) dominator = other;
+      while (dominator != other) {
+        uint32_t& later = dominator > other ? dominator : other;
+        later = blocks_[later].dominator;
+      }
     }
-    blocks_[to].dominator = from;
   }
 
   void NumberTrees() {
@@ -105,6 +122,7 @@ class FlowGraph {
 
   const Outline& outline_;
   std::vector<Block> blocks_;
+  std::vector<Edge> edges_;
 };
 
 }  // namespace

@@ -60,6 +60,7 @@ struct CompileArguments {
 
 struct FuzzArguments {
   std::vector<std::string> targets;
+  std::optional<std::string> backend;
   double seconds = 0;
   std::string work = "shrike-work";
   std::vector<std::string> corpus;

@@ -10,12 +10,12 @@
 #include "compiler/analysis/report.h"
 #include "compiler/ir/binary.h"
 #include "compiler/ir/text.h"
-#include "compiler/isa/disassembler.h"
 #include "runtime/base/file.h"
 #include "runtime/source/shader_file.h"
 #include "runtime/source/spirv.h"
 #include "validate/job/load.h"
 #include "validate/pipeline/job_state.h"
+#include "validate/pipeline/machine.h"
 
 namespace shrike::cli {
 namespace {
@@ -32,7 +32,7 @@ class Compiler {
     if (!emit_.empty() && std::ranges::count(kForms, emit_) == 0) {
       Unsupported("--emit: {:?} is unsupported; the forms are ir, spirv, asm, bin, info, cfg and dominators", emit_);
     }
-    if (needs_machine() && arguments.recipe.backend.value_or("gfx10") != "gfx10") {
+    if (needs_machine() && !validate::FindIsa(arguments.recipe.backend.value_or("gfx10"))) {
       Reject("--backend {} gives no machine code", *arguments.recipe.backend);
     }
     if (!arguments.stage.empty() && !FindStage(arguments.stage))
@@ -60,7 +60,7 @@ class Compiler {
       };
       const validate::Compiled compiled = Unwrap(
           CompileUnchecked(job.program, job.recipe, {blame.AsListener(), after_step}, Unwrap(StateToCompile(job))));
-      if (!emit_.empty()) Emit(compiled);
+      if (!emit_.empty()) Emit(Render(compiled, job.recipe.isa));
       if (arguments_.stats) PrintStats(path, compiled.machine->stats);
     }
   }
@@ -88,7 +88,7 @@ class Compiler {
                                [&](const std::string& name) { return name == "all" || name == step.pass->name; });
   }
 
-  std::string Render(const validate::Compiled& compiled) const {
+  std::string Render(const validate::Compiled& compiled, validate::Isa isa) const {
     if (emit_ == "spirv") {
       const std::vector<uint32_t>& words = compiled.spirv->words;
       return is_binary() ? std::string(AsText(AsBytes(words))) : DisassembleSpirv(words);
@@ -97,14 +97,14 @@ class Compiler {
     if (emit_ == "cfg") return analysis::DrawControlFlow(compiled.shader);
     if (emit_ == "dominators") return analysis::DrawDominators(compiled.shader);
     if (emit_ == "bin") return std::string(AsText(compiled.machine->kernel.code));
-    if (emit_ == "asm") return Unwrap(isa::Disassemble(compiled.machine->kernel.code));
+    if (emit_ == "asm") return Unwrap(DisassembleKernel(isa, compiled.machine->kernel));
     return FileExtension(arguments_.output) == ".sirb" ? std::string(AsText(Serialize(compiled.shader)))
                                                        : Print(compiled.shader);
   }
 
-  void Emit(const validate::Compiled& compiled) const {
-    if (arguments_.output.empty()) return Write(TextStream(common_), Render(compiled));
-    Unwrap(WriteFile(arguments_.output, AsBytes(Render(compiled))), arguments_.output);
+  void Emit(const std::string& output) const {
+    if (arguments_.output.empty()) return Write(TextStream(common_), output);
+    Unwrap(WriteFile(arguments_.output, AsBytes(output)), arguments_.output);
   }
 
   void PrintStats(const std::string& path, const backend::Stats& stats) const {

@@ -43,6 +43,16 @@ std::vector<const fuzz::Target*> ChooseTargets(std::vector<std::string> names, O
   return all;
 }
 
+// Leaves the targets that reach a back end.
+void ConfineToBackEnd(const FuzzArguments& arguments, fuzz::CampaignOptions& options) {
+  options.isa = validate::FindIsa(*arguments.backend);
+  if (!options.isa) Unsupported("--backend: {:?} is unsupported; this command takes gfx10 or vec4", *arguments.backend);
+  const auto lacks_back_end = [](const fuzz::Target* target) { return target->for_back_end == nullptr; };
+  const size_t dropped = std::erase_if(options.targets, lacks_back_end);
+  if (options.targets.empty() || (dropped != 0 && !arguments.targets.empty()))
+    Reject("--backend is for the targets spirv and ir, and another one is named");
+}
+
 uint64_t Inputs(const TargetProgress& progress) { return std::reduce(progress.tally.begin(), progress.tally.end()); }
 uint64_t Passed(const TargetProgress& progress) {
   return progress.tally[static_cast<size_t>(validate::Verdict::kPass)];
@@ -131,6 +141,7 @@ ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments) {
                                    .reduce = QuietReducer(common.others),
                                    .prune = arguments.prune,
                                    .keep = arguments.keep};
+  if (arguments.backend) ConfineToBackEnd(arguments, options);
   for (const std::string& path : arguments.corpus) {
     if (std::error_code error; !std::filesystem::exists(path, error)) Reject("--corpus: {} does not exist", path);
     options.imports.emplace_back(path);

@@ -62,7 +62,7 @@ class CommandLine {
     command.add_option_function<std::string>(
         "--passes", [&](const std::string& list) { recipe.passes = list; },
         "Passes to run instead of the standard pipeline: a,b:option=1, or none");
-    command.add_option("--backend", recipe.backend, "gfx10, spirv, or none to stop before the back end");
+    command.add_option("--backend", recipe.backend, "gfx10, vec4, spirv, or none to stop before the back end");
   }
 
   void AddTool(CLI::App& command) {
@@ -103,7 +103,7 @@ class CommandLine {
     CLI::App& command =
         Add("run", "Run Amber scripts and judge their expectations", [this] { return Run(common_, run_); });
     AddInputs(command);
-    command.add_option("--engine", run_.engine, "reference, ir, gfx10 or vulkan")->capture_default_str();
+    command.add_option("--engine", run_.engine, "reference, ir, gfx10, vec4 or vulkan")->capture_default_str();
     command.add_option("--device", run_.device, "A part of the Vulkan device's name; by default lavapipe");
     command.add_option("--image", run_.image, "Write the last framebuffer to this PNG file");
   }
@@ -132,6 +132,7 @@ class CommandLine {
                     "By default spirv, ir, front_end and ir_reader; or spirv_opt, spirv_cross, vulkan or tool")
         ->delimiter(',');
     AddToolAndDriver(command);
+    command.add_option("--backend", fuzz_.backend, "gfx10 or vec4, to fuzz with programs for that back end alone");
     command.add_option("--time", fuzz_.seconds, "Seconds to run; by default until interrupted")
         ->check(CLI::PositiveNumber);
     command.add_option("--work", fuzz_.work, "The campaign's folder, from which it resumes")->capture_default_str();

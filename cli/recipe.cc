@@ -33,8 +33,10 @@ RecipeOverride::RecipeOverride(const RecipeArguments& arguments, const OthersArg
   recipe_.write_spirv = arguments.backend == "spirv";
   if (arguments.backend == "none" || recipe_.write_spirv) {
     recipe_.backend.reset();
-  } else if (arguments.backend.value_or("gfx10") != "gfx10") {
-    Unsupported("--backend: {:?} is unsupported; the back ends are gfx10, spirv and none", *arguments.backend);
+  } else if (const std::optional<validate::Isa> isa = validate::FindIsa(arguments.backend.value_or("gfx10"))) {
+    recipe_.isa = *isa;
+  } else {
+    Unsupported("--backend: {:?} is unsupported; the back ends are gfx10, vec4, spirv and none", *arguments.backend);
   }
   if (!arguments.passes) return;
   recipe_.passes.emplace();
@@ -52,6 +54,7 @@ Result<std::vector<validate::Job>> RecipeOverride::Load(const std::string& path)
       if (recipe_.passes) job.recipe.passes = recipe_.passes;
       if (!overrides_backend_) continue;
       job.recipe.backend = recipe_.backend;
+      job.recipe.isa = recipe_.isa;
       job.recipe.write_spirv = recipe_.write_spirv;
     }
     return jobs;

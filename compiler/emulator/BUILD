@@ -10,7 +10,10 @@ shrike_library(
         exclude = ["emulator.h"],
     ),
     hdrs = ["emulator.h"],
-    visibility = ["//:harness"],
+    visibility = [
+        "//:harness",
+        "//compiler/emulator/vec4:__pkg__",
+    ],
     deps = [
         "//compiler/isa",
         "//runtime/abi",

@@ -95,8 +95,9 @@ class Campaign {
     // keeps one input in eight, and a worker holds its whole corpus in memory.
     if (options_.targets[target]->executes) arguments.emplace_back("-use_counters=0");
     lane.target = target;
-    lane.worker =
-        std::make_unique<Worker>(options_.fuzzers, *options_.targets[target], arguments, Worker::OnFinding::kGoOn);
+    // Pruning drops whatever it does not run.
+    lane.worker = std::make_unique<Worker>(options_.fuzzers, *options_.targets[target], arguments,
+                                           Worker::OnFinding::kGoOn, lane.pruning ? std::nullopt : options_.isa);
   }
 
   void StartPruning(Lane& lane, size_t index) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ struct CampaignOptions {
   bool prune = false;
   // Inputs for each signature of another compiler's wrong results.
   size_t keep = 1;
+  // The only back end to fuzz. Inputs for any other stay in the corpus, unused.
+  std::optional<validate::Isa> isa = {};
 };
 
 struct TargetProgress {

@@ -39,12 +39,13 @@ std::filesystem::path FuzzerPath(const std::filesystem::path& fuzzers, const Tar
 }
 
 Worker::Worker(const std::filesystem::path& fuzzers, const Target& target, const std::vector<std::string>& arguments,
-               OnFinding on_finding)
+               OnFinding on_finding, std::optional<validate::Isa> isa)
     : child_([&] {
         // Ctrl-C is for the campaign, which stops its workers in good order.
         setpgid(0, 0);
         setenv(kCountersVariable, std::to_string(counters_.descriptor()).c_str(), 1);
         if (on_finding == OnFinding::kGoOn) setenv(kJournalVariable, std::to_string(journal_.descriptor()).c_str(), 1);
+        setenv(kBackEndVariable, std::string(isa ? IsaName(*isa) : "").c_str(), 1);
         // The limits are those of OSS-Fuzz.
         std::vector<std::string> command = {
             FuzzerPath(fuzzers, target), "-timeout=25", "-rss_limit_mb=2560", "-report_slow_units=1000",

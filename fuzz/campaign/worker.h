@@ -26,9 +26,10 @@ class Worker {
  public:
   enum class OnFinding : uint8_t { kAbort, kGoOn };
 
-  // `arguments` are libFuzzer's, after those that set the limits on time and memory.
+  // `arguments` are libFuzzer's, after those that set the limits on time and memory. With `isa`, it makes and
+  // runs only programs for that back end.
   Worker(const std::filesystem::path& fuzzers, const Target& target, const std::vector<std::string>& arguments,
-         OnFinding on_finding = OnFinding::kAbort);
+         OnFinding on_finding = OnFinding::kAbort, std::optional<validate::Isa> isa = {});
 
   // For a target that is not guided.
   Worker(const Target& target, const std::vector<std::filesystem::path>& folders);

@@ -20,6 +20,7 @@ struct WeightedStatement {
 struct Feature {
   uint32_t percent_of_programs = 0;
   std::array<WeightedStatement, 5> statements;
+  bool beyond_words = false;
 };
 
 constexpr auto kFeatures = std::to_array<Feature>({
@@ -43,10 +44,10 @@ constexpr auto kFeatures = std::to_array<Feature>({
     {20, {{{DeclareShared, 2}, {LoadLeaf, 1}, {StoreLeaf, 3}, {ExchangeOverBarrier, 3}, {OwnAtomic, 1}}}},
     {20, {{{DeclareConstants, 1}, {LoadLeaf, 2}, {AccessRun, 1}}}},
     {25, {{{DeclareWindow, 1}, {LoweredAccesses, 3}}}},
-    {20, {{{ChoosePointer, 2}}}},
+    {20, {{{ChoosePointer, 2}}}, /*beyond_words=*/true},
     {10, {{{ContendedAtomic, 1}}}},
     {25, {{{SubgroupOp, 4}}}},
-    {12, {{{SampleImage, 2}, {FetchTexel, 1}, {StorageImage, 1}}}},
+    {12, {{{SampleImage, 2}, {FetchTexel, 1}, {StorageImage, 1}}}, /*beyond_words=*/true},
     {4, {{{PrintWord, 1}}}},
     // These fit only some stages.
     {80, {{{StageInput, 2}, {StageOutput, 2}, {LoadLeaf, 1}, {StoreLeaf, 1}, {EmitVertex, 3}}}},
@@ -79,17 +80,20 @@ void AddTheme(Swarm& swarm, Random& random) {
   swarm.themed = true;
 }
 
-Swarm ChooseSwarm(Random& random) {
-  Swarm swarm = {.vectors = random.Pick({0U, 0U, 1U, 3U}), .phis = random.Pick({0U, 2U, 4U, 4U})};
+Swarm ChooseSwarm(Random& random, Repertoire repertoire = Repertoire::kAll) {
+  const bool words = repertoire == Repertoire::kWords;
+  Swarm swarm = {.only_words = words,
+                 .vectors = words ? random.Below(4) : random.Pick({0U, 0U, 1U, 3U}),
+                 .phis = random.Pick({0U, 2U, 4U, 4U})};
   for (const Feature& feature : kFeatures) {
-    if (random.Below(100) >= feature.percent_of_programs) continue;
+    if (random.Below(100) >= feature.percent_of_programs || (words && feature.beyond_words)) continue;
     const size_t emphasis = random.OneIn(4) ? 3 : 1;
     for (const auto& [statement, weight] : feature.statements)
       swarm.statements.insert(swarm.statements.end(), weight * emphasis, statement);
   }
   if (random.OneIn(2)) AddTheme(swarm, random);
   swarm.addresses = std::ranges::count(swarm.statements, &ChoosePointer) > 0;
-  for (const uint32_t bits : {8, 16, 64}) swarm.sizes |= random.OneIn(4) ? bits : 0;
+  for (const uint32_t bits : {8, 16, 64}) swarm.sizes |= !words && random.OneIn(4) ? bits : 0;
   const uint32_t sparsity = random.Pick({1, 2, 4});
   for (const ir::OpInfo& info : ir::AllOps()) {
     const bool needs_64 = info.result.fixed_size() == 64 || info.srcs[0].fixed_size() == 64;
@@ -134,13 +138,14 @@ ir::Shader BuildShader(const Swarm& swarm, Stage stage, Random& random) {
 
 }  // namespace
 
-ir::Shader GenerateShader(Random& random) {
-  Swarm swarm = ChooseSwarm(random);
+ir::Shader GenerateShader(Random& random, Repertoire repertoire) {
+  Swarm swarm = ChooseSwarm(random, repertoire);
   swarm.instr_limit = swarm.themed ? random.Pick({80, 120, 200}) : random.Pick({30, 50, 80, 80, 120, 120, 200});
   // The records of the other stages make a case several times larger and slower.
   const Stage stage =
-      !random.OneIn(3)
-          ? Stage::kCompute
+      !random.OneIn(3) ? Stage::kCompute
+      : swarm.only_words
+          ? random.Pick({Stage::kVertex, Stage::kFragment, Stage::kFragment})
           : random.Pick({Stage::kVertex, Stage::kVertex, Stage::kTessControl, Stage::kTessEval, Stage::kGeometry,
                          Stage::kFragment, Stage::kFragment, Stage::kFragment, Stage::kFragment});
   return BuildShader(swarm, stage, random);

@@ -9,8 +9,13 @@
 
 namespace shrike::fuzz {
 
-// A shader of any stage, with a random subset of the IR's features.
-ir::Shader GenerateShader(Random& random);
+enum class Repertoire : uint8_t {
+  kAll,
+  kWords,  // Vertex, fragment and compute shaders of 32-bit values, mostly vectors, without images or addresses.
+};
+
+// A shader with a random subset of the repertoire's features.
+ir::Shader GenerateShader(Random& random, Repertoire repertoire = Repertoire::kAll);
 
 // A compute shader that is nothing but left sides of algebraic rules, each with an output of its own.
 ir::Shader GenerateRuleShader(Random& random);

@@ -179,7 +179,11 @@ class Instantiator {
 bool RuleInstance(Site& site) {
   const std::span<const passes::Rule> rules =
       (site.random.OneIn(24) ? passes::FfmaRules() : passes::AlgebraicRules()).rules();
-  Instantiator(site, rules[site.random.Below(rules.size())]).Run();
+  const passes::Rule& rule = rules[site.random.Below(rules.size())];
+  for (size_t i = 0; site.swarm.only_words && i < rule.terms.size(); ++i) {
+    if (rule.terms[i].size_class == i && (rule.terms[i].sizes & (32 | 1)) == 0) return false;
+  }
+  Instantiator(site, rule).Run();
   return true;
 }
 

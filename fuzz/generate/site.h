@@ -23,6 +23,8 @@ struct Swarm {
   std::vector<ir::Op> alu_ops;
   // Bit sizes, or-ed together.
   uint32_t sizes = 32;
+  // Whether even a rule that needs another size is left out.
+  bool only_words = false;
   // Out of four: how many values are vectors, and how many cells are kept in phis rather than in variables.
   uint32_t vectors = 0;
   uint32_t phis = 0;

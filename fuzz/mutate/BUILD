@@ -7,6 +7,7 @@ shrike_library(
     visibility = ["//:harness"],
     deps = [
         "//compiler/analysis",
+        "//compiler/backend/vec4",
         "//compiler/ir:builder",
         "//fuzz/generate",
         "//fuzz/spirv",

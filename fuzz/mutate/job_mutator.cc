@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "fuzz/generate/generator.h"
 #include "fuzz/generate/value_pool.h"
+#include "fuzz/mutate/back_ends.h"
 #include "fuzz/mutate/ir_mutator.h"
 #include "fuzz/mutate/spirv_job.h"
 #include "fuzz/mutate/state_mutator.h"
@@ -97,22 +97,23 @@ void ApplyPass(ir::Shader& shader, const passes::Step& step) {
   });
 }
 
-// Makes the first of a few changes that leaves the program valid.
-void ChangeValidly(ir::Shader& program, const std::function<void(ir::Shader&)>& change) {
+// Makes the first of a few changes that leaves the job's IR valid, and within what its back end takes.
+void ChangeValidly(validate::Job& job, const std::function<void(ir::Shader&)>& change) {
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    ir::Shader shader = program;
+    validate::Program program = job.program;
+    auto& shader = std::get<ir::Shader>(program);
     // A pass that fails here is not reported: the input that a crash leaves would not show it. Targets meet it too.
     Result<void> made;
     const auto failure = validate::Blame().Catch([&] { made = Guard([&] { change(shader); }); });
-    if (failure || !made || validate::ValidateIr(shader)) continue;
-    program = std::move(shader);
+    if (failure || !made || validate::ValidateIr(shader) || !Takes(job.recipe.isa, program)) continue;
+    job.program = std::move(program);
     return;
   }
 }
 
 // Passes reach forms, such as lowered accesses and registers, that the other mutations only vary.
-void MutateProgram(ir::Shader& program, Random& random) {
-  ChangeValidly(program, [&](ir::Shader& shader) {
+void MutateProgram(validate::Job& job, Random& random) {
+  ChangeValidly(job, [&](ir::Shader& shader) {
     if (!random.OneIn(16)) return MutateIr(shader, random);
     ApplyPass(shader, random.OneIn(2) ? RandomStep(random) : passes::ParseStep("lower_vars_to_ssa").value());
   });
@@ -136,10 +137,13 @@ bool RenewCase(validate::Job& job, Random& random) {
   return true;
 }
 
-validate::Job GenerateJob(Random& random) {
+validate::Job GenerateJob(Random& random, Repertoire repertoire) {
   // There are hundreds of rules, and a program of them that meets no other pass checks many at little cost.
-  const bool rules_alone = random.OneIn(5);
-  validate::Job job{.program = (rules_alone ? GenerateRuleShader : GenerateShader)(random), .seed = random.Below(1000)};
+  const bool rules_alone = repertoire == Repertoire::kAll && random.OneIn(5);
+  // Few programs would suit vec4 by chance.
+  if (random.OneIn(4)) repertoire = Repertoire::kWords;
+  validate::Job job{.program = rules_alone ? GenerateRuleShader(random) : GenerateShader(random, repertoire),
+                    .seed = random.Below(1000)};
   // The larger a case, the more of the time goes into storing and running it.
   for (int attempt = 0; attempt < 4 && (job.cases.empty() || SizeOf(job.cases.front()) > kComfortableBytes);
        ++attempt) {
@@ -158,16 +162,16 @@ validate::Job GenerateJob(Random& random) {
   if (random.OneIn(4)) MutateBudget(job.recipe, random);
   if (random.OneIn(10)) ChooseSpirvWriter(job.recipe, random);
   if (random.OneIn(10)) MutateState(job, random);
+  ChooseBackEnd(job, random);
   return job;
 }
 
 void SpliceJob(validate::Job& job, const validate::Job& donor, Random& random) {
-  auto* program = std::get_if<ir::Shader>(&job.program);
   const auto* other = std::get_if<ir::Shader>(&donor.program);
-  if (program == nullptr || other == nullptr) return MutateJob(job, random);
+  if (!std::holds_alternative<ir::Shader>(job.program) || other == nullptr) return MutateJob(job, random);
   if (job.cases.size() != 1) RenewCase(job, random);
   if (random.OneIn(4)) job.recipe.passes = donor.recipe.passes;
-  ChangeValidly(*program, [&](ir::Shader& shader) {
+  ChangeValidly(job, [&](ir::Shader& shader) {
     ir::Shader source = *other;
     ApplyPass(source, passes::ParseStep("lower_returns").value());
     for (const std::string_view name : kIntoSsa) ApplyPass(source, passes::ParseStep(name).value());
@@ -184,9 +188,10 @@ void MutateJob(validate::Job& job, Random& random) {
   if (std::holds_alternative<SpirvProgram>(job.program)) {
     MutateSpirvJob(job, random);
   } else {
-    for (int count = random.Between(1, 3); count > 0; --count) MutateProgram(std::get<ir::Shader>(job.program), random);
+    for (int count = random.Between(1, 3); count > 0; --count) MutateProgram(job, random);
   }
   if (random.OneIn(job.cases.empty() || job.cases.front().state.empty() ? 24 : 3)) MutateState(job, random);
+  if (random.OneIn(12) || !Takes(job.recipe.isa, job.program)) ChooseBackEnd(job, random);
 }
 
 }  // namespace shrike::fuzz

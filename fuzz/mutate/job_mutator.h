@@ -1,6 +1,7 @@
 // Mutations of a whole job: its program, its data and its recipe.
 #pragma once
 
+#include "fuzz/generate/generator.h"
 #include "runtime/base/random.h"
 #include "validate/job/job.h"
 
@@ -12,7 +13,7 @@ passes::Step RandomStep(Random& random);
 // Gives the job one new case, made from its interface. Returns false if that is not supported.
 bool RenewCase(validate::Job& job, Random& random);
 
-validate::Job GenerateJob(Random& random);
+validate::Job GenerateJob(Random& random, Repertoire repertoire = Repertoire::kAll);
 
 // The result is valid, has its own case, and keeps the program's language.
 void MutateJob(validate::Job& job, Random& random);

@@ -1,5 +1,6 @@
 #include "fuzz/mutate/spirv_job.h"
 
+#include "fuzz/mutate/back_ends.h"
 #include "fuzz/mutate/job_mutator.h"
 #include "fuzz/spirv/mutator.h"
 #include "runtime/source/spirv.h"
@@ -39,9 +40,9 @@ void MutateSpirvJob(validate::Job& job, Random& random) {
   if (ValidateSpirv(program.words)) job = std::move(mutant);
 }
 
-validate::Job GenerateSpirvJob(Random& random) {
+validate::Job GenerateSpirvJob(Random& random, Repertoire repertoire) {
   validate::Job job;
-  if (random.OneIn(3)) job = GenerateJob(random);
+  if (random.OneIn(3)) job = GenerateJob(random, repertoire);
   if (job.cases.empty() || !WriteAsSpirv(job, random)) {
     job = {.program = BlankSpirv(random), .seed = random.Below(1000)};
     RenewCase(job, random);
@@ -49,6 +50,7 @@ validate::Job GenerateSpirvJob(Random& random) {
       MutateSpirv(std::get<SpirvProgram>(job.program), job.cases, Meaning::kChanged, random);
   }
   MutateJob(job, random);
+  ChooseBackEnd(job, random);
   return job;
 }
 

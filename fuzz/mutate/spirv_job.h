@@ -1,6 +1,7 @@
 // The SPIR-V mutators, applied to jobs.
 #pragma once
 
+#include "fuzz/generate/generator.h"
 #include "runtime/base/random.h"
 #include "validate/job/job.h"
 
@@ -10,7 +11,7 @@ namespace shrike::fuzz {
 // its original.
 void MutateSpirvJob(validate::Job& job, Random& random);
 
-// A mutant of a blank module, or of a generated program written as SPIR-V.
-validate::Job GenerateSpirvJob(Random& random);
+// A mutant of a blank module, or of a generated program of this repertoire written as SPIR-V.
+validate::Job GenerateSpirvJob(Random& random, Repertoire repertoire = Repertoire::kAll);
 
 }  // namespace shrike::fuzz

@@ -1,5 +1,6 @@
 // The targets that take a job through the whole checked pipeline. Their inputs are case files; a bare module or bare
 // IR is accepted too, and becomes a case file when it is first mutated.
+#include "fuzz/mutate/back_ends.h"
 #include "fuzz/mutate/job_mutator.h"
 #include "fuzz/mutate/spirv_job.h"
 #include "fuzz/targets/target.h"
@@ -24,37 +25,49 @@ validate::Report TestJob(ByteSpan input, const validate::StageListener& listener
                   {.fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel, .listener = listener});
 }
 
+using Generator = Job (*)(Random&, Repertoire);
+// The back end that all mutants go to, if they may not choose.
+using Confinement = std::optional<validate::Isa>;
+
 // Now and then, and for bytes that hold no job, it makes a new one instead.
-Bytes MutateOrGenerate(ByteSpan input, Random& random, Job (*generate)(Random&)) {
-  if (random.OneIn(4)) return Store(generate(random));
+Job MutateOrGenerate(ByteSpan input, Random& random, Generator generate, Repertoire repertoire) {
+  if (random.OneIn(4)) return generate(random, repertoire);
   Result<std::vector<Job>> jobs = validate::LoadJobs("", input);
-  if (!jobs || jobs->empty()) return Store(generate(random));
+  if (!jobs || jobs->empty()) return generate(random, repertoire);
   MutateJob(jobs->front(), random);
-  return Store(jobs->front());
+  return std::move(jobs->front());
 }
 
-Bytes MutateSpirvInput(ByteSpan input, Random& random, const ByteMutator&) {
-  return MutateOrGenerate(input, random, GenerateSpirvJob);
+auto MutatorOf(Generator generate, Confinement only) {
+  return [=](ByteSpan input, Random& random, const ByteMutator&) {
+    const Repertoire repertoire = only == validate::Isa::kVec4 ? Repertoire::kWords : Repertoire::kAll;
+    Job job = MutateOrGenerate(input, random, generate, repertoire);
+    while (only && !Retarget(job, *only)) job = generate(random, repertoire);
+    return Store(job);
+  };
 }
 
-Bytes MutateIrInput(ByteSpan input, Random& random, const ByteMutator&) {
-  return MutateOrGenerate(input, random, GenerateJob);
+auto SplicerOf(Confinement only) {
+  return [=](ByteSpan input, ByteSpan donor, Random& random) -> Bytes {
+    Result<std::vector<Job>> jobs = validate::LoadJobs("", input);
+    const Result<std::vector<Job>> donors = validate::LoadJobs("", donor);
+    if (!jobs || jobs->empty() || !donors || donors->empty()) return {};
+    SpliceJob(jobs->front(), donors->front(), random);
+    return !only || Retarget(jobs->front(), *only) ? Store(jobs->front()) : Bytes();
+  };
 }
 
-Bytes SpliceInputs(ByteSpan input, ByteSpan donor, Random& random) {
-  Result<std::vector<Job>> jobs = validate::LoadJobs("", input);
-  const Result<std::vector<Job>> donors = validate::LoadJobs("", donor);
-  if (!jobs || jobs->empty() || !donors || donors->empty()) return {};
-  SpliceJob(jobs->front(), donors->front(), random);
-  return Store(jobs->front());
-}
-
+// The job, and the same for the other back end.
 std::vector<Bytes> SeedOf(Job job) {
+  using validate::Isa;
   Random random(job.seed);
   if (job.cases.empty() && !RenewCase(job, random)) return {};
   job.cases.resize(1);
   job.route.reset();
-  return {Store(job)};
+  std::vector<Bytes> seeds = {Store(job)};
+  if (job.recipe.backend && Retarget(job, job.recipe.isa == Isa::kVec4 ? Isa::kGfx10 : Isa::kVec4))
+    seeds.push_back(Store(job));
+  return seeds;
 }
 
 std::vector<Bytes> SpirvSeeds(const Job& job) {
@@ -67,9 +80,35 @@ std::vector<Bytes> IrSeeds(const Job& job) {
   return SeedOf({*std::move(shader), job.cases, job.recipe, job.seed});
 }
 
+Target SpirvTargetFor(validate::Isa isa) {
+  Target target = kSpirvTarget;
+  target.mutate = MutatorOf(GenerateSpirvJob, isa);
+  return target;
+}
+
+Target IrTargetFor(validate::Isa isa) {
+  Target target = kIrTarget;
+  target.mutate = MutatorOf(GenerateJob, isa);
+  target.cross = SplicerOf(isa);
+  return target;
+}
+
 }  // namespace
 
-const Target kSpirvTarget = {"spirv", 4, true, TestJob, MutateSpirvInput, SpirvSeeds};
-const Target kIrTarget = {"ir", 4, true, TestJob, MutateIrInput, IrSeeds, SpliceInputs};
+const Target kSpirvTarget = {.name = "spirv",
+                             .weight = 4,
+                             .executes = true,
+                             .test = TestJob,
+                             .mutate = MutatorOf(GenerateSpirvJob, std::nullopt),
+                             .seeds = SpirvSeeds,
+                             .for_back_end = SpirvTargetFor};
+const Target kIrTarget = {.name = "ir",
+                          .weight = 4,
+                          .executes = true,
+                          .test = TestJob,
+                          .mutate = MutatorOf(GenerateJob, std::nullopt),
+                          .seeds = IrSeeds,
+                          .cross = SplicerOf(std::nullopt),
+                          .for_back_end = IrTargetFor};
 
 }  // namespace shrike::fuzz

@@ -29,6 +29,16 @@ Counters& ProcessCounters() {
   return *counters;
 }
 
+std::optional<validate::Isa> OnlyBackEnd() {
+  static const char* const name = std::getenv(kBackEndVariable);
+  return name != nullptr && ThisTarget().for_back_end != nullptr ? validate::FindIsa(name) : std::nullopt;
+}
+
+const Target& MutatingTarget() {
+  static const Target target = OnlyBackEnd() ? ThisTarget().for_back_end(*OnlyBackEnd()) : ThisTarget();
+  return target;
+}
+
 void Announce(const validate::Finding& finding, ByteSpan input) {
   if (const char* const journal = std::getenv(kJournalVariable)) {
     static JournalWriter writer;
@@ -62,6 +72,7 @@ bool WantsNewProgram(Random& random) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  if (OnlyBackEnd() && !HasBackEnd({data, size}, *OnlyBackEnd())) return -1;
   Counters& counters = ProcessCounters();
   const validate::Report report =
       ThisTarget().test({data, size}, [&](std::string_view stage) { counters.stage.Set(stage); });
@@ -83,7 +94,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max
     bytes.resize(used + 64);
     bytes.resize(LLVMFuzzerMutate(bytes.data(), used, bytes.size()));
   };
-  const Bytes mutant = ThisTarget().mutate({data, WantsNewProgram(random) ? 0 : size}, random, mutate_bytes);
+  const Bytes mutant = MutatingTarget().mutate({data, WantsNewProgram(random) ? 0 : size}, random, mutate_bytes);
   if (mutant.size() > max_size) return 0;
   std::ranges::copy(mutant, data);
   return mutant.size();
@@ -95,7 +106,7 @@ extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t* data, size_t size, co
   ProcessCounters().stage.Set("mutator");
   Random random(seed);
   if (ThisTarget().cross == nullptr || !random.OneIn(8)) return 0;
-  const Bytes mutant = ThisTarget().cross({data, size}, {donor, donor_size}, random);
+  const Bytes mutant = MutatingTarget().cross({data, size}, {donor, donor_size}, random);
   if (mutant.size() > max_size) return 0;
   std::ranges::copy(mutant, out);
   return mutant.size();

@@ -24,14 +24,19 @@ struct Target {
   bool executes = false;
   std::function<validate::Report(ByteSpan input, const validate::StageListener& listener)> test;
   // Takes any bytes.
-  Bytes (*mutate)(ByteSpan input, Random& random, const ByteMutator& mutate_bytes) = nullptr;
+  std::function<Bytes(ByteSpan input, Random& random, const ByteMutator& mutate_bytes)> mutate = nullptr;
   // The inputs that a job yields for this target, if any.
   std::vector<Bytes> (*seeds)(const validate::Job& job) = nullptr;
   // If set, makes one input out of two. It gives nothing if either is unreadable.
-  Bytes (*cross)(ByteSpan input, ByteSpan donor, Random& random) = nullptr;
+  std::function<Bytes(ByteSpan input, ByteSpan donor, Random& random)> cross = nullptr;
   // Whether it has a libFuzzer program. Otherwise a campaign calls these functions itself.
   bool guided = true;
+  // If set, gives a form of the target whose mutants all go to one back end.
+  Target (*for_back_end)(validate::Isa isa) = nullptr;
 };
+
+// The environment variable that names the only back end that a libFuzzer program is to fuzz.
+inline constexpr const char* kBackEndVariable = "SHRIKE_FUZZ_BACKEND";
 
 // Unvalidated bytes into the front end: the result must be an error, or valid IR.
 extern const Target kFrontEndTarget;

@@ -7,12 +7,12 @@
 #include <algorithm>
 #include <map>
 
-#include "compiler/emulator/emulator.h"
 #include "compiler/ir/text.h"
 #include "fuzz/reduce/first_runs.h"
 #include "oracle/ir/trace.h"
 #include "validate/pipeline/check.h"
 #include "validate/pipeline/compile.h"
+#include "validate/pipeline/machine.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -76,9 +76,9 @@ class Explainer {
                : "";
   }
 
-  std::string OfKernel(const abi::Kernel& kernel, const ir::Shader& source) {
+  std::string OfKernel(const validate::KernelRunner& kernel, const ir::Shader& source) {
     options_.portable = true;
-    const emulator::EmulatorRun run = emulator::Run(kernel, launch_, {options_.fuel, options_.garbage_seed});
+    const emulator::EmulatorRun run = kernel(launch_, {options_.fuel, options_.garbage_seed});
     return FindWrongWords(run.contents, &source) ? DescribeWords(FindWriter(source)) : "";
   }
 
@@ -195,7 +195,8 @@ std::string Explain(const validate::Job& job, std::string_view guilty, uint64_t 
     return text;
   }
   if (is_pass || !job.recipe.backend) return "";
-  const abi::Kernel kernel = Unwrap(backend::Compile(shader, *job.recipe.backend)).kernel;
+  const validate::KernelRunner kernel =
+      LoadKernel(job.recipe.isa, Unwrap(CompileToMachine(shader, job.recipe, [](std::string_view) {})).kernel);
   return try_cases([&](Explainer of) { return of.OfKernel(kernel, shader); });
 }
 

@@ -2,8 +2,9 @@
 # Runs the cases that DIR/manifest.tsv lists as "group<TAB>path", and prints a table by group.
 #
 # Scripts are run on each engine and checked; everything else is checked. What the check supports in the groups flow,
-# core and full is also written back as SPIR-V, in fast mode. The run fails on any finding, if the writer refuses such a
-# case, and if a case no longer gives the verdict that passing.tsv records for it. --update rewrites that file.
+# core and full is also written back as SPIR-V, and in flow and core checked on vec4, both in fast mode. The run fails on
+# any finding, if the writer or vec4 refuses such a case, and if a case no longer gives the verdict that passing.tsv
+# records for it. --update rewrites that file.
 set -euo pipefail
 
 if [[ $# -lt 2 || ! -f $2/manifest.tsv || ${3:---update} != --update ]]; then
@@ -28,15 +29,21 @@ record() {
 }
 
 {
-  for engine in ${scripts:+reference ir gfx10}; do record "$engine" run --engine "$engine" -- "${scripts[@]}"; done
+  for engine in ${scripts:+reference ir gfx10 vec4}; do record "$engine" run --engine "$engine" -- "${scripts[@]}"; done
   record check check --findings "$findings" -- "${all[@]}"
 } >"$scratch/results"
-mapfile -t supported < <(awk -F'\t' '
-  FILENAME == ARGV[1] { written[$2] = $1 ~ /^(flow|core|full)$/; next }
-  $1 == "check" && $3 ~ /^(pass|inconclusive)$/ && written[$2] { print $2 }' "$scratch/manifest" "$scratch/results")
-if [[ ${#supported[@]} -gt 0 ]]; then
-  record spirv check --fast --backend spirv --findings "$findings" -- "${supported[@]}" >>"$scratch/results"
-fi
+
+# check_again WAY BACKEND GROUPS: checks what the first check supports in the groups that match a pattern.
+check_again() {
+  local supported
+  mapfile -t supported < <(awk -F'\t' -v groups="^($3)\$" '
+    FILENAME == ARGV[1] { wanted[$2] = $1 ~ groups; next }
+    $1 == "check" && $3 ~ /^(pass|inconclusive)$/ && wanted[$2] { print $2 }' "$scratch/manifest" "$scratch/results")
+  [[ ${#supported[@]} -gt 0 ]] || return 0
+  record "$1" check --fast --backend "$2" --findings "$findings" -- "${supported[@]}" >>"$scratch/results"
+}
+check_again spirv spirv 'flow|core|full'
+check_again check_vec4 vec4 'flow|core'
 
 if [[ $# -eq 3 ]]; then
   awk -F'\t' '$3 == "pass" { ways[$2] = ways[$2] "\t" $1 } END { for (path in ways) print path ways[path] }' \
@@ -50,7 +57,7 @@ awk -F'\t' '
     row = sprintf("%-10s %-10s", group[$2], $1)
     total[row]++
     count[row, $3 == "finding" ? "fail" : $3]++
-    refused = $1 == "spirv" && $3 != "pass" && $3 != "inconclusive"
+    refused = ($1 == "spirv" || $1 == "check_vec4") && $3 != "pass" && $3 != "inconclusive"
     if ($3 == "finding" || refused || (($1, $2) in expected && $3 != "pass")) {
       printf "FAILED on %s: %s: %s: %s\n", $1, $2, $3, $4
       failed++

@@ -57,6 +57,9 @@ TEST_F(CliTest, ExitStatus) {
            {"check --backend z80 add.comp", 2},
            {"run --engine z80 add.comp", 2},
            {"fuzz --target z80", 2},
+           {"check --backend vec4 add.comp", 0},
+           {"fuzz --backend spirv", 2},
+           {"fuzz --backend vec4 --target ir,front_end", 2},
            {"check", 2},
            {"frobnicate", 2},
            {"--help", 0},
@@ -68,7 +71,7 @@ TEST_F(CliTest, ExitStatus) {
 TEST_F(CliTest, RunJudgesExpectationsOnEveryEngine) {
   Put("right.amber", Script("8 9 10 11"));
   Put("wrong.amber", Script("8 9 12 11"));
-  for (const std::string engine : {"reference", "ir", "gfx10"}) {
+  for (const std::string engine : {"reference", "ir", "gfx10", "vec4"}) {
     const Call call = Shrike("run --json right.amber wrong.amber missing.amber --engine " + engine);
     EXPECT_EQ(call.status, 1);
     const std::vector<Json> lines = call.Lines();
@@ -97,6 +100,7 @@ TEST_F(CliTest, CompiledIrCanBeCheckedInBothForms) {
 
 TEST_F(CliTest, CompileShowsMachineCodeStatisticsAndSteps) {
   EXPECT_THAT(Shrike("compile add.comp --emit asm").out, HasSubstr("s_endpgm"));
+  EXPECT_THAT(Shrike("compile add.comp --emit asm --backend vec4").out, HasSubstr("store.buffer _.x"));
   EXPECT_THAT(Shrike("compile add.comp --emit info").out, StartsWith("stage: compute\n"));
   EXPECT_THAT(Shrike("compile add.comp --emit cfg").out, StartsWith("digraph"));
   EXPECT_THAT(Shrike("compile add.comp --emit dominators").out, StartsWith("digraph"));

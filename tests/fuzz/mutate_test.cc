@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <map>
+
 #include "fuzz/targets/target.h"
 #include "runtime/base/file.h"
 #include "validate/job/load.h"
@@ -33,6 +35,32 @@ TEST(MutatorTest, ComparisonTargetsMakeNewProgramsThatCheckSomething) {
     const auto [changed, passed] = RunMutants(*target, 30);
     EXPECT_GE(changed, 27) << target->name;
     EXPECT_GE(passed, 18) << target->name;
+  }
+}
+
+TEST(MutatorTest, BothBackEndsGetAShareUnlessOneIsChosen) {
+  using validate::Isa;
+  for (const Target* target : {&kSpirvTarget, &kIrTarget}) {
+    Random random(1);
+    std::map<Isa, int> shares;
+    for (int i = 0; i < 100; ++i) {
+      const Bytes input = target->mutate({}, random, {});
+      for (const Isa isa : {Isa::kGfx10, Isa::kVec4}) shares[isa] += HasBackEnd(input, isa);
+    }
+    for (const Isa isa : {Isa::kGfx10, Isa::kVec4}) {
+      EXPECT_GE(shares[isa], 10) << target->name;
+      const Target confined = target->for_back_end(isa);
+      Bytes input;
+      int passed = 0;
+      for (int i = 0; i < 20; ++i) {
+        input = confined.mutate(input, random, {});
+        ASSERT_TRUE(HasBackEnd(input, isa));
+        const validate::Report report = confined.test(input, {});
+        EXPECT_FALSE(report.finding) << report.message;
+        passed += report.verdict == Verdict::kPass;
+      }
+      EXPECT_GE(passed, 16) << target->name;
+    }
   }
 }
 

@@ -52,6 +52,19 @@ TEST_F(CampaignTest, EachFuzzerRunsAndGrowsItsCorpus) {
   }
 }
 
+TEST_F(CampaignTest, CanFuzzOneBackEndAlone) {
+  const CampaignOptions options = {.targets = {&kIrTarget},
+                                   .fuzzers = "fuzz/targets",
+                                   .sources = "corpus/shaders/control_if.vert",
+                                   .folder = root_ / "work",
+                                   .isa = validate::Isa::kVec4};
+  const Progress progress = RunUntil(options, [](const Progress& now) { return Inputs(now.targets[0]) >= 20; });
+  EXPECT_THAT(progress.buckets, ::testing::IsEmpty());
+  EXPECT_FALSE(fs::is_empty(root_ / "work/corpus/ir"));
+  for (const auto& file : fs::directory_iterator(root_ / "work/corpus/ir"))
+    EXPECT_TRUE(HasBackEnd(ReadFile(file.path()).value(), validate::Isa::kVec4)) << file;
+}
+
 TEST_F(CampaignTest, ResumesAfterItIsKilled) {
   CampaignOptions options = Faulty();
   // libFuzzer replaces the files of its corpus with smaller ones, so their number is what must last.

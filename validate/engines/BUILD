@@ -6,7 +6,6 @@ shrike_library(
     hdrs = glob(["*.h"]),
     visibility = ["//:harness"],
     deps = [
-        "//compiler/emulator",
         "//oracle/ir",
         "//oracle/reference",
         "//validate/pipeline",

@@ -10,8 +10,8 @@
 
 namespace shrike::validate {
 
-// The SPIR-V interpreter; the optimised IR on its interpreter; machine code on the emulator.
-inline constexpr auto kEngineNames = std::to_array<std::string_view>({"reference", "ir", "gfx10"});
+// The SPIR-V interpreter; the optimised IR on its interpreter; machine code on each emulator.
+inline constexpr auto kEngineNames = std::to_array<std::string_view>({"reference", "ir", "gfx10", "vec4"});
 
 // `name` is one of kEngineNames.
 std::unique_ptr<Engine> MakeEngine(std::string_view name, const StageListener& listener);

@@ -13,6 +13,7 @@ shrike_library(
         "//runtime/amber",
         "//runtime/source",
         "//runtime/store",
+        "//validate/finding",
         "//validate/ir",
         "@deps//:json",
     ],

@@ -5,6 +5,7 @@
 #include "runtime/base/file.h"
 #include "runtime/source/spirv.h"
 #include "runtime/store/case_json.h"
+#include "validate/finding/finding.h"
 #include "validate/ir/validator.h"
 #include "validate/job/job.h"
 
@@ -47,6 +48,11 @@ Recipe ReadRecipe(const Json& header) {
   if (header.contains("gfx10")) {
     recipe.backend = {header["gfx10"].at("vgprs").get<uint32_t>(), header["gfx10"].at("sgprs").get<uint32_t>()};
   }
+  if (header.contains("vec4")) {
+    if (recipe.backend) Reject("line 1: there are two back ends");
+    recipe.backend.emplace();
+    recipe.isa = Isa::kVec4;
+  }
   return recipe;
 }
 
@@ -86,7 +92,22 @@ Job ReadJob(std::string_view text) {
   return job;
 }
 
+// Inside a JSON string, the quotes would be escaped.
+bool HeaderHas(ByteSpan contents, std::string_view key) {
+  std::string_view text = AsText(contents);
+  return LooksLikeCaseFile(contents) && TakeLine(text).contains(fmt::format(R"("{}":)", key));
+}
+
 }  // namespace
+
+std::string_view IsaName(Isa isa) { return isa == Isa::kVec4 ? "vec4" : stage::kBackEnd; }
+
+std::optional<Isa> FindIsa(std::string_view name) {
+  for (const Isa isa : {Isa::kGfx10, Isa::kVec4}) {
+    if (IsaName(isa) == name) return isa;
+  }
+  return std::nullopt;
+}
 
 std::string WriteCaseFile(const Job& job) {
   Json header = {{"shrike_case", kCaseFileVersion}, {"seed", job.seed}};
@@ -94,7 +115,8 @@ std::string WriteCaseFile(const Job& job) {
     header["passes"] = Json::array();
     for (const passes::Step& step : *job.recipe.passes) header["passes"].push_back(FormatStep(step));
   }
-  if (job.recipe.backend)
+  if (job.recipe.backend && job.recipe.isa == Isa::kVec4) header["vec4"] = Json::object();
+  if (job.recipe.backend && job.recipe.isa == Isa::kGfx10)
     header["gfx10"] = {{"vgprs", job.recipe.backend->max_vgprs}, {"sgprs", job.recipe.backend->max_sgprs}};
   if (job.recipe.write_spirv) header["write_spirv"] = true;
   if (job.route) {
@@ -115,11 +137,8 @@ bool LooksLikeCaseFile(ByteSpan contents) {
   return DecodeText(contents.first(std::min<size_t>(contents.size(), 32))).starts_with(kOpening);
 }
 
-// Inside a JSON string, the quotes would be escaped.
-bool HasRoute(ByteSpan contents) {
-  std::string_view text = AsText(contents);
-  return LooksLikeCaseFile(contents) && TakeLine(text).contains(R"("route":)");
-}
+bool HasRoute(ByteSpan contents) { return HeaderHas(contents, "route"); }
+bool HasBackEnd(ByteSpan contents, Isa isa) { return HeaderHas(contents, IsaName(isa)); }
 
 Result<Job> ReadCaseFile(ByteSpan contents) {
   return Guard([&] {

@@ -20,6 +20,13 @@ namespace shrike::validate {
 // Valid, in either language.
 using Program = std::variant<SpirvProgram, ir::Shader>;
 
+// The machines that have a back end.
+enum class Isa : uint8_t { kGfx10, kVec4 };
+
+// As on the command line, in case files and in findings.
+std::string_view IsaName(Isa isa);
+std::optional<Isa> FindIsa(std::string_view name);
+
 // How to compile.
 struct Recipe {
   // None stands for the standard optimisation pipeline. Prerequisites and the back end's lowerings are added.
@@ -28,6 +35,8 @@ struct Recipe {
   std::optional<backend::Options> backend = backend::Options{};
   // Whether the IR is also written as SPIR-V, after all passes and lowerings.
   bool write_spirv = false;
+  // Which back end, if there is one. Only gfx10 reads the options in `backend`.
+  Isa isa = Isa::kGfx10;
 };
 
 // A way through other compilers, which validate/others takes instead of the recipe. They come in this order.
@@ -63,6 +72,8 @@ std::string WriteCaseFile(const Job& job);
 bool LooksLikeCaseFile(ByteSpan contents);
 // Whether it is a case file for other compilers, without reading its program.
 bool HasRoute(ByteSpan contents);
+// Likewise, whether it is a case file for this back end.
+bool HasBackEnd(ByteSpan contents, Isa isa);
 // Validates the program and the cases.
 Result<Job> ReadCaseFile(ByteSpan contents);
 

@@ -8,8 +8,11 @@ shrike_library(
     deps = [
         "//compiler/analysis",
         "//compiler/backend",
+        "//compiler/backend/vec4",
         "//compiler/emulator",
+        "//compiler/emulator/vec4",
         "//compiler/isa",
+        "//compiler/isa/vec4",
         "//compiler/passes",
         "//compiler/spirv",
         "//compiler/spirv/writer",

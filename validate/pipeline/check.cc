@@ -13,6 +13,7 @@
 #include "validate/pipeline/equivalence.h"
 #include "validate/pipeline/job_state.h"
 #include "validate/pipeline/judge.h"
+#include "validate/pipeline/machine.h"
 
 namespace shrike::validate {
 namespace {
@@ -97,9 +98,8 @@ class Pipeline {
         blame_.Fail(FindingKind::kWrongResult, error->check, error->message, Print(shader) + ToText(machine));
       }
     };
-    abi::Kernel kernel =
-        Unwrap(CompileToMachine(shader, *job_.recipe.backend, blame_.AsListener(), after_stage)).kernel;
-    judge.RunKernel(kernel, shader, /*to_the_bit=*/!options_.fast);
+    abi::Kernel kernel = Unwrap(CompileToMachine(shader, job_.recipe, blame_.AsListener(), after_stage)).kernel;
+    judge.RunKernel(job_.recipe.isa, kernel, shader, /*to_the_bit=*/!options_.fast);
     return kernel;
   }
 
@@ -113,7 +113,7 @@ class Pipeline {
     const Compiled unchecked =
         Unwrap(CompileUnchecked(job_.program, job_.recipe, {blame_.AsListener(), after_step}, judge_.state()));
     if (unchecked.spirv != outputs.spirv) FailAsUnstable(unchecked.shader, blame_);
-    blame_.Enter(stage::kBackEnd);
+    blame_.Enter(IsaName(job_.recipe.isa));
     if (unchecked.machine && unchecked.machine->kernel != outputs.kernel) FailAsUnstable(unchecked.shader, blame_);
   }
 

@@ -5,6 +5,7 @@
 #include "compiler/spirv/translate.h"
 #include "compiler/spirv/writer/write.h"
 #include "runtime/device/device_state.h"
+#include "validate/pipeline/machine.h"
 
 namespace shrike::validate {
 
@@ -14,7 +15,7 @@ void FollowRecipe(const Recipe& recipe, const ir::Shader& shader, const passes::
   } else {
     passes::Optimize(shader, apply);
   }
-  if (recipe.backend) backend::Lower(shader, apply);
+  if (recipe.backend) LowerForMachine(shader, recipe, apply);
   if (recipe.write_spirv) spirv::PrepareForWriting(shader, apply);
 }
 
@@ -38,17 +39,6 @@ Result<ir::Shader> ToIr(const Program& program) {
   return std::get<ir::Shader>(program);
 }
 
-Result<backend::Output> CompileToMachine(const ir::Shader& shader, const backend::Options& options,
-                                         const StageListener& listener, const backend::StageHook& after_stage) {
-  std::span<const backend::CompileStage> remaining = backend::CompileStages();
-  listener(remaining.front().name);
-  return backend::Compile(shader, options, [&](std::string_view stage, backend::Program& machine) {
-    if (after_stage) after_stage(stage, machine);
-    remaining = remaining.subspan(1);
-    if (!remaining.empty()) listener(remaining.front().name);
-  });
-}
-
 Result<Compiled> CompileUnchecked(const Program& program, const Recipe& recipe, const CompileHooks& hooks,
                                   SharedState state) {
   return Guard([&] {
@@ -64,8 +54,7 @@ Result<Compiled> CompileUnchecked(const Program& program, const Recipe& recipe, 
       if (changed) SweepIfSparse(compiled.shader, analyses);
       return changed;
     });
-    if (recipe.backend)
-      compiled.machine = Unwrap(CompileToMachine(compiled.shader, *recipe.backend, hooks.before_stage));
+    if (recipe.backend) compiled.machine = Unwrap(CompileToMachine(compiled.shader, recipe, hooks.before_stage));
     if (recipe.write_spirv) {
       hooks.before_stage(stage::kSpirvWriter);
       compiled.spirv = Unwrap(spirv::Write(compiled.shader));

@@ -41,8 +41,4 @@ Result<Compiled> CompileUnchecked(const Program& program, const Recipe& recipe, 
 // The front end's result, or a copy of an IR program.
 Result<ir::Shader> ToIr(const Program& program);
 
-// backend::Compile, telling the listener of each of its stages.
-Result<backend::Output> CompileToMachine(const ir::Shader& shader, const backend::Options& options,
-                                         const StageListener& listener, const backend::StageHook& after_stage = {});
-
 }  // namespace shrike::validate

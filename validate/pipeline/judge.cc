@@ -8,7 +8,6 @@
 #include "compiler/backend/backend.h"
 #include "compiler/emulator/trap.h"
 #include "compiler/ir/text.h"
-#include "compiler/isa/disassembler.h"
 #include "oracle/inputs/make_case.h"
 #include "oracle/inputs/reflect.h"
 #include "oracle/ir/reflect.h"
@@ -18,6 +17,7 @@
 #include "runtime/state/check_state.h"
 #include "runtime/state/device.h"
 #include "validate/pipeline/job_state.h"
+#include "validate/pipeline/machine.h"
 #include "validate/pipeline/uniform_claims.h"
 
 namespace shrike::validate {
@@ -54,11 +54,11 @@ Finding FindingOf(const Fault& fault) {
 }
 
 // For the faults of machine code that no input excuses.
-std::optional<std::string_view> StageAtFault(const Fault& fault) {
+std::optional<std::string_view> StageAtFault(Isa isa, const Fault& fault) {
   const auto is = [&](const emulator::Check& check) { return fault.check == check.name; };
   if (is(emulator::kMissingWait) || is(emulator::kStoreNotWaitedFor)) return backend::kInsertWaits;
   if (is(emulator::kInvalidKernel) || is(emulator::kRegisterOutOfRange) || is(emulator::kRanOffTheCode))
-    return stage::kBackEnd;
+    return IsaName(isa);
   return std::nullopt;
 }
 
@@ -163,23 +163,23 @@ std::optional<Finding> Judge::Compare(const Trial& trial, const oracle::IrRun* b
                  .message = mismatch->place + " depends on a register lane that was never written"};
 }
 
-void Judge::RunKernel(const abi::Kernel& kernel, const ir::Shader& source, bool to_the_bit) {
+void Judge::RunKernel(Isa isa, const abi::Kernel& kernel, const ir::Shader& source, bool to_the_bit) {
   blame_.Enter(stage::kEmulator);
-  const emulator::Emulator machine(kernel);
+  const KernelRunner machine = LoadKernel(isa, kernel);
   for (const Trial& trial : trials_) {
     if (Hung(trial.first.fault)) continue;
     if (trial.launch.subgroup_size != abi::kWaveSize)
-      Unsupported("gfx10 runs subgroups of {} lanes only", abi::kWaveSize);
+      Unsupported("{} runs subgroups of {} lanes only", IsaName(isa), abi::kWaveSize);
     const std::optional<oracle::IrRun> baseline =
         to_the_bit ? std::optional(Interpret(source, trial, /*portable=*/true)) : std::nullopt;
     blame_.Enter(stage::kEmulator);
-    emulator::EmulatorRun run = machine.Run(trial.launch, {.fuel = trial.later_fuel(), .garbage_seed = seed_ + 1});
-    const std::optional<std::string_view> guilty = run.fault ? StageAtFault(*run.fault) : std::nullopt;
+    emulator::EmulatorRun run = machine(trial.launch, {.fuel = trial.later_fuel(), .garbage_seed = seed_ + 1});
+    const std::optional<std::string_view> guilty = run.fault ? StageAtFault(isa, *run.fault) : std::nullopt;
     const std::optional<Finding> wrong =
         guilty ? FindingOf(*run.fault) : Compare(trial, baseline ? &*baseline : nullptr, std::move(run));
     if (!wrong) continue;
-    blame_.Enter(guilty.value_or(stage::kBackEnd));
-    blame_.Fail(wrong->kind, wrong->check, wrong->message, Print(source) + isa::Disassemble(kernel.code).value_or(""));
+    blame_.Enter(guilty.value_or(IsaName(isa)));
+    blame_.Fail(wrong->kind, wrong->check, wrong->message, Print(source) + DisassembleKernel(isa, kernel).value_or(""));
   }
 }
 

@@ -39,7 +39,7 @@ class Judge {
   // The shader must land in the envelopes, and match `baseline` to the bit if there is one.
   Runs RunIr(const ir::Shader& shader, std::string_view producer, const Runs* baseline);
   // So must the kernel, where `source` is its baseline as far as that has one defined result.
-  void RunKernel(const abi::Kernel& kernel, const ir::Shader& source, bool to_the_bit);
+  void RunKernel(Isa isa, const abi::Kernel& kernel, const ir::Shader& source, bool to_the_bit);
   // A module written from `source` must be valid, and land in the envelopes on the reference interpreter.
   void RunSpirv(const SpirvProgram& written, const ir::Shader& source);
 

@@ -25,11 +25,12 @@ class LocalsLowerer {
  public:
   explicit LocalsLowerer(ir::Shader& shader) : shader_(shader), declarer_(shader) {}
 
-  bool Run() {
+  bool Run(uint32_t max_bytes) {
     DisjointTypes disjoint(shader_.types);
     std::vector<ir::VarId> variables = shader_.variables.ids();
     for (const ir::VarId var : variables) {
-      chosen_[var] = IsLocal(shader_[var].mode) && disjoint.contains(shader_[var].type);
+      const bool fits = max_bytes == 0 || shader_[shader_[var].type].size <= max_bytes;
+      chosen_[var] = fits && IsLocal(shader_[var].mode) && disjoint.contains(shader_[var].type);
     }
     const std::vector<InstrId> instrs = AllInstrs(shader_);
     for (const InstrId instr : instrs) {
@@ -131,6 +132,6 @@ class LocalsLowerer {
 
 }  // namespace
 
-bool LowerLocalsToRegs(PassContext& context) { return LocalsLowerer(context.shader).Run(); }
+bool LowerLocalsToRegs(PassContext& context) { return LocalsLowerer(context.shader).Run(context.options[0]); }
 
 }  // namespace shrike::passes

@@ -1,8 +1,7 @@
 // For hardware that has write masks and no vec. The components that come from one value become one masked write to a
 // register: a new one, or the one that the vec is at once stored to. If only the vec uses that value, and arithmetic
 // in the same block makes it, the arithmetic is swizzled to fill those components itself. Else a mov does.
-#include <array>
-#include <span>
+#include <vector>
 
 #include "compiler/ir/walk.h"
 #include "compiler/passes/registers/registers.h"
@@ -30,18 +29,6 @@ VecPart PartOfVec(const ir::Shader& shader, InstrId vec, uint32_t first, uint32_
     part.source.swizzle[i] = shader.src(vec, belongs ? i : first).swizzle[0];
   }
   return part;
-}
-
-// Builds the instruction that made `picked` again, so that it gives just those components.
-Value BuildSwizzledAlu(ir::Builder& builder, ir::Operand picked) {
-  const ir::Instr& alu = builder.shader[picked.value];
-  std::array<ir::Operand, 4> operands;
-  for (uint32_t position = 0; position < alu.num_srcs; ++position) {
-    const ir::Src& src = builder.shader.src(picked.value, position);
-    operands[position] = {src.value, {}, picked.components};
-    for (uint32_t i = 0; i < picked.components; ++i) operands[position].swizzle[i] = src.swizzle[picked.swizzle[i]];
-  }
-  return builder.Alu(alu.op, std::span(operands).first(alu.num_srcs), alu.shape.bits);
 }
 
 void LowerVec(ir::Shader& shader, InstrId vec, RegisterDeclarer& declarer) {

@@ -1,5 +1,8 @@
 #include "compiler/passes/registers/registers.h"
 
+#include <array>
+#include <span>
+
 #include "compiler/ir/walk.h"
 #include "compiler/passes/pass.h"
 
@@ -19,6 +22,7 @@ std::vector<Pass> RegisterPasses() {
       {.name = "lower_locals_to_regs",
        .summary = "Turns function and private variables into registers and arrays of registers.",
        .run = LowerLocalsToRegs,
+       .options = {{"max_bytes", 0, 1024, "The largest variable that is lowered, or 0 for any."}},
        .needs = {kNoCalls, kNoInitializers, kNoCopies},
        .preserves = kDominance},
       {.name = "lower_regs_to_ssa",
@@ -42,6 +46,14 @@ std::vector<Pass> RegisterPasses() {
        .options = {{"inputs", 1, 1, "Whether stage inputs and system values are copied."},
                    {"uniforms", 1, 1, "Whether the other loads are copied."}},
        .preserves = kDominance},
+      {.name = "lower_to_source_mods",
+       .summary = "Puts negations, absolute values and saturations where a back end can fold them into operands.",
+       .run = LowerToSourceMods,
+       .preserves = kDominance},
+      {.name = "analyze_boolean_resolves",
+       .summary = "Marks with a mov each Boolean that must be widened, if comparisons define only the low bit.",
+       .run = AnalyzeBooleanResolves,
+       .preserves = kDominance},
   };
 }
 
@@ -64,6 +76,17 @@ ir::Value BuildLoadReg(ir::Builder& builder, RegisterPlace place) {
 void BuildStoreReg(ir::Builder& builder, RegisterPlace place, ir::Operand value, uint32_t keep) {
   builder.Emit(ir::Op::kStoreReg, ir::kNoResult, {place.reg, place.index, value},
                {.base = place.base, .keep = static_cast<uint8_t>(keep)});
+}
+
+ir::Value BuildSwizzledAlu(ir::Builder& builder, ir::Operand picked) {
+  const ir::Instr& alu = builder.shader[picked.value];
+  std::array<ir::Operand, 4> operands;
+  for (uint32_t position = 0; position < alu.num_srcs; ++position) {
+    const ir::Src& src = builder.shader.src(picked.value, position);
+    operands[position] = {src.value, {}, picked.components};
+    for (uint32_t i = 0; i < picked.components; ++i) operands[position].swizzle[i] = src.swizzle[picked.swizzle[i]];
+  }
+  return builder.Alu(alu.op, std::span(operands).first(alu.num_srcs), alu.shape.bits);
 }
 
 bool IsUsedOnlyBy(const ir::Shader& shader, ir::Value value, ir::InstrId user) {

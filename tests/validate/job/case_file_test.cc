@@ -20,10 +20,11 @@ std::string Replaced(std::string text, std::string_view from, std::string_view t
 }
 
 TEST(CaseFileTest, Version1OpensWhole) {
-  for (const std::string name : {"version1_ir.case", "version1_spirv.case"}) {
+  for (const std::string name : {"version1_ir.case", "version1_spirv.case", "version1_vec4.case"}) {
     const Job job = ReadCaseFile(AsBytes(Sample(name))).value();
     EXPECT_EQ(WriteCaseFile(job), Sample(name));
     EXPECT_EQ(job.seed, 5);
+    EXPECT_EQ(job.recipe.isa, name.contains("vec4") ? Isa::kVec4 : Isa::kGfx10);
     EXPECT_EQ(job.cases.size(), 1);
     EXPECT_EQ(Check(job).verdict, Verdict::kPass);
   }
@@ -42,6 +43,7 @@ TEST(CaseFileTest, ErrorsGivePlaceAndCause) {
   EXPECT_THAT(error("opt_dce", "opt_magic").message, HasSubstr("line 1: there is no pass named \"opt_magic\""));
   EXPECT_THAT(error(R"("seed":5)", R"("seed":"five")").message, HasSubstr("line 1"));
   EXPECT_THAT(error(R"("seed":5)", R"("seed":)" + std::string(100000, '[')).message, HasSubstr("nested too deeply"));
+  EXPECT_THAT(error(R"("seed":5)", R"("seed":5,"vec4":{})").message, HasSubstr("two back ends"));
   EXPECT_THAT(error(R"("compute")", R"("cooking")").message, HasSubstr("line 2"));
   EXPECT_THAT(error("shrike-ir 1", "shrike-ir one").message, HasSubstr("line 3"));
 }

@@ -1,6 +1,9 @@
 #include "fuzz/mutate/back_ends.h"
 
+#include <algorithm>
+
 #include "compiler/backend/vec4/backend.h"
+#include "runtime/device/device_state.h"
 #include "validate/pipeline/compile.h"
 #include "validate/pipeline/report.h"
 
@@ -19,8 +22,17 @@ bool Takes(Isa isa, const validate::Program& program) {
   return taken;
 }
 
+// Blending in the shader reads an image.
+bool Takes(Isa isa, const validate::Job& job) {
+  const auto blends = [](const passes::Step& step) { return step.pass->moves == StateKind::kAttachments; };
+  const validate::Recipe& recipe = job.recipe;
+  if (isa == Isa::kVec4 && (recipe.write_spirv || (recipe.passes && std::ranges::any_of(*recipe.passes, blends))))
+    return false;
+  return Takes(isa, job.program);
+}
+
 bool Retarget(validate::Job& job, Isa isa) {
-  if (!Takes(isa, job.program)) return false;
+  if (!Takes(isa, job)) return false;
   if (!job.recipe.backend) job.recipe.backend.emplace();
   job.recipe.isa = isa;
   return true;
@@ -28,7 +40,7 @@ bool Retarget(validate::Job& job, Isa isa) {
 
 // Most programs are beyond vec4, so it gets most of the others.
 void ChooseBackEnd(validate::Job& job, Random& random) {
-  const bool vec4 = job.recipe.backend && !random.OneIn(3) && Takes(Isa::kVec4, job.program);
+  const bool vec4 = job.recipe.backend && !random.OneIn(3) && Takes(Isa::kVec4, job);
   job.recipe.isa = vec4 ? Isa::kVec4 : Isa::kGfx10;
 }
 

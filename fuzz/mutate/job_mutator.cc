@@ -191,7 +191,7 @@ void MutateJob(validate::Job& job, Random& random) {
     for (int count = random.Between(1, 3); count > 0; --count) MutateProgram(job, random);
   }
   if (random.OneIn(job.cases.empty() || job.cases.front().state.empty() ? 24 : 3)) MutateState(job, random);
-  if (random.OneIn(12) || !Takes(job.recipe.isa, job.program)) ChooseBackEnd(job, random);
+  if (random.OneIn(12) || !Takes(job.recipe.isa, job)) ChooseBackEnd(job, random);
 }
 
 }  // namespace shrike::fuzz

@@ -10,7 +10,8 @@
 namespace shrike::validate {
 
 void LowerForMachine(const ir::Shader& shader, const Recipe& recipe, const passes::ApplyStep& apply) {
-  if (recipe.isa == Isa::kVec4 && recipe.write_spirv) Unsupported("IR that is lowered for vec4 cannot be written as SPIR-V");
+  if (recipe.isa == Isa::kVec4 && recipe.write_spirv)
+    Unsupported("IR that is lowered for vec4 cannot be written as SPIR-V");
   recipe.isa == Isa::kVec4 ? vec4::Lower(shader, apply) : backend::Lower(shader, apply);
 }
 

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <bit>
 #include <set>
 
 #include "compiler/isa/vec4/encoding.h"
@@ -41,10 +42,20 @@ ir::Shader OnVectors(std::string_view body) {
                             "var @data: [f32x4; 2] mode=storage");
 }
 
+// One invocation, since more would race.
+std::vector<Case> TwoVectors() {
+  const auto words = std::bit_cast<std::array<uint32_t, 8>>(std::array<float, 8>{2.5, 4.5, -2, 0.5, 3, 2, -4, 8});
+  const ByteSpan bytes = AsBytes(words);
+  Case launch;
+  launch.descriptors = {{.memory = launch.AddMemory({bytes.begin(), bytes.end()}), .size = sizeof(words)}};
+  return {launch};
+}
+
 // Also requires the code to be right.
 std::string Listing(const ir::Shader& shader) {
-  const validate::Report report = validate::Check({.program = shader, .recipe = Unoptimised()});
+  const validate::Report report = validate::Check({.program = shader, .cases = TwoVectors(), .recipe = Unoptimised()});
   EXPECT_EQ(report.verdict, Verdict::kPass) << report.message;
+  EXPECT_EQ(report.compared, 4);
   return Disassemble(CompileUnchecked(shader, Unoptimised())->machine->kernel.code).value();
 }
 
@@ -103,7 +114,7 @@ TEST(Vec4BackEnd, AMissingResolveOrChannelIsAFinding) {
     validate::Judge judge(0, blame);
     const validate::Program program = shader;
     const auto finding = blame.Catch([&] {
-      judge.RunFirst(program, {}, 100);
+      judge.RunFirst(program, TwoVectors(), 100);
       judge.RunKernel(Isa::kVec4, kernel, shader, /*to_the_bit=*/true);
     });
     return finding ? finding->signature() : "";

@@ -122,7 +122,7 @@ TEST(Vec4BackEnd, AMissingResolveOrChannelIsAFinding) {
   EXPECT_EQ(finding_with(Opcode::kIbfe, [](Instruction&) {}), "");
   EXPECT_EQ(finding_with(Opcode::kIbfe, [](Instruction& resolve) { resolve.opcode = Opcode::kMov; }),
             "wrong_result/vec4/envelope");
-  EXPECT_EQ(finding_with(Opcode::kLoad, [](Instruction& load) { load.dst.mask = 0b0111; }),
+  EXPECT_EQ(finding_with(Opcode::kLoad, [](Instruction& load) { load.dst.mask = 0b1110; }),
             "wrong_result/vec4/envelope");
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/emulator/address_space.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "compiler/emulator/trap.h"
@@ -42,13 +43,51 @@ AddressSpace::AddressSpace(const abi::Kernel& kernel, const Case& launch)
   for (const Bytes& bytes : launch.contents) memories_.push_back({.bytes = bytes});
 }
 
-Place AddressSpace::Resolve(uint64_t address, uint32_t size, Access access) {
+Place AddressSpace::ResolveAnew(uint64_t address, uint32_t size, Access access) {
   const uint32_t high = address >> 32;
   const auto offset = static_cast<uint32_t>(address);
   const MemoryId memory = high - 1;
-  if (memory >= memories_.size()) return InWindow(static_cast<Window>(high), offset, size, access);
-  if (access == Access::kWrite && IsReadOnly(memory)) Trap(kReadOnlyMemory, "a write to address {:#x}", address);
-  return InMemory(memory, offset, size);
+  const bool is_memory = memory < memories_.size();
+  if (is_memory && access == Access::kWrite && IsReadOnly(memory)) {
+    Trap(kReadOnlyMemory, "a write to address {:#x}", address);
+  }
+  const Place place =
+      is_memory ? InMemory(memory, offset, size) : InWindow(static_cast<Window>(high), offset, size, access);
+  if (place.storage != &transient_) recent_[static_cast<size_t>(access)] = RegionOf(high, *place.storage);
+  return place;
+}
+
+// An access there has just succeeded, so the window has a table, and its first record begins inside the storage.
+AddressSpace::Region AddressSpace::RegionOf(uint32_t high_word, Storage& storage) const {
+  const uint64_t address = uint64_t{high_word} << 32;
+  const std::optional<Records> records = RecordsIn(static_cast<Window>(high_word));
+  if (!records) return {.storage = &storage, .address = address, .records = 1, .record_size = storage.bytes.size()};
+  constexpr uint64_t kInWindow = uint64_t{1} << (32 - abi::kRecordShift);
+  const uint32_t stride = records->table->stride;
+  return {.storage = &storage,
+          .address = address,
+          .shift = abi::kRecordShift,
+          .records = std::min({records->count, storage.bytes.size() / stride - records->first, kInWindow}),
+          .record_size = stride,
+          .start = records->first * stride};
+}
+
+std::optional<AddressSpace::Records> AddressSpace::RecordsIn(Window window) const {
+  const uint64_t vertices = launch_.vertices_per_primitive;
+  switch (window) {
+    case Window::kInputs:
+      return Records{launch_.inputs, group_.first_invocation, group_.size};
+    case Window::kVertexInputs:
+      return Records{launch_.vertex_inputs, group_.first_primitive * vertices, group_.primitives * vertices};
+    case Window::kOutputs:
+      return Records{launch_.outputs, group_.first_invocation, group_.size};
+    case Window::kPatchOutputs:
+      return Records{launch_.patch_outputs, group_.first_primitive, 1};
+    case Window::kPrintLog:
+      return Records{launch_.print_log, group_.first_invocation, group_.size};
+    default:
+      return std::nullopt;
+  }
 }
 
 Place AddressSpace::InMemory(MemoryId memory, uint64_t offset, uint32_t size) {
@@ -72,7 +111,12 @@ Place AddressSpace::InWindow(Window window, uint32_t offset, uint32_t size, Acce
   if (access == Access::kWrite && window >= Window::kDescriptors && window <= Window::kVertexInputs) {
     Trap(kReadOnlyMemory, "a write to address {:#x}", abi::WindowAddress(window) + offset);
   }
-  const uint64_t vertices = launch_.vertices_per_primitive;
+  if (window == Window::kPrintLog && !launch_.print_log) return InZeros();
+  if (const std::optional<Records> records = RecordsIn(window)) {
+    const uint32_t record = offset / abi::kRecordStride;
+    if (record >= records->count) Trap(kOutOfBounds, "record {} of a group that has {}", record, records->count);
+    return InRecord(records->table, records->first + record, offset % abi::kRecordStride, size);
+  }
   switch (window) {
     case Window::kDescriptors:
       return InDescriptor(offset, size);
@@ -84,28 +128,9 @@ Place AddressSpace::InWindow(Window window, uint32_t offset, uint32_t size, Acce
         Trap(kOutOfBounds, "{} bytes at offset {} of the constant data", size, offset);
       }
       return {&constant_data_, offset};
-    case Window::kInputs:
-      return InRecordWindow(launch_.inputs, group_.first_invocation, group_.size, offset, size);
-    case Window::kVertexInputs:
-      return InRecordWindow(launch_.vertex_inputs, group_.first_primitive * vertices, group_.primitives * vertices,
-                            offset, size);
-    case Window::kOutputs:
-      return InRecordWindow(launch_.outputs, group_.first_invocation, group_.size, offset, size);
-    case Window::kPatchOutputs:
-      return InRecordWindow(launch_.patch_outputs, group_.first_primitive, 1, offset, size);
-    case Window::kPrintLog:
-      if (!launch_.print_log) return InZeros();
-      return InRecordWindow(launch_.print_log, group_.first_invocation, group_.size, offset, size);
     default:
       Trap(kOutOfBounds, "there is no memory at address {:#x}", abi::WindowAddress(window) + offset);
   }
-}
-
-Place AddressSpace::InRecordWindow(const std::optional<RecordTable>& table, uint64_t first, uint64_t count,
-                                   uint32_t offset, uint32_t size) {
-  const uint32_t record = offset / abi::kRecordStride;
-  if (record >= count) Trap(kOutOfBounds, "record {} of a group that has {}", record, count);
-  return InRecord(table, first + record, offset % abi::kRecordStride, size);
 }
 
 Place AddressSpace::InZeros() {

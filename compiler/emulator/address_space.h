@@ -1,6 +1,7 @@
 // The global address space of a launch: the case's memories, and the windows of runtime/abi/kernel.h.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -28,10 +29,19 @@ class AddressSpace {
   AddressSpace(const abi::Kernel& kernel, const Case& launch);
 
   const Group& group() const { return group_; }
-  void set_group(const Group& group) { group_ = group; }
+  void set_group(const Group& group) {
+    group_ = group;
+    recent_ = {};
+  }
 
   // These trap unless all `size` bytes may be accessed. A Place is good until the next call.
-  Place Resolve(uint64_t address, uint32_t size, Access access);
+  Place Resolve(uint64_t address, uint32_t size, Access access) {
+    const Region& region = recent_[static_cast<size_t>(access)];
+    const uint64_t record = (address - region.address) >> region.shift;
+    const uint64_t offset = address - region.address - (record << region.shift);
+    if (record >= region.records || offset + size > region.record_size) return ResolveAnew(address, size, access);
+    return {region.storage, region.start + record * region.record_size + offset};
+  }
   Place InRecord(const std::optional<RecordTable>& table, uint64_t record, uint32_t offset, uint32_t size);
   Place InMemory(MemoryId memory, uint64_t offset, uint32_t size);
 
@@ -43,9 +53,28 @@ class AddressSpace {
   void Finish(Contents& contents, Contents& poison);
 
  private:
+  // Addresses that need only a range check: records that lie 2^shift apart from `address`, and are packed in `storage`
+  // from `start`. A memory is one record.
+  struct Region {
+    Storage* storage = nullptr;
+    uint64_t address = 0;
+    uint32_t shift = 32;
+    uint64_t records = 0;
+    size_t record_size = 0;
+    size_t start = 0;
+  };
+
+  // What a window shows of a table.
+  struct Records {
+    const std::optional<RecordTable>& table;
+    uint64_t first;
+    uint64_t count;
+  };
+
+  Place ResolveAnew(uint64_t address, uint32_t size, Access access);
+  Region RegionOf(uint32_t high_word, Storage& storage) const;
+  std::optional<Records> RecordsIn(abi::Window window) const;
   Place InWindow(abi::Window window, uint32_t offset, uint32_t size, Access access);
-  Place InRecordWindow(const std::optional<RecordTable>& table, uint64_t first, uint64_t count, uint32_t offset,
-                       uint32_t size);
   Place InDescriptor(uint32_t offset, uint32_t size);
   Place InZeros();
   bool IsReadOnly(MemoryId memory) const;
@@ -58,6 +87,8 @@ class AddressSpace {
   Storage constant_data_;
   // Stands for what is made up when it is accessed: a descriptor, or an absent print log.
   Storage transient_;
+  // For each Access, around the last address. The next lane's is nearly always there too.
+  std::array<Region, 2> recent_;
 };
 
 }  // namespace shrike::emulator

@@ -43,12 +43,6 @@ void Compare(const VectorSources& sources, VectorResult& __restrict result) {
   }
 }
 
-constexpr std::pair<std::string_view, VectorKernel> kKernels[] = {
-    {"f16", Compare<Half>},     {"f32", Compare<float>},    {"f64", Compare<double>},
-    {"i16", Compare<int16_t>},  {"i32", Compare<int32_t>},  {"i64", Compare<int64_t>},
-    {"u16", Compare<uint16_t>}, {"u32", Compare<uint32_t>}, {"u64", Compare<uint64_t>},
-};
-
 // The bits of `classes`: signalling NaN, quiet NaN, then the negative infinity, normal, denormal and zero, and the
 // same four upward from +0.
 template <typename Bits, uint32_t kFractionBits>
@@ -78,6 +72,11 @@ auto Lookup(const Row (&rows)[kCount], std::string_view key) {
 }  // namespace
 
 void DefineComparisons(SemanticsTable& table) {
+  const std::pair<std::string_view, VectorKernel> kernels[] = {
+      {"f16", Compare<Half>},     {"f32", Widest<Compare<float>>()},    {"f64", Compare<double>},
+      {"i16", Compare<int16_t>},  {"i32", Widest<Compare<int32_t>>()},  {"i64", Compare<int64_t>},
+      {"u16", Compare<uint16_t>}, {"u32", Widest<Compare<uint32_t>>()}, {"u64", Compare<uint64_t>},
+  };
   table[isa::Opcode::kVCmpClassF16] = table[isa::Opcode::kVCmpxClassF16] = ClassTest<uint16_t, 10>();
   table[isa::Opcode::kVCmpClassF32] = table[isa::Opcode::kVCmpxClassF32] = ClassTest<uint32_t, 23>();
   table[isa::Opcode::kVCmpClassF64] = table[isa::Opcode::kVCmpxClassF64] = ClassTest<uint64_t, 52>();
@@ -86,7 +85,7 @@ void DefineComparisons(SemanticsTable& table) {
     const size_t type = info.name.rfind('_') + 1;
     const size_t condition = info.name.rfind('_', type - 2) + 1;
     table[info.opcode] = {.execute = ExecuteVectorAlu,
-                          .kernel = Lookup(kKernels, info.name.substr(type)),
+                          .kernel = Lookup(kernels, info.name.substr(type)),
                           .parameter = Lookup(kConditions, info.name.substr(condition, type - 1 - condition))};
   }
 }

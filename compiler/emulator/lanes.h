@@ -38,6 +38,18 @@ inline LaneMask NonZeroLanes(const Lanes& words) {
   return mask;
 }
 
+// Gives each lane its bit of the mask, as 0 or 1.
+inline void ExpandMask(LaneMask mask, Lanes& into) {
+  for (uint32_t lane = 0; lane < kLanes; ++lane) into[lane] = HasLane(mask, lane);
+}
+
+// Copies the bits under `field` in the given lanes.
+inline void Blend(Lanes& __restrict into, const Lanes& __restrict from, LaneMask lanes, uint32_t field = ~0U) {
+  for (uint32_t lane = 0; lane < kLanes; ++lane) {
+    into[lane] ^= (into[lane] ^ from[lane]) & field & -uint32_t{HasLane(lanes, lane)};
+  }
+}
+
 // `for (uint32_t lane : EachLane(mask))` visits the lanes of a mask in order.
 class EachLane {
  public:

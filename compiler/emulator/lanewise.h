@@ -10,6 +10,7 @@
 
 #include "compiler/emulator/half.h"
 #include "compiler/emulator/semantics.h"
+#include "compiler/emulator/widest.h"
 
 namespace shrike::emulator {
 
@@ -65,28 +66,14 @@ void MapLanes(const VectorSources& sources, VectorResult& __restrict result) {
   }
 }
 
-#ifdef __x86_64__
-// Plain x86-64 calls the library, lane by lane, to fuse or to round. The results are the same.
-template <typename Function, typename Result, typename... Sources>
-[[gnu::target("avx2,fma"), gnu::flatten]] void MapLanesWithAvx2(const VectorSources& sources,
-                                                                VectorResult& __restrict result) {
-  const std::array<const Lanes*, 3> from = sources.source;
-  for (uint32_t lane = 0; lane < kLanes; ++lane) {
-    MapLane<Function, Result, Sources...>(from, result, lane, std::index_sequence_for<Sources...>());
-  }
-}
-#endif
-
-// Lanewise<Result, Sources...>(lambda).
+// Lanewise<Result, Sources...>(lambda). Only the common kernels, of single words, are worth compiling twice.
 template <typename Result, typename... Sources, typename Function>
 VectorKernel Lanewise(Function /*without_captures*/) {
-#ifdef __x86_64__
-  if constexpr (std::is_same_v<Result, float>) {
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-      return MapLanesWithAvx2<Function, Result, Sources...>;
+  if constexpr (sizeof(Result) == 4 && ((sizeof(Sources) == 4) && ...)) {
+    return Widest<MapLanes<Function, Result, Sources...>>();
+  } else {
+    return MapLanes<Function, Result, Sources...>;
   }
-#endif
-  return MapLanes<Function, Result, Sources...>;
 }
 
 // The same, with the types of the lambda's own signature.

@@ -20,26 +20,50 @@ uint64_t Clean(Value address) {
 }
 
 // `window` bytes of `storage`, from `start`, are in reach.
-Place Within(Storage& storage, size_t start, uint32_t window, uint32_t address, uint32_t size) {
+[[gnu::always_inline]] inline Place Within(Storage& storage, size_t start, uint32_t window, uint32_t address,
+                                           uint32_t size) {
   if (uint64_t{address} + size > window) Trap(kOutOfBounds, "{} bytes at offset {} of {}", size, address, window);
   return {&storage, start + address};
 }
 
-Place Locate(const Step& step, Wave& wave, uint32_t lane, int32_t offset, uint32_t size) {
-  const isa::Operand& vector = step.instruction.src[0];
-  const isa::Operand& scalar = step.instruction.src[2];
-  Machine& machine = wave.machine;
-  if (step.info->encoding == Encoding::kGlobal) {
-    const uint64_t address =
-        Clean(wave.sgprs.Read(scalar, 2)) + Clean(wave.vgprs.ReadLane(vector.reg, lane, scalar.present() ? 1 : 2));
-    return machine.memory.Resolve(address + offset, size, step.info->Has(isa::kLoad) ? Access::kRead : Access::kWrite);
+// Finds the place that each lane of one instruction accesses. Needs an active lane, since it checks the scalar address.
+template <Encoding kEncoding>
+class Locator {
+ public:
+  Locator(const Step& step, Wave& wave)
+      : wave_(wave),
+        vector_(step.instruction.src[0]),
+        wide_(kEncoding == Encoding::kGlobal && !step.instruction.src[2].present()),
+        access_(step.info->Has(isa::kLoad) ? Access::kRead : Access::kWrite),
+        window_(kEncoding == Encoding::kDs ? wave.machine.program.kernel.lds_bytes
+                                           : wave.machine.program.kernel.scratch_bytes) {
+    if constexpr (kEncoding != Encoding::kDs) {
+      base_ = Clean(wave.sgprs.Read(step.instruction.src[2], kEncoding == Encoding::kGlobal ? 2 : 1));
+    }
+    if (!vector_.present()) return;
+    const LaneMask poisoned = wave.vgprs.poisoned_lanes(vector_.reg) | wave.vgprs.poisoned_lanes(vector_.reg + wide_);
+    Clean({.poison = poisoned & wave.exec()});
   }
-  const uint32_t address =
-      Clean(vector.present() ? wave.vgprs.ReadLane(vector.reg, lane) : wave.sgprs.Read(scalar)) + offset;
-  const abi::Kernel& kernel = machine.program.kernel;
-  if (step.info->encoding == Encoding::kDs) return Within(machine.lds, 0, kernel.lds_bytes, address, size);
-  return Within(wave.scratch, size_t{lane} * kernel.scratch_bytes, kernel.scratch_bytes, address, size);
-}
+
+  [[gnu::always_inline]] Place operator()(uint32_t lane, int32_t offset, uint32_t size) const {
+    uint64_t address = base_ + offset;
+    if (kEncoding != Encoding::kScratch || vector_.present()) {
+      const Lanes* words = wave_.vgprs.bits(vector_.reg);
+      address += words[0][lane] | (wide_ ? uint64_t{words[1][lane]} << 32 : 0);
+    }
+    if constexpr (kEncoding == Encoding::kGlobal) return wave_.machine.memory.Resolve(address, size, access_);
+    if constexpr (kEncoding == Encoding::kDs) return Within(wave_.machine.lds, 0, window_, address, size);
+    return Within(wave_.scratch, size_t{lane} * window_, window_, address, size);
+  }
+
+ private:
+  Wave& wave_;
+  const isa::Operand vector_;
+  const bool wide_;
+  const Access access_;
+  const uint32_t window_;
+  uint64_t base_ = 0;
+};
 
 void LoadRegisters(Wave& wave, uint32_t reg, uint32_t lane, Place from, uint32_t size) {
   for (uint32_t word = 0; word < size / 4; ++word) wave.vgprs.WriteLane(reg + word, lane, (from + 4 * word).Load(4));
@@ -49,12 +73,29 @@ void StoreRegisters(const Wave& wave, uint32_t reg, uint32_t lane, Place to, uin
   for (uint32_t word = 0; word < size / 4; ++word) (to + 4 * word).Store(4, wave.vgprs.ReadLane(reg + word, lane));
 }
 
-void Load(const Step& step, Wave& wave) {
+// The commonest load. It fills the register in one go.
+template <Encoding kEncoding>
+void LoadWord(const Step& step, Wave& wave, const Locator<kEncoding>& locate) {
+  const int32_t offset = step.instruction.immediate;
+  Lanes bits = {};
+  Lanes poison = {};
+  uint32_t any_poison = 0;
+  for (const uint32_t lane : EachLane(wave.exec())) {
+    const Value value = locate(lane, offset, 4).Load(4);
+    bits[lane] = value.bits;
+    any_poison |= poison[lane] = value.poison;
+  }
+  wave.vgprs.Write(step.instruction.dst.reg, wave.exec(), bits, any_poison != 0 ? &poison : nullptr);
+}
+
+template <Encoding kEncoding>
+void Load(const Step& step, Wave& wave, const Locator<kEncoding>& locate) {
   const Type type = step.info->dst;
   const uint32_t size = isa::SizeInBytes(type);
+  if (size == 4) return LoadWord(step, wave, locate);
   const uint32_t dst = step.instruction.dst.reg;
   for (const uint32_t lane : EachLane(wave.exec())) {
-    const Place from = Locate(step, wave, lane, step.instruction.immediate, size);
+    const Place from = locate(lane, step.instruction.immediate, size);
     if (size >= 4) {
       LoadRegisters(wave, dst, lane, from, size);
       continue;
@@ -68,12 +109,13 @@ void Load(const Step& step, Wave& wave) {
   }
 }
 
-void Store(const Step& step, Wave& wave) {
+template <Encoding kEncoding>
+void Store(const Step& step, Wave& wave, const Locator<kEncoding>& locate) {
   const uint32_t data = step.instruction.src[1].reg;
   const uint32_t shift = step.info->Has(isa::kHighHalf) ? 16 : 0;
   const uint32_t size = isa::SizeInBytes(step.info->src[1]);
   for (const uint32_t lane : EachLane(wave.exec())) {
-    const Place to = Locate(step, wave, lane, step.instruction.immediate, size);
+    const Place to = locate(lane, step.instruction.immediate, size);
     if (size >= 4) {
       StoreRegisters(wave, data, lane, to, size);
       continue;
@@ -83,42 +125,49 @@ void Store(const Step& step, Wave& wave) {
   }
 }
 
-std::array<Place, 2> LocateTwo(const Step& step, Wave& wave, uint32_t lane, uint32_t size) {
+using LdsLocator = Locator<Encoding::kDs>;
+
+std::array<Place, 2> LocateTwo(const Step& step, const LdsLocator& locate, uint32_t lane, uint32_t size) {
   const uint32_t offsets = step.instruction.immediate;
-  return {Locate(step, wave, lane, (offsets & 0xff) * size, size),
-          Locate(step, wave, lane, (offsets >> 8) * size, size)};
+  return {locate(lane, (offsets & 0xff) * size, size), locate(lane, (offsets >> 8) * size, size)};
 }
 
-void LoadTwo(const Step& step, Wave& wave) {
+void LoadTwo(const Step& step, Wave& wave, const LdsLocator& locate) {
   const uint32_t size = isa::SizeInBytes(step.info->dst) / 2;
   for (const uint32_t lane : EachLane(wave.exec())) {
-    const std::array<Place, 2> from = LocateTwo(step, wave, lane, size);
+    const std::array<Place, 2> from = LocateTwo(step, locate, lane, size);
     for (uint32_t i = 0; i < 2; ++i) LoadRegisters(wave, step.instruction.dst.reg + i * size / 4, lane, from[i], size);
   }
 }
 
-void StoreTwo(const Step& step, Wave& wave) {
+void StoreTwo(const Step& step, Wave& wave, const LdsLocator& locate) {
   const uint32_t size = isa::SizeInBytes(step.info->src[1]);
   for (const uint32_t lane : EachLane(wave.exec())) {
-    const std::array<Place, 2> to = LocateTwo(step, wave, lane, size);
+    const std::array<Place, 2> to = LocateTwo(step, locate, lane, size);
     for (uint32_t i = 0; i < 2; ++i) StoreRegisters(wave, step.instruction.src[1 + i].reg, lane, to[i], size);
   }
 }
 
-void Atomic(const Step& step, Wave& wave) {
+template <Encoding kEncoding>
+void Atomic(const Step& step, Wave& wave, const Locator<kEncoding>& locate) {
   const isa::Instruction& instruction = step.instruction;
-  const bool lds = step.info->encoding == Encoding::kDs;
+  const bool lds = kEncoding == Encoding::kDs;
   const uint32_t words = isa::SizeInRegisters(lds ? step.info->src[1] : step.info->dst);
   uint32_t data = instruction.src[1].reg;
   std::optional<uint32_t> comparand;
   if (lds && instruction.src[2].present()) comparand = std::exchange(data, instruction.src[2].reg);
   if (isa::SizeInRegisters(step.info->src[1]) > words) comparand = data + words;
   for (const uint32_t lane : EachLane(wave.exec())) {
-    const Value old = Locate(step, wave, lane, instruction.immediate, 4 * words)
+    const Value old = locate(lane, instruction.immediate, 4 * words)
                           .Update(4 * words, *step.semantics, wave.vgprs.ReadLane(data, lane, words),
                                   comparand ? wave.vgprs.ReadLane(*comparand, lane, words) : Value());
     if (instruction.dst.present()) wave.vgprs.WriteLane(instruction.dst.reg, lane, old, words);
   }
+}
+
+template <Encoding kEncoding, void (*kAccess)(const Step&, Wave&, const Locator<kEncoding>&)>
+void ExecuteAccess(const Step& step, Wave& wave) {
+  if (wave.exec() != 0) kAccess(step, wave, Locator<kEncoding>(step, wave));
 }
 
 void ScalarLoad(const Step& step, Wave& wave) {
@@ -131,11 +180,18 @@ void ScalarLoad(const Step& step, Wave& wave) {
   for (uint32_t word = 0; word < words; ++word) wave.sgprs.Write(instruction.dst.reg + word, (from + 4 * word).Load(4));
 }
 
+template <Encoding kEncoding>
+Handler AccessHandler(const isa::OpcodeInfo& info) {
+  if (info.Has(isa::kAtomic)) return ExecuteAccess<kEncoding, Atomic>;
+  return info.Has(isa::kLoad) ? ExecuteAccess<kEncoding, Load> : ExecuteAccess<kEncoding, Store>;
+}
+
 Handler MemoryHandler(const isa::OpcodeInfo& info) {
   if (info.encoding == Encoding::kSmem) return ScalarLoad;
-  if (info.Has(isa::kAtomic)) return Atomic;
-  if (info.Has(isa::kTwoOffsets)) return info.Has(isa::kLoad) ? LoadTwo : StoreTwo;
-  return info.Has(isa::kLoad) ? Load : Store;
+  if (info.encoding == Encoding::kGlobal) return AccessHandler<Encoding::kGlobal>(info);
+  if (info.encoding == Encoding::kScratch) return AccessHandler<Encoding::kScratch>(info);
+  if (!info.Has(isa::kTwoOffsets)) return AccessHandler<Encoding::kDs>(info);
+  return info.Has(isa::kLoad) ? ExecuteAccess<Encoding::kDs, LoadTwo> : ExecuteAccess<Encoding::kDs, StoreTwo>;
 }
 
 }  // namespace

@@ -55,20 +55,19 @@ Queue QueueOf(const isa::Instruction& instruction, const isa::OpcodeInfo& info) 
   }
 }
 
-void AddImplicitSources(Step& step) {
+void AddImplicitSources(Step& step, isa::Instruction& instruction) {
   const isa::OpcodeInfo& info = *step.info;
   const auto add = [&](isa::Operand operand, Type type) {
-    step.instruction.src[step.source_count] = operand;
+    instruction.src[step.source_count] = operand;
     step.types[step.source_count++] = type;
   };
   while (step.source_count < 3 && step.types[step.source_count] != Type::kNone) ++step.source_count;
-  if (info.Has(isa::kTied) && step.source_count < 3) add(step.instruction.dst, info.dst);
-  if (info.encoding == Encoding::kSopk)
-    add(isa::Constant(static_cast<uint32_t>(step.instruction.immediate)), Type::kB32);
+  if (info.Has(isa::kTied) && step.source_count < 3) add(instruction.dst, info.dst);
+  if (info.encoding == Encoding::kSopk) add(isa::Constant(static_cast<uint32_t>(instruction.immediate)), Type::kB32);
   if (info.encoding == Encoding::kSop1 && info.Has(isa::kWritesExec)) add(isa::Sgpr(isa::kExec), Type::kB32);
 }
 
-void AddRegisters(const isa::Operand& operand, uint32_t count, Program& program) {
+[[gnu::always_inline]] inline void AddRegisters(const isa::Operand& operand, uint32_t count, Program& program) {
   if (operand.is_sgpr() && operand.reg == isa::kNull) return;
   for (uint32_t reg = operand.reg; reg < operand.reg + count; ++reg) {
     const uint32_t declared = operand.is_vgpr() ? program.kernel.vgprs : program.kernel.sgprs;
@@ -83,7 +82,10 @@ void AddRegisters(const isa::Operand& operand, uint32_t count, Program& program)
 void ListRegisters(Step& step, Program& program) {
   const isa::Instruction& instruction = step.instruction;
   step.first_register = program.registers.size();
-  for (uint32_t i = 0; i < 3; ++i) AddRegisters(instruction.src[i], isa::SourceRegisters(instruction, i), program);
+  for (uint32_t i = 0; i < 3; ++i) {
+    const isa::Operand& source = instruction.src[i];
+    if (source.is_vgpr() || source.is_sgpr()) AddRegisters(source, isa::SourceRegisters(instruction, i), program);
+  }
   if (step.info->encoding == Encoding::kMimg) {
     const uint32_t size = isa::AddressLayout(instruction.opcode, instruction.image.dim).size;
     for (uint32_t i = 0; i < size; ++i) AddRegisters(isa::Vgpr(instruction.image.address[i]), 1, program);
@@ -97,10 +99,10 @@ void ListRegisters(Step& step, Program& program) {
   step.writes = program.registers.size() - step.first_register - step.reads;
 }
 
-Step MakeStep(const isa::DecodedInstruction& decoded, Program& program) {
-  const isa::Instruction& instruction = decoded.instruction;
+Step MakeStep(isa::DecodedInstruction& decoded, const SemanticsTable& table, Program& program) {
+  isa::Instruction& instruction = decoded.instruction;
   const isa::OpcodeInfo& info = isa::Info(instruction.opcode);
-  const Semantics& semantics = AllSemantics()[instruction.opcode];
+  const Semantics& semantics = table[instruction.opcode];
   SHRIKE_CHECK(semantics.execute != nullptr, "{} has no meaning", info.name);
   Step step = {.execute = instruction.dpp.enabled ? ExecuteDpp : semantics.execute,
                .semantics = &semantics,
@@ -109,7 +111,8 @@ Step MakeStep(const isa::DecodedInstruction& decoded, Program& program) {
                .types = info.src,
                .queue = QueueOf(instruction, info)};
   ListRegisters(step, program);
-  if (isa::IsScalarAlu(info.encoding) || isa::IsVectorAlu(info.encoding)) AddImplicitSources(step);
+  if (isa::IsScalarAlu(info.encoding) || isa::IsVectorAlu(info.encoding)) AddImplicitSources(step, instruction);
+  if (step.execute == ExecuteVectorAlu) step.execute = ChooseVectorAluHandler(step);
   if (info.Has(isa::kBranch)) {
     const std::optional<uint32_t> target = isa::FindInstruction(program.decoded, decoded.target());
     if (!target) Trap(kInvalidKernel, "the branch at {:#x} goes to no instruction", decoded.offset);
@@ -126,7 +129,9 @@ Program LoadProgram(abi::Kernel kernel) {
   if (!decoded) Trap(kInvalidKernel, "{}", decoded.error().message);
   Program program = {.kernel = std::move(kernel), .decoded = *std::move(decoded)};
   program.steps.reserve(program.decoded.size());
-  for (const isa::DecodedInstruction& one : program.decoded) program.steps.push_back(MakeStep(one, program));
+  program.registers.reserve(4 * program.decoded.size());
+  const SemanticsTable& table = AllSemantics();
+  for (isa::DecodedInstruction& one : program.decoded) program.steps.push_back(MakeStep(one, table, program));
   return program;
 }
 

@@ -17,22 +17,24 @@ struct Step {
   Handler execute = nullptr;
   const Semantics* semantics = nullptr;
   const isa::OpcodeInfo* info = nullptr;
-  // For the ALUs, what an instruction reads implicitly (its dst, its immediate, exec) follows its own sources.
-  isa::Instruction instruction;
+  // In Program::decoded.
+  const isa::Instruction& instruction;
   std::array<isa::Type, 3> types = {};
-  uint32_t source_count = 0;
+  uint8_t source_count = 0;
+  Queue queue = Queue::kNone;
   // A branch's step.
   uint32_t target = 0;
-  Queue queue = Queue::kNone;
   // In Program::registers: those it reads, then those it writes.
   uint32_t first_register = 0;
   uint16_t reads = 0;
   uint16_t writes = 0;
 };
 
+// It may be moved, but a copy's steps would refer to the original.
 struct Program {
   abi::Kernel kernel;
-  // These two correspond.
+  // These two correspond. For the ALUs, what an instruction reads implicitly (its dst, its immediate, exec) has been
+  // put after its own sources.
   std::vector<isa::DecodedInstruction> decoded;
   std::vector<Step> steps;
   std::vector<RegisterId> registers;

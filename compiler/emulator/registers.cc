@@ -8,12 +8,6 @@ namespace {
 // What an unwritten register holds: easy to spot, and unlikely to be a right answer.
 constexpr uint32_t kUnwritten = 0xdeadbeef;
 
-void Blend(Lanes& __restrict into, const Lanes& __restrict from, LaneMask lanes, uint32_t field) {
-  for (uint32_t lane = 0; lane < kLanes; ++lane) {
-    into[lane] ^= (into[lane] ^ from[lane]) & field & -uint32_t{HasLane(lanes, lane)};
-  }
-}
-
 }  // namespace
 
 void ScalarRegisters::Reset(LaneMask exec) {
@@ -24,13 +18,8 @@ void ScalarRegisters::Reset(LaneMask exec) {
   scc = {1, 1};
 }
 
-void ScalarRegisters::Write(uint32_t reg, Value value, uint32_t words) {
-  if (reg == isa::kNull) return;
-  for (uint32_t word = 0; word < words; ++word) {
-    bits_[reg + word] = value.bits >> 32 * word;
-    poison_[reg + word] = value.poison >> 32 * word;
-  }
-  if (reg == isa::kExec && poison_[reg] != 0) Trap(kPoisonedBranch, "exec gets poison in lanes {:#x}", poison_[reg]);
+void ScalarRegisters::TrapOnExec() const {
+  Trap(kPoisonedBranch, "exec gets poison in lanes {:#x}", poison_[isa::kExec]);
 }
 
 std::span<const uint32_t> ScalarRegisters::ReadDescriptor(uint32_t reg, uint32_t words) const {
@@ -50,13 +39,9 @@ void VectorRegisters::Reset(uint32_t count) {
 }
 
 void VectorRegisters::Write(uint32_t reg, LaneMask lanes, const Lanes& bits, const Lanes* poison, uint32_t field) {
-  if ((lanes & field) == ~0U) {
-    bits_[reg] = bits;
-  } else {
-    Blend(bits_[reg], bits, lanes, field);
-  }
+  if (poison == nullptr && field == ~0U) return WriteClean(reg, lanes, bits);
+  Blend(bits_[reg], bits, lanes, field);
   if (poison == nullptr && (poisoned_lanes_[reg] & lanes) == 0) return;
-  static constexpr Lanes kClean = {};
   Blend(poison_[reg], poison != nullptr ? *poison : kClean, lanes, field);
   poisoned_lanes_[reg] = NonZeroLanes(poison_[reg]);
 }

@@ -27,7 +27,16 @@ class ScalarRegisters {
   }
 
   // Traps on poison for exec.
-  void Write(uint32_t reg, Value value, uint32_t words = 1);
+  void Write(uint32_t reg, Value value, uint32_t words = 1) {
+    if (reg == isa::kNull) return;
+    bits_[reg] = value.bits;
+    poison_[reg] = value.poison;
+    if (words == 2) {
+      bits_[reg + 1] = value.bits >> 32;
+      poison_[reg + 1] = value.poison >> 32;
+    }
+    if (reg == isa::kExec && poison_[reg] != 0) TrapOnExec();
+  }
 
   // Traps on poison.
   std::span<const uint32_t> ReadDescriptor(uint32_t reg, uint32_t words) const;
@@ -35,6 +44,8 @@ class ScalarRegisters {
   Value scc;
 
  private:
+  [[noreturn]] void TrapOnExec() const;
+
   std::array<uint32_t, 128> bits_ = {};
   std::array<uint32_t, 128> poison_ = {};
 };
@@ -67,7 +78,17 @@ class VectorRegisters {
   // Writes the bits under `field` in the given lanes. Without `poison`, they are clean.
   void Write(uint32_t reg, LaneMask lanes, const Lanes& bits, const Lanes* poison = nullptr, uint32_t field = ~0U);
 
+  // The same for whole, clean words.
+  [[gnu::always_inline]] void WriteClean(uint32_t reg, LaneMask lanes, const Lanes& bits) {
+    Blend(bits_[reg], bits, lanes);
+    if ((poisoned_lanes_[reg] & lanes) == 0) return;
+    Blend(poison_[reg], kClean, lanes);
+    poisoned_lanes_[reg] &= ~lanes;
+  }
+
  private:
+  static constexpr Lanes kClean = {};
+
   std::vector<Lanes> bits_;
   std::vector<Lanes> poison_;
   // Sums up `poison_`, so that clean code need not look at it.

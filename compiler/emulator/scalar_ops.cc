@@ -13,7 +13,7 @@ namespace {
 using enum isa::Opcode;
 using U = uint64_t;
 
-U ResultPoison(const Semantics& semantics, const std::array<Value, 3>& sources, U result) {
+[[gnu::noinline]] U ResultPoison(const Semantics& semantics, const std::array<Value, 3>& sources, U result) {
   const Spread spread = semantics.spread;
   if (spread.kind == Spread::Kind::kWhole) return ~U{0};
   for (uint32_t i = 0; i < 3; ++i) {
@@ -29,25 +29,26 @@ U ResultPoison(const Semantics& semantics, const std::array<Value, 3>& sources, 
   return spread.kind == Spread::Kind::kUpward ? changed | -changed : changed;
 }
 
+// Without kWide, every operand is one word.
+template <bool kWide>
 void ExecuteScalarAlu(const Step& step, Wave& wave) {
   const Semantics& semantics = *step.semantics;
   const isa::OpcodeInfo& info = *step.info;
-  std::array<Value, 3> sources;
-  for (uint32_t i = 0; i < step.source_count; ++i) {
-    sources[i] = wave.sgprs.Read(step.instruction.src[i], isa::SizeInRegisters(step.types[i]));
-  }
-  if (info.Has(isa::kReadsScc)) sources[2] = wave.sgprs.scc;
+  const auto words_of = [](isa::Type type) { return kWide && isa::SizeInRegisters(type) == 2 ? 2 : 1; };
+  const std::array<Value, 3> sources = {wave.sgprs.Read(step.instruction.src[0], words_of(step.types[0])),
+                                        wave.sgprs.Read(step.instruction.src[1], words_of(step.types[1])),
+                                        info.Has(isa::kReadsScc) ? wave.sgprs.scc : Value()};
   const auto& [a, b, c] = sources;
   const bool poisoned = (a.poison | b.poison | c.poison) != 0;
 
-  const uint32_t words = isa::SizeInRegisters(info.dst);
-  const U width = LowBits(words == 2 ? 64 : 32);
+  const uint32_t words = words_of(info.dst);
+  const U width = LowBits(32 * words);
   const U bits = semantics.function(a.bits, b.bits, c.bits);
   const Value result = {bits & width, poisoned ? ResultPoison(semantics, sources, bits) & width : 0};
   if (info.Has(isa::kWritesExec)) {
     wave.sgprs.Write(step.instruction.dst.reg, b);
     wave.sgprs.Write(isa::kExec, result);
-  } else if (words != 0) {
+  } else if (info.dst != isa::Type::kNone) {
     wave.sgprs.Write(step.instruction.dst.reg, result, words);
   }
 
@@ -68,7 +69,12 @@ class ScalarDefiner {
   void operator()(std::initializer_list<isa::Opcode> opcodes, ScalarFunction function, Spread spread = {},
                   ScalarFunction scc = nullptr) const {
     for (const isa::Opcode opcode : opcodes) {
-      table_[opcode] = {.execute = ExecuteScalarAlu, .spread = spread, .function = function, .scc = scc};
+      const isa::OpcodeInfo& info = isa::Info(opcode);
+      const bool wide = isa::SizeInRegisters(info.dst) == 2 || isa::SizeInRegisters(info.src[0]) == 2;
+      table_[opcode] = {.execute = wide ? ExecuteScalarAlu<true> : ExecuteScalarAlu<false>,
+                        .spread = spread,
+                        .function = function,
+                        .scc = scc};
     }
   }
 

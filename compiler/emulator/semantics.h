@@ -91,6 +91,8 @@ void DefineAtomicFunctions(SemanticsTable& table);
 
 // The handler of every row that has a kernel.
 void ExecuteVectorAlu(const Step& step, Wave& wave);
+// That handler, or a quicker one that suits the step.
+Handler ChooseVectorAluHandler(const Step& step);
 // The handler of v_mov_b32 when it has lane controls.
 void ExecuteDpp(const Step& step, Wave& wave);
 

@@ -56,10 +56,7 @@ void ClampToUnit(Lanes* words, Type type) {
 }
 
 void Broadcast(uint64_t bits, Type type, WideLanes& into) {
-  if (type == Type::kMask) {
-    for (uint32_t lane = 0; lane < kLanes; ++lane) into[0][lane] = HasLane(bits, lane);
-    return;
-  }
+  if (type == Type::kMask) return ExpandMask(bits, into[0]);
   into[0].fill(bits);
   if (isa::SizeInRegisters(type) == 2) into[1].fill(bits >> 32);
 }

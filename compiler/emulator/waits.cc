@@ -12,21 +12,17 @@ void Waits::Counter::Leave(uint64_t count) {
   if (issued - completed > count) completed = issued - count;
 }
 
-Waits::Counter Waits::* Waits::CounterOf(Queue queue) {
+Waits::CounterId Waits::CounterOf(Queue queue) {
   switch (queue) {
     case Queue::kVectorStore:
-      return &Waits::vs_;
+      return kVs;
     case Queue::kLds:
-      return &Waits::lds_;
+      return kLds;
     case Queue::kScalarLoad:
-      return &Waits::scalar_;
+      return kScalar;
     default:
-      return &Waits::vm_;
+      return kVm;
   }
-}
-
-bool Waits::IsPending(RegisterId id) const {
-  return loads_[id].ticket > (this->*CounterOf(loads_[id].queue)).completed;
 }
 
 void Waits::CheckRegisters(std::span<const RegisterId> reads, std::span<const RegisterId> writes, Queue queue) const {
@@ -41,20 +37,26 @@ void Waits::CheckRegisters(std::span<const RegisterId> reads, std::span<const Re
 }
 
 void Waits::Issue(Queue queue, std::span<const RegisterId> results, bool writes_shared_memory) {
-  Counter& counter = this->*CounterOf(queue);
+  const CounterId which = CounterOf(queue);
+  Counter& counter = counters_[which];
   ++counter.issued;
   if (writes_shared_memory) counter.last_write = counter.issued;
-  for (const RegisterId id : results) loads_[id] = {counter.issued, queue};
+  for (const RegisterId id : results) loads_[id] = {counter.issued, which, queue};
   any_load_outstanding_ |= !results.empty();
 }
 
 void Waits::Wait(isa::WaitCounts counts) {
-  vm_.Leave(counts.vm);
-  lds_.Leave(counts.lgkm);
-  if (counts.lgkm == 0) scalar_.Leave(0);
-  any_load_outstanding_ = vm_.busy() || lds_.busy() || scalar_.busy();
+  counters_[kVm].Leave(counts.vm);
+  counters_[kLds].Leave(counts.lgkm);
+  if (counts.lgkm == 0) counters_[kScalar].Leave(0);
+  any_load_outstanding_ = counters_[kVm].busy() || counters_[kLds].busy() || counters_[kScalar].busy();
 }
 
-void Waits::WaitForStores(uint32_t count) { vs_.Leave(count); }
+void Waits::WaitForStores(uint32_t count) { counters_[kVs].Leave(count); }
+
+void Waits::CompleteAll() {
+  Wait({.vm = 0, .lgkm = 0});
+  WaitForStores(0);
+}
 
 }  // namespace shrike::emulator

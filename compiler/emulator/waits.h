@@ -32,10 +32,11 @@ class Waits {
 
   void Wait(isa::WaitCounts counts);
   void WaitForStores(uint32_t count);
+  void CompleteAll();
 
   // Whether a write that other waves could see may be incomplete.
-  bool memory_write_outstanding() const { return vm_.writing() || vs_.writing(); }
-  bool lds_write_outstanding() const { return lds_.writing(); }
+  bool memory_write_outstanding() const { return counters_[kVm].writing() || counters_[kVs].writing(); }
+  bool lds_write_outstanding() const { return counters_[kLds].writing(); }
 
  private:
   struct Counter {
@@ -48,19 +49,19 @@ class Waits {
     void Leave(uint64_t count);
   };
 
+  // The last two are the halves of lgkmcnt.
+  enum CounterId : uint8_t { kVm, kVs, kLds, kScalar };
+
   struct Load {
     uint64_t ticket = 0;
+    CounterId counter = kVm;
     Queue queue = Queue::kNone;
   };
 
-  static Counter Waits::* CounterOf(Queue queue);
-  bool IsPending(RegisterId id) const;
+  static CounterId CounterOf(Queue queue);
+  bool IsPending(RegisterId id) const { return loads_[id].ticket > counters_[loads_[id].counter].completed; }
 
-  Counter vm_;
-  Counter vs_;
-  // The two halves of lgkmcnt.
-  Counter lds_;
-  Counter scalar_;
+  std::array<Counter, 4> counters_;
   bool any_load_outstanding_ = false;
   std::array<Load, kFirstVgprId + isa::kVgprCount> loads_;
 };

@@ -26,7 +26,8 @@ void SetComputeRegisters(Wave& wave) {
     wave.sgprs.Write(abi::sgpr::kWorkgroupId + axis, {machine.memory.group().workgroup_id[axis]});
     wave.sgprs.Write(abi::sgpr::kWorkgroupCount + axis, {machine.launch.workgroups[axis]});
     const uint32_t extent = machine.program.kernel.workgroup_size[axis];
-    SetVgpr(wave, abi::vgpr::kLocalId + axis, [&](uint32_t index) { return index / stride % extent; });
+    SetVgpr(wave, abi::vgpr::kLocalId + axis,
+            [&](uint32_t index) { return extent == 1 ? 0 : index / stride % extent; });
     stride *= extent;
   }
   wave.sgprs.Write(abi::sgpr::kSubgroupId, {wave.number});
@@ -64,6 +65,13 @@ void Execute(const Program& program, const Step& step, Wave& wave) {
   wave.waits.Issue(step.queue, program.Writes(step), shared);
 }
 
+// Decodes the instruction again, to show it without its implicit sources.
+std::string DescribeStep(const Program& program, uint32_t index) {
+  const isa::DecodedInstruction& step = program.decoded[index];
+  const ByteSpan bytes = ByteSpan(program.kernel.code).subspan(step.offset, step.size);
+  return fmt::format("at {:#x}, `{}`", step.offset, isa::ToText(isa::Decode(bytes)->front().instruction));
+}
+
 }  // namespace
 
 void Wave::Start(uint32_t number_in_group) {
@@ -72,7 +80,7 @@ void Wave::Start(uint32_t number_in_group) {
   state = State::kRunning;
   next_step = 0;
   mode = kernel.float_mode;
-  waits = {};
+  waits.CompleteAll();
   sgprs.Reset(LowBits(std::min(kLanes, machine.memory.group().size - number * kLanes)));
   vgprs.Reset(kernel.vgprs);
   ResetScratch(*this);
@@ -87,17 +95,17 @@ void Wave::Start(uint32_t number_in_group) {
 
 void Wave::Run() {
   const Program& program = machine.program;
+  const std::span<const Step> steps = program.steps;
   state = State::kRunning;
   while (state == State::kRunning) {
     const uint32_t current = next_step++;
-    if (current >= program.steps.size()) Trap(kRanOffTheCode, "the code ends without s_endpgm");
+    if (current >= steps.size()) Trap(kRanOffTheCode, "the code ends without s_endpgm");
     try {
-      Execute(program, program.steps[current], *this);
+      Execute(program, steps[current], *this);
     } catch (Trapped& trapped) {
-      const isa::DecodedInstruction& decoded = program.decoded[current];
-      trapped.fault.message = fmt::format(
-          "at {:#x}, `{}`, in the wave of invocation {}: {}", decoded.offset, isa::ToText(decoded.instruction),
-          machine.memory.group().first_invocation + number * kLanes, trapped.fault.message);
+      trapped.fault.message =
+          fmt::format("{}, in the wave of invocation {}: {}", DescribeStep(program, current),
+                      machine.memory.group().first_invocation + number * kLanes, trapped.fault.message);
       throw;
     }
   }

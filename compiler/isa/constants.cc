@@ -81,9 +81,8 @@ uint64_t FromLiteral(uint32_t literal, Type type) {
   return type == Type::kI64 ? SignExtend(literal, Type::kB32) : Truncate(literal, type);
 }
 
-std::optional<uint32_t> SourceLiteral(const Instruction& instruction, uint32_t index) {
+std::optional<uint32_t> ConstantLiteral(const Instruction& instruction, uint32_t index) {
   const Operand& source = instruction.src[index];
-  if (!source.is_constant()) return std::nullopt;
   const OpcodeInfo& info = Info(instruction.opcode);
   const bool always = (index == 1 && info.Has(kLiteral1)) || (index == 2 && info.Has(kLiteral2));
   if (!always && IsInlineConstant(source.bits, info.src[index])) return std::nullopt;

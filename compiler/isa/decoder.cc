@@ -12,36 +12,54 @@ namespace {
 
 namespace f = fields;
 
+// Formats differ in their top nine bits, but for GLOBAL and SCRATCH, which differ in bits 14 and 15.
+constexpr uint32_t FormatKey(uint32_t word) { return (word >> 23) << 2 | (word >> 14 & 3); }
+
+// For each FormatKey, the index in kFormats of the longest prefix that matches, or the count of formats.
+constexpr auto kFormatByKey = [] {
+  std::array<uint8_t, FormatKey(~0U) + 1> table = {};
+  for (uint32_t key = 0; key < table.size(); ++key) {
+    uint8_t best = f::kFormats.size();
+    uint32_t longest = 0;
+    uint8_t index = 0;
+    for (const f::Format& format : f::kFormats) {
+      const uint32_t word = (key >> 2) << 23 | (key & 3) << 14;
+      if ((word & format.mask) == format.prefix && format.mask > longest) best = index, longest = format.mask;
+      ++index;
+    }
+    table[key] = best;
+  }
+  return table;
+}();
+
 class InstructionReader {
  public:
-  InstructionReader(ByteSpan code, size_t offset) : code_(code), start_(offset), next_(offset) {}
+  // `result` starts as a default Instruction.
+  InstructionReader(ByteSpan code, size_t offset, Instruction& result)
+      : code_(code), start_(offset), next_(offset), result_(result) {}
 
-  Instruction Read() {
+  // Returns the instruction's size.
+  size_t Read() {
     bits_ = Take(4);
     const f::Format& format = FindFormat();
     if (format.words == 2) bits_ |= Take(4) << 32;
     info_ = &FindRow(format);
     result_.opcode = info_->opcode;
     ReadOperands(format.encoding);
-    return result_;
+    return next_ - start_;
   }
 
-  size_t size() const { return next_ - start_; }
-
  private:
-  uint64_t Take(size_t size) {
+  [[gnu::always_inline]] uint64_t Take(size_t size) {
     if (code_.size() - next_ < size) Reject("offset {:#x}: the code ends inside an instruction", start_);
     next_ += size;
     return LoadBits(code_, next_ - size, size);
   }
 
   const f::Format& FindFormat() const {
-    const f::Format* best = nullptr;
-    for (const f::Format& format : f::kFormats) {
-      if ((bits_ & format.mask) == format.prefix && (best == nullptr || format.mask > best->mask)) best = &format;
-    }
-    if (best == nullptr) Unsupported("offset {:#x}: unknown encoding {:#010x}", start_, bits_);
-    return *best;
+    const size_t index = kFormatByKey[FormatKey(bits_)];
+    if (index == f::kFormats.size()) Unsupported("offset {:#x}: unknown encoding {:#010x}", start_, bits_);
+    return f::kFormats[index];
   }
 
   const OpcodeInfo& FindRow(const f::Format& format) const {
@@ -207,7 +225,7 @@ class InstructionReader {
   uint64_t bits_ = 0;
   std::optional<uint32_t> literal_;
   const OpcodeInfo* info_ = nullptr;
-  Instruction result_;
+  Instruction& result_;
 };
 
 }  // namespace
@@ -215,21 +233,18 @@ class InstructionReader {
 Result<std::vector<DecodedInstruction>> Decode(ByteSpan code) {
   return Guard([&] {
     std::vector<DecodedInstruction> instructions;
-    instructions.reserve(code.size() / 6);
-    Bytes encoded;
+    instructions.reserve(code.size() / 4);
     for (uint32_t offset = 0; offset < code.size(); offset += instructions.back().size) {
-      InstructionReader reader(code, offset);
-      const Instruction instruction = reader.Read();
-      const std::string_view name = Info(instruction.opcode).name;
+      auto& [instruction, start, size] = instructions.emplace_back();
+      start = offset;
+      size = InstructionReader(code, offset, instruction).Read();
       if (const std::string_view violation = FindViolation(instruction); !violation.empty()) {
-        Reject("offset {:#x}: {}: {}", offset, name, violation);
+        Reject("offset {:#x}: {}: {}", offset, Info(instruction.opcode).name, violation);
       }
-      encoded.clear();
-      Encode(instruction, encoded);
-      if (!std::ranges::equal(encoded, code.subspan(offset, reader.size()))) {
-        Unsupported("offset {:#x}: {} has an unknown modifier, or a longer encoding than it needs", offset, name);
+      if (!std::ranges::equal(f::Pack(instruction).span(), code.subspan(offset, size))) {
+        Unsupported("offset {:#x}: {} has an unknown modifier, or a longer encoding than it needs", offset,
+                    Info(instruction.opcode).name);
       }
-      instructions.push_back({instruction, offset, static_cast<uint32_t>(reader.size())});
     }
     return instructions;
   });

@@ -143,10 +143,9 @@ std::optional<uint32_t> Literal(const Instruction& instruction) {
   return std::nullopt;
 }
 
-void Append(Bytes& code, uint32_t words, uint64_t bits) {
-  const size_t start = code.size();
-  code.resize(start + 4 * words);
-  StoreBits(code, start, 4 * words, bits);
+void Append(f::Packed& packed, uint32_t words, uint64_t bits) {
+  StoreBits(packed.bytes, packed.size, 8, bits);
+  packed.size += 4 * words;
 }
 
 }  // namespace
@@ -166,21 +165,27 @@ uint32_t EncodedSize(const Instruction& instruction) {
   return 4 * (ChooseFormat(instruction).words + (extra_word ? 1 : 0) + AddressWords(instruction));
 }
 
+f::Packed f::Pack(const Instruction& instruction) {
+  const OpcodeInfo& info = Info(instruction.opcode);
+  const Format& format = ChooseFormat(instruction);
+  Packed packed;
+  Append(packed, format.words + (instruction.dpp.enabled ? 1 : 0),
+         format.prefix | format.number.Put(OpcodeNumber(info, format.encoding)) |
+             OperandFields(instruction, info, format.encoding));
+  if (const std::optional<uint32_t> literal = Literal(instruction)) Append(packed, 1, *literal);
+  if (const uint32_t words = info.encoding == Encoding::kMimg ? AddressWords(instruction) : 0; words != 0) {
+    const uint32_t size = AddressLayout(instruction.opcode, instruction.image.dim).size;
+    std::copy_n(instruction.image.address.begin() + 1, size - 1, packed.bytes.begin() + packed.size);
+    packed.size += 4 * words;
+  }
+  return packed;
+}
+
 void Encode(const Instruction& instruction, Bytes& code) {
   const std::string_view violation = FindViolation(instruction);
   SHRIKE_CHECK(violation.empty(), "{}: {}", ToText(instruction), violation);
-  const OpcodeInfo& info = Info(instruction.opcode);
-  const f::Format& format = ChooseFormat(instruction);
-  Append(code, format.words + (instruction.dpp.enabled ? 1 : 0),
-         format.prefix | format.number.Put(OpcodeNumber(info, format.encoding)) |
-             OperandFields(instruction, info, format.encoding));
-  if (const std::optional<uint32_t> literal = Literal(instruction)) Append(code, 1, *literal);
-  if (const uint32_t words = AddressWords(instruction); words != 0) {
-    const size_t end = code.size() + 4 * words;
-    const uint32_t size = AddressLayout(instruction.opcode, instruction.image.dim).size;
-    code.insert(code.end(), instruction.image.address.begin() + 1, instruction.image.address.begin() + size);
-    code.resize(end);
-  }
+  const f::Packed packed = f::Pack(instruction);
+  code.insert(code.end(), packed.bytes.begin(), packed.bytes.begin() + packed.size);
 }
 
 }  // namespace shrike::isa

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "compiler/isa/instruction.h"
@@ -105,8 +106,20 @@ uint32_t ToLiteral(uint64_t bits, Type type);
 uint64_t FromLiteral(uint32_t literal, Type type);
 
 // The literal that the source needs, if it needs one.
-std::optional<uint32_t> SourceLiteral(const Instruction& instruction, uint32_t index);
+std::optional<uint32_t> ConstantLiteral(const Instruction& instruction, uint32_t index);
+inline std::optional<uint32_t> SourceLiteral(const Instruction& instruction, uint32_t index) {
+  return instruction.src[index].is_constant() ? ConstantLiteral(instruction, index) : std::nullopt;
+}
 
 bool HasConsecutiveAddress(const Instruction& instruction);
+
+// The encoding of an instruction that has no violation.
+struct Packed {
+  std::array<uint8_t, 8 + kMaxImageAddress - 1> bytes = {};
+  uint32_t size = 0;
+
+  std::span<const uint8_t> span() const { return {bytes.data(), size}; }
+};
+Packed Pack(const Instruction& instruction);
 
 }  // namespace shrike::isa::fields

@@ -73,7 +73,8 @@ Violation CheckSgpr(uint32_t reg, uint32_t count, Type type, uint32_t allowed) {
   return reg % std::clamp(count, 1U, 4U) == 0 ? "" : "a scalar operand is misaligned";
 }
 
-Violation CheckOperand(const Operand& operand, uint32_t count, Type type, uint32_t allowed) {
+[[gnu::always_inline]] inline Violation CheckOperand(const Operand& operand, uint32_t count, Type type,
+                                                     uint32_t allowed) {
   switch (operand.kind) {
     case Operand::Kind::kNone:
       return (allowed & kAbsent) != 0 ? "" : "an operand is missing";
@@ -97,12 +98,15 @@ Violation CheckOperands(const Instruction& instruction, const OpcodeInfo& info) 
     violation = CheckOperand(instruction.carry, 1, Type::kMask, info.Has(kCarryOut) ? kScalar : kAbsent);
   }
   for (uint32_t i = 0; i < 3 && violation.empty(); ++i) {
+    if (info.src[i] == Type::kNone && !instruction.src[i].present()) continue;
     violation = CheckOperand(instruction.src[i], SourceRegisters(instruction, i), info.src[i], AllowedSource(info, i));
   }
   return violation;
 }
 
 Violation CheckConstantBus(const Instruction& instruction, const OpcodeInfo& info) {
+  const auto is_uniform = [](const Operand& source) { return source.is_sgpr() || source.is_constant(); };
+  if (std::ranges::count_if(instruction.src, is_uniform) < 2) return "";
   std::optional<uint32_t> literal;
   uint32_t scalars = 0;
   for (uint32_t i = 0; i < 3; ++i) {
@@ -131,9 +135,9 @@ Violation CheckConstantBus(const Instruction& instruction, const OpcodeInfo& inf
 Violation CheckModifiers(const Instruction& instruction, const OpcodeInfo& info) {
   const bool has_vop3 = IsVectorAlu(info.encoding) && !info.Has(kCompactOnly) && !instruction.dpp.enabled;
   for (uint32_t i = 0; i < 3; ++i) {
-    const bool takes_sign = IsFloat(info.src[i]) || (info.opcode == Opcode::kVCndmaskB32 && i < 2);
     const Operand& source = instruction.src[i];
     if (!source.neg && !source.abs) continue;
+    const bool takes_sign = IsFloat(info.src[i]) || (info.opcode == Opcode::kVCndmaskB32 && i < 2);
     if (!has_vop3 || !takes_sign) return "this source takes neither neg nor abs";
     if (info.src[i] == Type::kF64 && fields::SourceLiteral(instruction, i) &&
         !std::isfinite(std::bit_cast<double>(source.bits))) {
@@ -208,14 +212,17 @@ Violation CheckAddress(const Instruction& instruction, const OpcodeInfo& info) {
   return returns_elsewhere ? "an image atomic returns in its data register" : "";
 }
 
+template <auto... kChecks>
+Violation FirstViolation(const Instruction& instruction, const OpcodeInfo& info) {
+  Violation violation;
+  return ((violation = kChecks(instruction, info)).empty() && ...) ? "" : violation;
+}
+
 }  // namespace
 
 std::string_view FindViolation(const Instruction& instruction) {
-  const OpcodeInfo& info = Info(instruction.opcode);
-  for (const auto check : {CheckAddress, CheckOperands, CheckConstantBus, CheckModifiers, CheckImmediate, CheckDpp}) {
-    if (const Violation violation = check(instruction, info); !violation.empty()) return violation;
-  }
-  return "";
+  return FirstViolation<CheckAddress, CheckOperands, CheckConstantBus, CheckModifiers, CheckImmediate, CheckDpp>(
+      instruction, Info(instruction.opcode));
 }
 
 }  // namespace shrike::isa

@@ -6,7 +6,6 @@ shrike_test(
         "*.cc",
         "*.h",
     ]),
-    data = ["llvm_functions.cl"],
     deps = [
         "//compiler/emulator",
         "//compiler/isa",

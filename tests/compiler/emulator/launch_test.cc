@@ -94,6 +94,23 @@ TEST(Launch, AFragmentReadsItsQuad) {
   EXPECT_EQ(bench.RunExactly("global_store_dword v0, v0, s[6:7] offset:272").fault.value().check, "out of bounds");
 }
 
+TEST(Launch, AGoodAccessExcusesNoLaterOne) {
+  const auto failed_check = [](uint32_t records, std::string_view assembly) {
+    Bench bench = StageBench(Stage::kVertex, records);
+    bench.launch.invocations = 3;
+    const std::string code =
+        fmt::format("v_mov_b32 v1, 0\n global_load_dword v2, v1, s[4:5]\n {}\n s_endpgm", assembly);
+    return bench.RunExactly(code).fault.value_or(Fault()).check;
+  };
+  const std::string_view next_record = "v_add_nc_u32 v0, 4096, v0\n global_load_dword v2, v0, s[4:5]";
+  EXPECT_EQ(failed_check(3, "global_load_dword v2, v0, s[4:5] offset:268"), "");
+  EXPECT_EQ(failed_check(3, "global_store_dword v0, v0, s[4:5]"), "read-only memory");
+  // Past a record, past the group, and past the table.
+  EXPECT_EQ(failed_check(4, "global_load_dword v2, v0, s[4:5] offset:269"), "out of bounds");
+  EXPECT_EQ(failed_check(4, next_record), "out of bounds");
+  EXPECT_EQ(failed_check(2, "global_load_dword v2, v0, s[4:5]"), "out of bounds");
+}
+
 TEST(Launch, APatchIsAGroup) {
   Bench bench = StageBench(Stage::kTessControl, 6);
   bench.launch.invocations_per_primitive = 3;

@@ -40,12 +40,18 @@ TEST(Strictness, Waits) {
   });
 }
 
+TEST(Strictness, AWaveOwesNoWaitForTheOneBefore) {
+  EXPECT_FALSE(Bench(64).RunExactly("s_load_dword s20, s[0:1], 0\n s_endpgm").fault);
+}
+
 TEST(Strictness, Limits) {
   ExpectCaught({
       {"register out of range", "v_cvt_f64_u32 {}, v0", "v[31:32]", "v[30:31]"},
       {"register out of range", "s_mov_b32 {}, 0", "s48", "s47"},
       {"out of bounds", "global_load_dword v5, v4, s[12:13] offset:{}", "1", "0"},
       {"out of bounds", "global_load_dword v5, {}", "v[1:2], off", "v1, s[12:13]"},
+      {"out of bounds", "global_load_dword v5, v1, s[12:13]\n global_load_dword v5, v1, s[12:13] offset:{}", "-4",
+       "252"},
       {"out of bounds", "ds_read_b32 v5, v4 offset:{}", "260", "256"},
       {"out of bounds", "scratch_store_dword off, v0, off offset:{}", "32", "28"},
       {"read-only memory", "global_store_dword v1, v0, {}", "s[0:1]", "s[12:13]"},
@@ -64,6 +70,9 @@ TEST(Strictness, Control) {
       {"poisoned address", "ds_read_b32 v5, {}", "v9", "v4"},
       {"poisoned address", "s_mov_b32 exec_lo, 3\n v_mov_b32 v9, 0\n s_mov_b32 exec_lo, {}\n ds_read_b32 v5, v9", "7",
        "1"},
+      {"poisoned address", "v_mov_b32 v8, s12\n {}\n global_load_dword v5, v[8:9], off", "", "v_mov_b32 v9, s13"},
+      {"poisoned address", "global_load_dword v5, v4, {}", "s[20:21]", "s[12:13]"},
+      {"poisoned branch", "v_cmpx_eq_u32 {}, v0", "s20", "s4"},
       {"poisoned branch", "s_cmp_eq_u32 {}, 0\n s_cbranch_scc0 0", "s20", "s4"},
       {"poisoned branch", "s_{}_b32 vcc_lo, s20, 1\n s_cbranch_vccz 0", "and", "or"},
       {"poisoned branch", "v_cmp_eq_u32 vcc_lo, {}, v0\n s_and_saveexec_b32 s20, vcc_lo", "v9", "v1"},

@@ -73,55 +73,71 @@ void StoreRegisters(const Wave& wave, uint32_t reg, uint32_t lane, Place to, uin
   for (uint32_t word = 0; word < size / 4; ++word) (to + 4 * word).Store(4, wave.vgprs.ReadLane(reg + word, lane));
 }
 
-// The commonest load. It fills the register in one go.
-template <Encoding kEncoding>
-void LoadWord(const Step& step, Wave& wave, const Locator<kEncoding>& locate) {
+// Gathers all lanes first, and then fills each register in one go.
+template <uint32_t kWords, Encoding kEncoding>
+void LoadWords(const Step& step, Wave& wave, const Locator<kEncoding>& locate) {
   const int32_t offset = step.instruction.immediate;
-  Lanes bits = {};
-  Lanes poison = {};
+  std::array<Lanes, kWords> bits = {};
+  std::array<Lanes, kWords> poison = {};
   uint32_t any_poison = 0;
   for (const uint32_t lane : EachLane(wave.exec())) {
-    const Value value = locate(lane, offset, 4).Load(4);
-    bits[lane] = value.bits;
-    any_poison |= poison[lane] = value.poison;
+    const Place from = locate(lane, offset, 4 * kWords);
+    for (uint32_t word = 0; word < kWords; ++word) {
+      const Value value = (from + 4 * word).Load(4);
+      bits[word][lane] = value.bits;
+      any_poison |= poison[word][lane] = value.poison;
+    }
   }
-  wave.vgprs.Write(step.instruction.dst.reg, wave.exec(), bits, any_poison != 0 ? &poison : nullptr);
+  for (uint32_t word = 0; word < kWords; ++word) {
+    wave.vgprs.Write(step.instruction.dst.reg + word, wave.exec(), bits[word],
+                     any_poison != 0 ? &poison[word] : nullptr);
+  }
 }
 
 template <Encoding kEncoding>
 void Load(const Step& step, Wave& wave, const Locator<kEncoding>& locate) {
+  static constexpr std::array kByWords = {LoadWords<1, kEncoding>, LoadWords<2, kEncoding>, LoadWords<3, kEncoding>,
+                                          LoadWords<4, kEncoding>};
   const Type type = step.info->dst;
   const uint32_t size = isa::SizeInBytes(type);
-  if (size == 4) return LoadWord(step, wave, locate);
-  const uint32_t dst = step.instruction.dst.reg;
+  if (size >= 4) return kByWords[size / 4 - 1](step, wave, locate);
   for (const uint32_t lane : EachLane(wave.exec())) {
-    const Place from = locate(lane, step.instruction.immediate, size);
-    if (size >= 4) {
-      LoadRegisters(wave, dst, lane, from, size);
-      continue;
-    }
-    Value value = from.Load(size);
+    Value value = locate(lane, step.instruction.immediate, size).Load(size);
     if (type == Type::kI8 || type == Type::kI16) {
       value.bits = SignExtend(value.bits, 8 * size);
       value.poison = SignExtend(value.poison, 8 * size);
     }
-    wave.vgprs.WriteLane(dst, lane, value);
+    wave.vgprs.WriteLane(step.instruction.dst.reg, lane, value);
+  }
+}
+
+template <Encoding kEncoding>
+void StoreWords(const Step& step, Wave& wave, const Locator<kEncoding>& locate, uint32_t words) {
+  const uint32_t data = step.instruction.src[1].reg;
+  const int32_t offset = step.instruction.immediate;
+  const Lanes* bits = wave.vgprs.bits(data);
+  LaneMask poisoned = 0;
+  for (uint32_t word = 0; word < words; ++word) poisoned |= wave.vgprs.poisoned_lanes(data + word);
+  for (const uint32_t lane : EachLane(wave.exec())) {
+    const Place to = locate(lane, offset, 4 * words);
+    if (HasLane(poisoned, lane) || !to.storage->poison.empty()) {
+      StoreRegisters(wave, data, lane, to, 4 * words);
+      continue;
+    }
+    const std::span<uint8_t> bytes = to.storage->bytes;
+#pragma nounroll
+    for (uint32_t word = 0; word < words; ++word) StoreBits(bytes, to.offset + 4 * word, 4, bits[word][lane]);
   }
 }
 
 template <Encoding kEncoding>
 void Store(const Step& step, Wave& wave, const Locator<kEncoding>& locate) {
-  const uint32_t data = step.instruction.src[1].reg;
-  const uint32_t shift = step.info->Has(isa::kHighHalf) ? 16 : 0;
   const uint32_t size = isa::SizeInBytes(step.info->src[1]);
+  if (size >= 4) return StoreWords(step, wave, locate, size / 4);
+  const uint32_t shift = step.info->Has(isa::kHighHalf) ? 16 : 0;
   for (const uint32_t lane : EachLane(wave.exec())) {
-    const Place to = locate(lane, step.instruction.immediate, size);
-    if (size >= 4) {
-      StoreRegisters(wave, data, lane, to, size);
-      continue;
-    }
-    const Value value = wave.vgprs.ReadLane(data, lane);
-    to.Store(size, {value.bits >> shift, value.poison >> shift});
+    const Value value = wave.vgprs.ReadLane(step.instruction.src[1].reg, lane);
+    locate(lane, step.instruction.immediate, size).Store(size, {value.bits >> shift, value.poison >> shift});
   }
 }
 

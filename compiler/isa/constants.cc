@@ -3,6 +3,7 @@
 
 #include "compiler/isa/fields.h"
 #include "compiler/isa/instruction.h"
+#include "compiler/isa/table.h"
 
 namespace shrike::isa {
 namespace {
@@ -83,7 +84,7 @@ uint64_t FromLiteral(uint32_t literal, Type type) {
 
 std::optional<uint32_t> ConstantLiteral(const Instruction& instruction, uint32_t index) {
   const Operand& source = instruction.src[index];
-  const OpcodeInfo& info = Info(instruction.opcode);
+  const OpcodeInfo& info = RowOf(instruction.opcode);
   const bool always = (index == 1 && info.Has(kLiteral1)) || (index == 2 && info.Has(kLiteral2));
   if (!always && IsInlineConstant(source.bits, info.src[index])) return std::nullopt;
   return ToLiteral(source.bits, info.src[index]);

@@ -6,6 +6,7 @@
 
 #include "compiler/isa/encoder.h"
 #include "compiler/isa/fields.h"
+#include "compiler/isa/table.h"
 
 namespace shrike::isa {
 namespace {
@@ -71,7 +72,7 @@ class InstructionReader {
                                           : FindOpcode(Encoding::kVopc, number);
     }
     if (!opcode) Unsupported("offset {:#x}: unknown opcode in {:#010x}", start_, static_cast<uint32_t>(bits_));
-    return Info(*opcode);
+    return RowOf(*opcode);
   }
 
   void ReadOperands(Encoding encoding) {
@@ -239,11 +240,11 @@ Result<std::vector<DecodedInstruction>> Decode(ByteSpan code) {
       start = offset;
       size = InstructionReader(code, offset, instruction).Read();
       if (const std::string_view violation = FindViolation(instruction); !violation.empty()) {
-        Reject("offset {:#x}: {}: {}", offset, Info(instruction.opcode).name, violation);
+        Reject("offset {:#x}: {}: {}", offset, RowOf(instruction.opcode).name, violation);
       }
       if (!std::ranges::equal(f::Pack(instruction).span(), code.subspan(offset, size))) {
         Unsupported("offset {:#x}: {} has an unknown modifier, or a longer encoding than it needs", offset,
-                    Info(instruction.opcode).name);
+                    RowOf(instruction.opcode).name);
       }
     }
     return instructions;

@@ -4,6 +4,7 @@
 
 #include "compiler/isa/disassembler.h"
 #include "compiler/isa/fields.h"
+#include "compiler/isa/table.h"
 #include "runtime/base/error.h"
 
 namespace shrike::isa {
@@ -20,17 +21,17 @@ uint32_t SourceCode(const Instruction& instruction, uint32_t index) {
   const Operand& source = instruction.src[index];
   if (source.is_vgpr()) return f::kFirstVgprCode + source.reg;
   if (!source.is_constant()) return Register(source);
-  return f::InlineCode(source.bits, Info(instruction.opcode).src[index]).value_or(f::kLiteralCode);
+  return f::InlineCode(source.bits, RowOf(instruction.opcode).src[index]).value_or(f::kLiteralCode);
 }
 
 // For an atomic, the bit asks for the old value.
 bool Glc(const Instruction& instruction) {
-  return Info(instruction.opcode).Has(kAtomic) ? instruction.dst.present() : instruction.glc;
+  return RowOf(instruction.opcode).Has(kAtomic) ? instruction.dst.present() : instruction.glc;
 }
 
 // Words of four register numbers that follow an image instruction whose address is scattered.
 uint32_t AddressWords(const Instruction& instruction) {
-  if (Info(instruction.opcode).encoding != Encoding::kMimg || f::HasConsecutiveAddress(instruction)) return 0;
+  if (RowOf(instruction.opcode).encoding != Encoding::kMimg || f::HasConsecutiveAddress(instruction)) return 0;
   return (AddressLayout(instruction.opcode, instruction.image.dim).size + 2) / 4;
 }
 
@@ -127,7 +128,7 @@ uint64_t OperandFields(const Instruction& instruction, const OpcodeInfo& info, E
 }
 
 const f::Format& ChooseFormat(const Instruction& instruction) {
-  return f::kFormats[static_cast<size_t>(UsesVop3(instruction) ? Encoding::kVop3 : Info(instruction.opcode).encoding)];
+  return f::kFormats[static_cast<size_t>(UsesVop3(instruction) ? Encoding::kVop3 : RowOf(instruction.opcode).encoding)];
 }
 
 uint32_t OpcodeNumber(const OpcodeInfo& info, Encoding encoding) {
@@ -151,7 +152,7 @@ void Append(f::Packed& packed, uint32_t words, uint64_t bits) {
 }  // namespace
 
 bool UsesVop3(const Instruction& instruction) {
-  const OpcodeInfo& info = Info(instruction.opcode);
+  const OpcodeInfo& info = RowOf(instruction.opcode);
   if (!IsVectorAlu(info.encoding) || info.Has(kCompactOnly)) return false;
   if (info.encoding == Encoding::kVop3 || instruction.force_vop3 || instruction.clamp) return true;
   if (std::ranges::any_of(instruction.src, [](const Operand& source) { return source.neg || source.abs; })) return true;
@@ -166,7 +167,7 @@ uint32_t EncodedSize(const Instruction& instruction) {
 }
 
 f::Packed f::Pack(const Instruction& instruction) {
-  const OpcodeInfo& info = Info(instruction.opcode);
+  const OpcodeInfo& info = RowOf(instruction.opcode);
   const Format& format = ChooseFormat(instruction);
   Packed packed;
   Append(packed, format.words + (instruction.dpp.enabled ? 1 : 0),

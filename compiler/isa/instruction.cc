@@ -5,26 +5,27 @@
 #include <utility>
 
 #include "compiler/isa/fields.h"
+#include "compiler/isa/table.h"
 
 namespace shrike::isa {
 namespace {
 
 uint32_t ImageDataRegisters(const Instruction& instruction) {
-  return Info(instruction.opcode).Has(kGather) ? 4 : std::popcount(instruction.image.dmask);
+  return RowOf(instruction.opcode).Has(kGather) ? 4 : std::popcount(instruction.image.dmask);
 }
 
 }  // namespace
 
 uint32_t DstRegisters(const Instruction& instruction) {
   if (!instruction.dst.present()) return 0;
-  const OpcodeInfo& info = Info(instruction.opcode);
+  const OpcodeInfo& info = RowOf(instruction.opcode);
   return info.encoding == Encoding::kMimg ? ImageDataRegisters(instruction) : SizeInRegisters(info.dst);
 }
 
 uint32_t SourceRegisters(const Instruction& instruction, uint32_t index) {
   const Operand& source = instruction.src[index];
   if (!source.is_sgpr() && !source.is_vgpr()) return 0;
-  const OpcodeInfo& info = Info(instruction.opcode);
+  const OpcodeInfo& info = RowOf(instruction.opcode);
   if (info.encoding == Encoding::kMimg && index == 1) return ImageDataRegisters(instruction);
   if (info.encoding == Encoding::kGlobal && index == 0 && instruction.src[2].present()) return 1;
   return SizeInRegisters(info.src[index]);
@@ -33,7 +34,7 @@ uint32_t SourceRegisters(const Instruction& instruction, uint32_t index) {
 ImageAddressLayout AddressLayout(Opcode opcode, Dim dim) {
   constexpr std::array<uint8_t, 8> kAxes = {1, 2, 3, 2, 1, 2, 2, 2};
   constexpr std::array<uint8_t, 8> kCoordinates = {1, 2, 3, 3, 2, 3, 3, 4};
-  const OpcodeInfo& info = Info(opcode);
+  const OpcodeInfo& info = RowOf(opcode);
   ImageAddressLayout layout = {.axes = kAxes[static_cast<size_t>(dim)]};
   const auto take = [&](bool present, uint32_t words) {
     return std::exchange(layout.size, layout.size + (present ? words : 0));

@@ -6,6 +6,7 @@
 
 #include "compiler/isa/fields.h"
 #include "compiler/isa/instruction.h"
+#include "compiler/isa/table.h"
 
 namespace shrike::isa {
 namespace {
@@ -24,16 +25,18 @@ enum Allowed : uint32_t {
   kUniform = kScalar | kInline | kLiteral,
 };
 
-bool IsPermlane(Opcode opcode) { return opcode == Opcode::kVPermlane16B32 || opcode == Opcode::kVPermlanex16B32; }
+constexpr bool IsPermlane(Opcode opcode) {
+  return opcode == Opcode::kVPermlane16B32 || opcode == Opcode::kVPermlanex16B32;
+}
 
-uint32_t AllowedDst(const OpcodeInfo& info) {
+constexpr uint32_t AllowedDst(const OpcodeInfo& info) {
   if (info.dst == Type::kNone) return kAbsent;
   if (info.encoding == Encoding::kSmem) return kGeneral;
   if (IsScalarAlu(info.encoding) || info.dst == Type::kMask || info.Has(kScalarDst)) return kScalar;
   return info.Has(kAtomic) && info.encoding != Encoding::kDs ? kVector | kAbsent : kVector;
 }
 
-uint32_t AllowedVectorAluSource(const OpcodeInfo& info, uint32_t index) {
+constexpr uint32_t AllowedVectorAluSource(const OpcodeInfo& info, uint32_t index) {
   if (info.src[index] == Type::kMask) return kScalar;
   if (info.Has(kScalarDst)) return index == 0 ? kVector : kScalar | kInline;
   if (info.opcode == Opcode::kVWritelaneB32) return index == 0 ? kUniform : kScalar | kInline;
@@ -43,7 +46,7 @@ uint32_t AllowedVectorAluSource(const OpcodeInfo& info, uint32_t index) {
   return info.Has(index == 1 ? kLiteral1 : kLiteral2) ? kInline | kLiteral : kVector;
 }
 
-uint32_t AllowedSource(const OpcodeInfo& info, uint32_t index) {
+constexpr uint32_t AllowedSource(const OpcodeInfo& info, uint32_t index) {
   if (info.src[index] == Type::kNone) return kAbsent;
   if (IsVectorAlu(info.encoding)) return AllowedVectorAluSource(info, index);
   switch (info.encoding) {
@@ -62,7 +65,22 @@ uint32_t AllowedSource(const OpcodeInfo& info, uint32_t index) {
   }
 }
 
-Violation CheckSgpr(uint32_t reg, uint32_t count, Type type, uint32_t allowed) {
+struct AllowedOperands {
+  uint8_t dst;
+  std::array<uint8_t, 3> src;
+};
+
+constexpr auto kAllowed = [] {
+  std::array<AllowedOperands, std::size(kRows)> table = {};
+  for (const OpcodeInfo& info : kRows) {
+    AllowedOperands& allowed = table[static_cast<size_t>(info.opcode)];
+    allowed.dst = AllowedDst(info);
+    for (uint32_t i = 0; i < 3; ++i) allowed.src[i] = AllowedSource(info, i);
+  }
+  return table;
+}();
+
+[[gnu::always_inline]] inline Violation CheckSgpr(uint32_t reg, uint32_t count, Type type, uint32_t allowed) {
   if (reg == kM0 || reg == kNull || reg == kExec) {
     const bool fits = (count == 1 || reg == kNull) && !(reg == kM0 && type == Type::kMask);
     return fits && (allowed & kSpecial) != 0 ? "" : "a special register is not allowed here";
@@ -70,7 +88,7 @@ Violation CheckSgpr(uint32_t reg, uint32_t count, Type type, uint32_t allowed) {
   if ((allowed & kGeneral) == 0) return "a scalar register is not allowed here";
   const uint32_t end = count <= 2 ? kVccHi + 1 : kSgprCount;
   if (reg >= end || reg + count > end) return "there is no such scalar register";
-  return reg % std::clamp(count, 1U, 4U) == 0 ? "" : "a scalar operand is misaligned";
+  return (reg & (std::clamp(count, 1U, 4U) - 1)) == 0 ? "" : "a scalar operand is misaligned";
 }
 
 [[gnu::always_inline]] inline Violation CheckOperand(const Operand& operand, uint32_t count, Type type,
@@ -93,13 +111,19 @@ Violation CheckSgpr(uint32_t reg, uint32_t count, Type type, uint32_t allowed) {
 }
 
 Violation CheckOperands(const Instruction& instruction, const OpcodeInfo& info) {
-  Violation violation = CheckOperand(instruction.dst, DstRegisters(instruction), info.dst, AllowedDst(info));
+  const AllowedOperands& allowed = kAllowed[static_cast<size_t>(info.opcode)];
+  // Elsewhere the row alone gives the sizes.
+  const bool varies = info.encoding == Encoding::kMimg || info.encoding == Encoding::kGlobal;
+  Violation violation = CheckOperand(instruction.dst, varies ? DstRegisters(instruction) : SizeInRegisters(info.dst),
+                                     info.dst, allowed.dst);
   if (violation.empty()) {
     violation = CheckOperand(instruction.carry, 1, Type::kMask, info.Has(kCarryOut) ? kScalar : kAbsent);
   }
-  for (uint32_t i = 0; i < 3 && violation.empty(); ++i) {
-    if (info.src[i] == Type::kNone && !instruction.src[i].present()) continue;
-    violation = CheckOperand(instruction.src[i], SourceRegisters(instruction, i), info.src[i], AllowedSource(info, i));
+#pragma unroll
+  for (uint32_t i = 0; i < 3; ++i) {
+    if (!violation.empty()) break;
+    const uint32_t count = varies ? SourceRegisters(instruction, i) : SizeInRegisters(info.src[i]);
+    violation = CheckOperand(instruction.src[i], count, info.src[i], allowed.src[i]);
   }
   return violation;
 }
@@ -132,7 +156,15 @@ Violation CheckConstantBus(const Instruction& instruction, const OpcodeInfo& inf
   return overloaded ? "too many scalar values on the constant bus" : "";
 }
 
+bool HasModifiers(const Instruction& instruction) {
+  bool any = instruction.clamp | instruction.force_vop3 | instruction.glc | instruction.slc | instruction.dlc |
+             instruction.fetch_inactive | instruction.bound_control | instruction.dst.neg | instruction.dst.abs;
+  for (const Operand& source : instruction.src) any |= source.neg | source.abs;
+  return any;
+}
+
 Violation CheckModifiers(const Instruction& instruction, const OpcodeInfo& info) {
+  if (!HasModifiers(instruction)) return "";
   const bool has_vop3 = IsVectorAlu(info.encoding) && !info.Has(kCompactOnly) && !instruction.dpp.enabled;
   for (uint32_t i = 0; i < 3; ++i) {
     const Operand& source = instruction.src[i];
@@ -222,7 +254,7 @@ Violation FirstViolation(const Instruction& instruction, const OpcodeInfo& info)
 
 std::string_view FindViolation(const Instruction& instruction) {
   return FirstViolation<CheckAddress, CheckOperands, CheckConstantBus, CheckModifiers, CheckImmediate, CheckDpp>(
-      instruction, Info(instruction.opcode));
+      instruction, RowOf(instruction.opcode));
 }
 
 }  // namespace shrike::isa

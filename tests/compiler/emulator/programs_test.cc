@@ -1,4 +1,5 @@
 // Lanes, control flow and memory, through small programs.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -31,6 +32,8 @@ TEST(Programs, ExchangeLanes) {
        [](uint32_t i) { return i / 4 == 4 ? i ^ 15 : 0; }},
       {"v_mov_b32 v5, 50\n s_mov_b32 exec_lo, 0xd\n v_mov_b32 v5, v0 row_xmask:1\n s_mov_b32 exec_lo, -1",
        [](uint32_t i) { return i / 2 == 1 ? i ^ 1 : 50; }},
+      {"v_mov_b32 v5, 50\n s_mov_b32 exec_lo, 1\n v_mov_b32 v5, v0 row_xmask:3 fi:1\n s_mov_b32 exec_lo, -1",
+       [](uint32_t i) { return i == 0 ? 3U : 50; }},
       {"s_mov_b32 s20, 0x76543210\n v_permlanex16_b32 v5, v0, s20, 0xfedcba98", [](uint32_t i) { return i ^ 16; }},
       {"v_permlane16_b32 v5, v0, -1, 0", [](uint32_t i) { return (i & 16) | (i % 16 < 8 ? 15 : 0); }},
       {"ds_bpermute_b32 v5, v4, v0 offset:20", [](uint32_t i) { return (i + 5) % 32; }},
@@ -80,6 +83,24 @@ TEST(Programs, Branch) {
       {"s_round_mode 3\n v_cvt_f32_u32 v5, -1", [](uint32_t) { return 0x4f7fffffU; }},
       {"s_denorm_mode 12\n v_add_f32 v5, 1, v0", [](uint32_t) { return 0U; }},
   });
+}
+
+TEST(Programs, SaveExec) {
+  // From an exec of 0b0011 and a source of 0b0101: the saved mask, the new one and scc, a hexadecimal digit each.
+  const std::pair<std::string_view, uint32_t> rows[] = {{"and", 0x311},   {"or", 0x371},    {"xor", 0x361},
+                                                        {"andn1", 0x321}, {"andn2", 0x341}, {"orn2", 0x3d1}};
+  for (const auto& [operation, expected] : rows) {
+    const std::string assembly = fmt::format(R"(
+        s_mov_b32 exec_lo, 3
+        s_{}_saveexec_b32 s20, 5
+        s_cselect_b32 s21, 1, 0
+        s_and_b32 s22, exec_lo, 15
+        s_mov_b32 exec_lo, 1
+        v_lshl_or_b32 v5, s20, 4, s22
+        v_lshl_or_b32 v5, v5, 4, s21)",
+                                             operation);
+    EXPECT_THAT(Bench(1).Results(assembly), testing::ElementsAre(expected)) << operation;
+  }
 }
 
 TEST(Programs, AccessMemory) {

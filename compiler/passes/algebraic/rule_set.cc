@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "compiler/ir/query.h"
 #include "compiler/passes/common/scalar.h"
@@ -65,8 +66,9 @@ struct RuleSet::Search {
     // A move may carry constants.
     const ir::Instr& instr = shader[pending->value];
     const Op op = IsMove(instr.op) ? Op::kConst : instr.op;
-    for (size_t i = node.by_op.size(); op == Op::kConst && i-- > 0 && node.by_op[i].first >= LiteralKey(-1);) {
-      if (MayBeLiteral(instr, node.by_op[i].first)) Visit(nodes[node.by_op[i].second], pending->next);
+    for (const auto& [key, next] : std::views::reverse(node.by_op)) {
+      if (op != Op::kConst || key < LiteralKey(-1)) break;
+      if (MayBeLiteral(instr, key)) Visit(nodes[next], pending->next);
     }
     const auto edge = std::ranges::find_if(node.by_op, [&](const Edge& other) { return other.first >= op; });
     if (edge == node.by_op.end() || edge->first != op) return;

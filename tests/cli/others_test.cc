@@ -156,6 +156,44 @@ OpFunctionEnd
   EXPECT_THAT(line["message"].get<std::string>(), HasSubstr("out of bounds"));
 }
 
+TEST_F(OthersTest, AWriteToAReadOnlyMemberReachesNoOtherCompiler) {
+  const auto check = [&](std::string_view member) {
+    Put("write.spvasm", fmt::format(R"(OpCapability Shader
+OpExtension "SPV_KHR_storage_buffer_storage_class"
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+OpDecorate %block Block
+OpMemberDecorate %block 0 Offset 0
+OpMemberDecorate %block 1 Offset 4
+OpMemberDecorate %block {} NonWritable
+OpDecorate %data DescriptorSet 0
+OpDecorate %data Binding 0
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%uint = OpTypeInt 32 0
+%one = OpConstant %uint 1
+%block = OpTypeStruct %uint %uint
+%block_pointer = OpTypePointer StorageBuffer %block
+%word_pointer = OpTypePointer StorageBuffer %uint
+%data = OpVariable %block_pointer StorageBuffer
+%main = OpFunction %void None %signature
+%entry = OpLabel
+%second = OpAccessChain %word_pointer %data %one
+%copy = OpCopyObject %word_pointer %second
+OpStore %copy %one
+OpReturn
+OpFunctionEnd
+)",
+                                    member));
+    return Shrike("check --json --spirv-opt=-O write.spvasm").Lines().at(0);
+  };
+  EXPECT_EQ(check("0")["verdict"], "pass");
+  const nlohmann::json line = check("1");
+  EXPECT_EQ(line["verdict"], "unsupported");
+  EXPECT_THAT(line["message"].get<std::string>(), HasSubstr("NonWritable"));
+}
+
 TEST_F(OthersTest, GlslCannotLeaveThePatchSizeToTheOtherTessellationStage) {
   const auto check = [&](std::string_view mode) {
     Put("patch.spvasm", fmt::format(R"(OpCapability Tessellation

@@ -8,6 +8,7 @@ shrike_library(
     visibility = ["//:harness"],
     deps = [
         "//oracle/reference",
+        "//oracle/spirv",
         "//runtime/source",
         "//runtime/state",
         "//validate/driver",

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <ranges>
 #include <regex>
+#include <set>
 
 #include "oracle/reference/reference.h"
+#include "oracle/spirv/module.h"
 #include "runtime/source/spirv.h"
 
 namespace shrike::validate {
@@ -28,6 +30,40 @@ std::optional<SpirvProgram> FindSuccessor(const SpirvProgram& before, std::span<
   return std::move(*found);
 }
 
+bool EntersReadOnlyMember(const oracle::SpirvModule& module, const oracle::Instruction& chain) {
+  const oracle::SpirvType* type = module.TypeOf(chain[0]).element;
+  for (const uint32_t index : chain.From(1)) {
+    if (type->kind != oracle::SpirvType::Kind::kStruct) {
+      type = type->element;
+      continue;
+    }
+    const auto member = static_cast<uint32_t>(module.ScalarConstant(index).value_or(0));
+    if (module.MemberDecoration(type->id, member, spv::Decoration::NonWritable)) return true;
+    type = type->members[member];
+  }
+  return false;
+}
+
+// Neither spirv-val nor the interpreter minds a write to NonWritable memory, but other compilers may rely on there
+// being none. This follows a pointer through access chains and copies.
+void RefuseWritesToReadOnlyMemory(const SpirvProgram& program) {
+  using enum spv::Op;
+  const oracle::SpirvModule module = Unwrap(oracle::SpirvModule::Parse(program));
+  std::set<uint32_t> read_only;
+  for (const oracle::Instruction& instruction : module.instructions()) {
+    const spv::Op op = instruction.op;
+    const bool chain = op == OpAccessChain || op == OpInBoundsAccessChain;
+    const bool writes = op == OpStore || op == OpCopyMemory || (op >= OpAtomicStore && op <= OpAtomicXor);
+    if (writes && read_only.contains(instruction[0]))
+      Unsupported("{} writes to memory that is declared NonWritable", instruction.Describe());
+    if ((op == OpVariable && module.Decoration(instruction.result, spv::Decoration::NonWritable)) ||
+        ((chain || op == OpCopyObject) && read_only.contains(instruction[0])) ||
+        (chain && EntersReadOnlyMember(module, instruction))) {
+      read_only.insert(instruction.result);
+    }
+  }
+}
+
 }  // namespace
 
 std::string EssenceOf(std::string_view complaint) {
@@ -49,6 +85,7 @@ std::string EssenceOf(std::string_view complaint) {
 
 Witness::Witness(const Job& job, uint64_t fuel) : job_(job) {
   const auto reference = Unwrap(oracle::ReferenceProgram::Load(std::get<SpirvProgram>(job.program)));
+  RefuseWritesToReadOnlyMemory(std::get<SpirvProgram>(job.program));
   for (const Case& launch : job.cases) {
     oracle::FirstRun first = reference.Run(launch, {.fuel = fuel, .precision = oracle::Precision::kVulkan});
     if (first.fault || first.envelope.excuses_faults()) {

@@ -132,7 +132,14 @@ bool AssignCell(Site& site) {
     const Op op = cell.sort == Sort::kDyadic ? site.random.Pick({Op::kFadd, Op::kFsub, Op::kFmax})
                   : cell.shape.bits == 1     ? site.random.Pick({Op::kIxor, Op::kIand, Op::kIor})
                                              : site.random.Pick({Op::kIadd, Op::kIsub, Op::kIxor});
-    value = site.b.Alu(op, {{old, value}});
+    const bool by_parts = cell.sort == Sort::kBits && cell.shape.components > 1 && site.random.OneIn(2);
+    // Each part reads some part of the old vector, so none may be updated in place.
+    std::vector<Operand> parts;
+    for (uint32_t i = 0; by_parts && i < cell.shape.components; ++i) {
+      const Operand any = ir::Channel(old, site.random.Below(cell.shape.components));
+      parts.emplace_back(site.b.Alu(op, {{any, ir::Channel(value, i)}}));
+    }
+    value = by_parts ? site.b.Vec(parts) : site.b.Alu(op, {{old, value}});
   }
   WriteCell(site, index, value);
   return true;

@@ -8,6 +8,8 @@ shrike_library(
         "comparisons.cc",
         "journal.cc",
         "readers.cc",
+        "rule_coverage.cc",
+        "rule_coverage.h",
         "target.cc",
     ],
     hdrs = [

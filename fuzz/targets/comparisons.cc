@@ -3,6 +3,7 @@
 #include "fuzz/mutate/back_ends.h"
 #include "fuzz/mutate/job_mutator.h"
 #include "fuzz/mutate/spirv_job.h"
+#include "fuzz/targets/rule_coverage.h"
 #include "fuzz/targets/target.h"
 #include "validate/ir/validator.h"
 #include "validate/job/load.h"
@@ -22,7 +23,7 @@ Bytes Store(const Job& job) {
 validate::Report TestJob(ByteSpan input, const validate::StageListener& listener) {
   if (listener) listener(validate::stage::kLoad);
   return CheckAll(validate::LoadJobs("", input),
-                  {.fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel, .listener = listener});
+                  {.fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel, .listener = listener, .fired = CoverRules});
 }
 
 using Generator = Job (*)(Random&, Repertoire);

@@ -25,14 +25,15 @@ field() { sed -n "s/^$1: //p" "$patch"; }
 
 # Prints a fault's name, the pass to blame, the pass blamed, the kind, the seconds to find it, and its size and seconds to reduce.
 measure() {
-  local patch=$faults/$1.patch target started found reduced
+  local patch=$faults/$1.patch target backend started found reduced
   target=$(field Target)
+  backend=$(field Backend)
   git apply "$patch"
   build --config=asan "//fuzz/targets:${target}_fuzzer"
   build //cli:shrike
   started=$EPOCHREALTIME
-  bazel-bin/cli/shrike fuzz --json --target "$target" --no-seeds --stop-at-finding --time "$limit" -j 1 --work "work/$1" \
-    >found.json 2>/dev/null || [[ $? -eq 1 ]]
+  bazel-bin/cli/shrike fuzz --json --target "$target" ${backend:+--backend "$backend"} --no-seeds --stop-at-finding \
+    --time "$limit" -j 1 --work "work/$1" >found.json 2>/dev/null || [[ $? -eq 1 ]]
   found=$(jq -rs --argjson from "$started" 'map(select(.signature))[0] // empty | [.pass, .kind, now - $from, .file] | @tsv' found.json)
   if [[ -n $found ]]; then
     started=$EPOCHREALTIME

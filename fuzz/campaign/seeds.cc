@@ -26,8 +26,13 @@ Seeds SeedsOfFile(const std::string& path, std::span<const Target* const> target
       if (fs::path(path).parent_path().filename() == target->name) seeds.emplace_back(target, contents);
     }
   } else {
-    for (const validate::Job& job : Unwrap(validate::LoadJobs(path, contents))) {
-      for (const Target* target : targets) {
+    const std::vector<validate::Job> jobs = Unwrap(validate::LoadJobs(path, contents));
+    for (const Target* target : targets) {
+      if (target->takes_file != nullptr) {
+        if (target->takes_file(path)) seeds.emplace_back(target, contents);
+        continue;
+      }
+      for (const validate::Job& job : jobs) {
         for (Bytes& seed : target->seeds(job)) seeds.emplace_back(target, std::move(seed));
       }
     }

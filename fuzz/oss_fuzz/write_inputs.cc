@@ -15,7 +15,15 @@ namespace fs = std::filesystem;
 std::string Dictionary(const Target& target) {
   std::string text;
   const auto add = [&](std::string_view word) { text += fmt::format("\"{}\"\n", word); };
-  if (target.executes) {
+  if (&target == &kCodeReaderTarget) {
+    for (const char* word : {R"(shrike-code 1 gfx10\x0a)", R"(shrike-code 1 vec4\x0a)"}) add(word);
+    return text;
+  }
+  if (&target == &kScriptReaderTarget) {
+    for (const char* word : {"#!amber", "BUFFER", "IMAGE", "PIPELINE", "RUN", "EXPECT", "END", "[test]"}) add(word);
+    return text;
+  }
+  if (target.executes || &target == &kCaseReaderTarget) {
     for (const passes::Pass& pass : passes::AllPasses()) add(pass.name);
   }
   if (&target == &kFrontEndTarget || &target == &kSpirvTarget) {

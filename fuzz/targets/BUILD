@@ -5,12 +5,17 @@ package(default_visibility = ["//:harness"])
 shrike_library(
     name = "targets",
     srcs = [
+        "case_reader.cc",
+        "code_reader.cc",
         "comparisons.cc",
         "journal.cc",
-        "readers.cc",
         "rule_coverage.cc",
         "rule_coverage.h",
+        "script_reader.cc",
+        "shader_readers.cc",
         "target.cc",
+        "text_edits.cc",
+        "text_edits.h",
     ],
     hdrs = [
         "counters.h",
@@ -36,9 +41,12 @@ shrike_library(
 )
 
 _FUZZERS = [
+    "case_reader_fuzzer",
+    "code_reader_fuzzer",
     "front_end_fuzzer",
     "ir_fuzzer",
     "ir_reader_fuzzer",
+    "script_reader_fuzzer",
     "spirv_fuzzer",
 ]
 

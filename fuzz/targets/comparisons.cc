@@ -97,14 +97,14 @@ Target IrTargetFor(validate::Isa isa) {
 }  // namespace
 
 const Target kSpirvTarget = {.name = "spirv",
-                             .weight = 4,
+                             .weight = 12,
                              .executes = true,
                              .test = TestJob,
                              .mutate = MutatorOf(GenerateSpirvJob, std::nullopt),
                              .seeds = SpirvSeeds,
                              .for_back_end = SpirvTargetFor};
 const Target kIrTarget = {.name = "ir",
-                          .weight = 4,
+                          .weight = 12,
                           .executes = true,
                           .test = TestJob,
                           .mutate = MutatorOf(GenerateJob, std::nullopt),

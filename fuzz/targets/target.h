@@ -33,6 +33,8 @@ struct Target {
   bool guided = true;
   // If set, gives a form of the target whose mutants all go to one back end.
   Target (*for_back_end)(validate::Isa isa) = nullptr;
+  // If set, tells the files that are its inputs as they stand, and it has no `seeds`.
+  bool (*takes_file)(std::string_view path) = nullptr;
 };
 
 // The environment variable that names the only back end that a libFuzzer program is to fuzz.
@@ -42,6 +44,10 @@ inline constexpr const char* kBackEndVariable = "SHRIKE_FUZZ_BACKEND";
 extern const Target kFrontEndTarget;
 // Bytes into the text and binary IR readers: likewise.
 extern const Target kIrReaderTarget;
+// Bytes into the parsers of scripts, the reader of case files, and the decoders of machine code.
+extern const Target kScriptReaderTarget;
+extern const Target kCaseReaderTarget;
+extern const Target kCodeReaderTarget;
 // Jobs through the whole checked pipeline.
 extern const Target kSpirvTarget;
 extern const Target kIrTarget;
@@ -54,6 +60,12 @@ inline constexpr size_t kMaxInputBytes = 128 << 10;
 
 // Enough for the loops of the seeds, and little enough that a mutant which never ends costs little.
 inline constexpr uint64_t kFuzzingFuel = 1000;
+
+// The report of a target that only reads. Its input passes unless `read` refuses it, crashes or fails the Blame.
+validate::Report TestReading(std::string_view stage, const validate::StageListener& listener,
+                             const std::function<void(validate::Blame&)>& read);
+
+bool LooksLikeCode(ByteSpan input);
 
 // The targets whose input these bytes could be, readers first.
 std::vector<const Target*> TargetsFor(ByteSpan input);

@@ -4,6 +4,7 @@ shrike_library(
     name = "store",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    guides_fuzzer = True,
     visibility = ["//:runtime_users"],
     deps = [
         "//runtime/base",

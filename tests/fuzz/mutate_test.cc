@@ -14,9 +14,12 @@ using validate::Verdict;
 // Mutates a seed several times over, and counts the mutants that differ from their parent, and those that pass.
 std::pair<int, int> RunMutants(const Target& target, int count) {
   const std::string path = "corpus/shaders/control_loops.comp";
-  const Bytes seed = target.seeds(validate::LoadJobs(path, ReadFile(path).value())->front()).back();
+  const Bytes seed = target.takes_file != nullptr
+                         ? ReadFile("corpus/scripts/draw_rectangles.amber").value()
+                         : target.seeds(validate::LoadJobs(path, ReadFile(path).value())->front()).back();
   Random random(1);
-  const ByteMutator flip = [&](Bytes& bytes) { bytes[random.Below(bytes.size())] ^= 1 << random.Below(8); };
+  const ByteMutator flip = [&](Bytes& bytes) {
+ if (!bytes.empty()) bytes[random.Below(bytes.size())] ^= 1 << random.Below(8); };
   std::pair<int, int> counts;
   Bytes input;
   for (int i = 0; i < count; ++i) {
@@ -65,7 +68,8 @@ TEST(MutatorTest, BothBackEndsGetAShareUnlessOneIsChosen) {
 }
 
 TEST(MutatorTest, ReaderTargetsMakeBothGoodAndBadInputs) {
-  for (const Target* target : {&kFrontEndTarget, &kIrReaderTarget}) {
+  for (const Target* target : AllTargets()) {
+ if (target->executes) continue;
     const auto [changed, passed] = RunMutants(*target, 300);
     EXPECT_GE(changed, 200) << target->name;
     EXPECT_GE(passed, 5) << target->name;

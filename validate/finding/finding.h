@@ -30,6 +30,7 @@ inline constexpr std::string_view kSerialize = "serialize";
 inline constexpr std::string_view kPrint = "print";
 // The back end as a whole, when nothing pins a wrong result on one of its stages.
 inline constexpr std::string_view kBackEnd = "gfx10";
+inline constexpr std::string_view kDecoder = "decoder";
 inline constexpr std::string_view kEmulator = "emulator";
 inline constexpr std::string_view kSpirvWriter = "spirv_writer";
 }  // namespace stage

@@ -1,4 +1,4 @@
-// The targets that read bytes and execute nothing.
+// The targets that read bytes into IR, and execute nothing.
 #include <algorithm>
 #include <cstring>
 #include <ranges>
@@ -10,6 +10,7 @@
 #include "fuzz/mutate/ir_mutator.h"
 #include "fuzz/spirv/mutator.h"
 #include "fuzz/targets/target.h"
+#include "fuzz/targets/text_edits.h"
 #include "runtime/source/spirv.h"
 #include "validate/ir/validator.h"
 #include "validate/pipeline/compile.h"
@@ -25,20 +26,12 @@ Bytes ToBytes(ByteSpan bytes) { return {bytes.begin(), bytes.end()}; }
 
 Report TestReader(std::string_view stage, const StageListener& listener,
                   const std::function<Result<ir::Shader>()>& read) {
-  validate::Blame blame(listener);
-  Report report{.verdict = validate::Verdict::kPass};
-  const std::optional<validate::Finding> finding = blame.Catch([&] {
-    blame.Enter(stage);
-    Result<ir::Shader> shader = read();
-    if (!shader) {
-      report = validate::ReportOf(shader.error());
-      return;
-    }
-    RequireValid(*shader, stage, blame);
-    CheckTextRoundTrip(*shader, blame);
-    RoundTrip(*shader, blame);
+  return TestReading(stage, listener, [&](validate::Blame& blame) {
+    ir::Shader shader = Unwrap(read());
+    RequireValid(shader, stage, blame);
+    CheckTextRoundTrip(shader, blame);
+    RoundTrip(shader, blame);
   });
-  return finding ? ReportOf(*finding) : report;
 }
 
 // The first entry point that the words seem to declare.
@@ -91,19 +84,6 @@ Report TestIrReader(ByteSpan input, const StageListener& listener) {
   return TestReader(validate::stage::kIrReader, listener, [&] { return validate::LoadIr(input); });
 }
 
-// Overwrites or precedes one word or line of the text with another.
-Bytes SpliceText(std::string_view text, Random& random) {
-  const std::string_view separators = random.OneIn(3) ? "\n" : " \n,=:";
-  const auto pick = [&] {
-    const size_t start = text.find_last_of(separators, random.Below(text.size())) + 1;
-    return std::pair(start, std::min(text.find_first_of(separators, start), text.size()) - start);
-  };
-  const auto [to, to_size] = pick();
-  const auto [from, from_size] = pick();
-  const bool keep = random.OneIn(4) && from + from_size < text.size();
-  return ToBytes(AsBytes(std::string(text).replace(to, keep ? 0 : to_size, text.substr(from, from_size + keep))));
-}
-
 Bytes MutateIrReaderInput(ByteSpan input, Random& random, const ByteMutator& mutate_bytes) {
   Bytes bytes = ToBytes(input);
   if (input.empty() || random.OneIn(8)) {
@@ -111,7 +91,7 @@ Bytes MutateIrReaderInput(ByteSpan input, Random& random, const ByteMutator& mut
     MutateIr(shader, random);
     if (!validate::ValidateIr(shader)) bytes = random.OneIn(2) ? Serialize(shader) : ToBytes(AsBytes(Print(shader)));
   }
-  if (!bytes.empty() && !ir::LooksLikeBinary(bytes) && !random.OneIn(3)) return SpliceText(AsText(bytes), random);
+  if (!ir::LooksLikeBinary(bytes)) return ToBytes(AsBytes(EditText(AsText(bytes), " \n,=:", random, mutate_bytes)));
   mutate_bytes(bytes);
   return bytes;
 }
@@ -124,7 +104,9 @@ std::vector<Bytes> IrReaderSeeds(const validate::Job& job) {
 
 }  // namespace
 
-const Target kFrontEndTarget = {"front_end", 1, false, TestFrontEnd, MutateFrontEndInput, FrontEndSeeds};
-const Target kIrReaderTarget = {"ir_reader", 1, false, TestIrReader, MutateIrReaderInput, IrReaderSeeds};
+const Target kFrontEndTarget = {
+    .name = "front_end", .weight = 2, .test = TestFrontEnd, .mutate = MutateFrontEndInput, .seeds = FrontEndSeeds};
+const Target kIrReaderTarget = {
+    .name = "ir_reader", .test = TestIrReader, .mutate = MutateIrReaderInput, .seeds = IrReaderSeeds};
 
 }  // namespace shrike::fuzz

@@ -1,0 +1,3 @@
+#include "fuzz/targets/libfuzzer.h"
+
+const shrike::fuzz::Target& shrike::fuzz::ThisTarget() { return kCodeReaderTarget; }

@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <map>
 
+#include "cli/input.h"
+#include "cli/terminal.h"
 #include "compiler/passes/algebraic/algebraic.h"
 #include "runtime/base/file.h"
 #include "runtime/source/glsl.h"
@@ -15,12 +17,25 @@ namespace shrike::cli {
 
 using validate::Verdict;
 
+namespace {
+
 constexpr size_t kManyFiles = 32;
+
+// An outcome's text starts with "PATH: VERDICT".
+void WriteColoured(std::FILE* stream, const std::string& path, const Outcome& outcome) {
+  std::string text = outcome.text;
+  if (text.starts_with(fmt::format("{}: {}", path, outcome.verdict)))
+    text.replace(path.size() + 2, outcome.verdict.size(), Coloured(outcome.verdict, outcome.status, stream));
+  Write(stream, text);
+}
+
+}  // namespace
 
 std::vector<std::string> ExpandPaths(const CommonArguments& common, bool (*wanted)(std::string_view), bool allow_none) {
   std::vector<std::string> files;
   for (const std::string& path : common.paths) {
-    const std::vector<std::string> found = validate::ListInputs(path, wanted);
+    const std::vector<std::string> found =
+        path == kStandardStream ? std::vector{path} : validate::ListInputs(path, wanted);
     files.insert(files.end(), found.begin(), found.end());
   }
   if (files.empty() && !allow_none)
@@ -36,8 +51,10 @@ ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string
   };
   const auto done = [&](size_t index, const std::expected<std::string, validate::Finding>& result) {
     const Outcome outcome = result ? Unpack(*result) : batch.describe(files[index], ReportOf(result.error()));
+    if (files.size() > 1) ShowProgress("");
     if (common.json) Write(stdout, outcome.json);
-    if (!common.json || common.verbose) Write(TextStream(common), outcome.text);
+    if (!common.json || common.verbose) WriteColoured(TextStream(common), files[index], outcome);
+    if (index + 1 < files.size()) ShowProgress(fmt::format("{} of {} files done", index + 1, files.size()));
     status = Worse(status, outcome.status);
     ++counts[outcome.verdict];
   };

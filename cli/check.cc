@@ -7,7 +7,7 @@
 namespace shrike::cli {
 
 ExitStatus Check(const CommonArguments& common, const CheckArguments& arguments) {
-  const RecipeOverride recipe(arguments.recipe, common.others);
+  const RecipeOverride recipe(arguments.recipe, common);
   const auto describe = [&](const std::string& path, validate::Report report) {
     const std::string reproducer = SaveReproducer(path, report, arguments.findings);
     Outcome outcome = OutcomeOf(path, report, VerdictName(report.verdict), reproducer, common.verbose);

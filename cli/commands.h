@@ -26,6 +26,7 @@ struct CommonArguments {
   bool verbose = false;
   size_t processes = 1;
   OthersArguments others = {};
+  std::string stdin_name = {};
 };
 
 // How to compile. What is left out stays as the input has it.
@@ -86,6 +87,7 @@ struct ReduceArguments {
   std::string output;
   double seconds = 0;
   std::string report = {};
+  bool shows_progress = false;
 };
 
 struct ReproArguments {

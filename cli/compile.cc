@@ -6,6 +6,7 @@
 #include <array>
 
 #include "cli/batch.h"
+#include "cli/input.h"
 #include "cli/recipe.h"
 #include "compiler/analysis/report.h"
 #include "compiler/ir/binary.h"
@@ -27,7 +28,7 @@ constexpr std::array<std::string_view, 7> kForms = {"ir", "spirv", "asm", "bin",
 class Compiler {
  public:
   Compiler(const CommonArguments& common, const CompileArguments& arguments)
-      : common_(common), arguments_(arguments), recipe_(arguments.recipe), emit_(arguments.emit) {
+      : common_(common), arguments_(arguments), recipe_(arguments.recipe, common), output_(arguments.output == kStandardStream ? "" : arguments.output), emit_(arguments.emit) {
     if (emit_.empty() && (!arguments.stats || !arguments.output.empty())) emit_ = "ir";
     if (!emit_.empty() && std::ranges::count(kForms, emit_) == 0) {
       Unsupported("--emit: {:?} is unsupported; the forms are ir, spirv, asm, bin, info, cfg and dominators", emit_);
@@ -46,7 +47,7 @@ class Compiler {
     std::vector<Job> jobs = Unwrap(recipe_.Load(path));
     std::erase_if(jobs, [&](const Job& job) { return !IsChosen(job.program); });
     if (jobs.empty()) Reject("it has no such shader to compile");
-    if (jobs.size() > 1 && (!arguments_.output.empty() || is_binary())) {
+    if (jobs.size() > 1 && (!output_.empty() || is_binary())) {
       Reject("it has {} entry points: choose one with --entry or --stage", jobs.size());
     }
     for (Job& job : jobs) {
@@ -71,8 +72,8 @@ class Compiler {
   // SPIR-V is assembly in a .spvasm file and on a terminal.
   bool is_binary() const {
     if (emit_ != "spirv") return emit_ == "bin";
-    return arguments_.output.empty() ? isatty(fileno(TextStream(common_))) == 0
-                                     : FileExtension(arguments_.output) != ".spvasm";
+    return output_.empty() ? isatty(fileno(TextStream(common_))) == 0
+                                     : FileExtension(output_) != ".spvasm";
   }
 
   bool IsChosen(const validate::Program& program) const {
@@ -98,13 +99,13 @@ class Compiler {
     if (emit_ == "dominators") return analysis::DrawDominators(compiled.shader);
     if (emit_ == "bin") return std::string(AsText(compiled.machine->kernel.code));
     if (emit_ == "asm") return Unwrap(DisassembleKernel(isa, compiled.machine->kernel));
-    return FileExtension(arguments_.output) == ".sirb" ? std::string(AsText(Serialize(compiled.shader)))
+    return FileExtension(output_) == ".sirb" ? std::string(AsText(Serialize(compiled.shader)))
                                                        : Print(compiled.shader);
   }
 
   void Emit(const std::string& output) const {
-    if (arguments_.output.empty()) return Write(TextStream(common_), output);
-    Unwrap(WriteFile(arguments_.output, AsBytes(output)), arguments_.output);
+    if (output_.empty()) return Write(TextStream(common_), output);
+    Unwrap(WriteFile(output_, AsBytes(output)), output_);
   }
 
   void PrintStats(const std::string& path, const backend::Stats& stats) const {
@@ -115,7 +116,7 @@ class Compiler {
                                      {"sgprs", uint64_t{stats.sgprs}},
                                      {"spills", uint64_t{stats.spills}}}));
     }
-    Write(!emit_.empty() && arguments_.output.empty() ? stderr : stdout,
+    Write(!emit_.empty() && output_.empty() ? stderr : stdout,
           fmt::format("{}: {} instructions, {} vgprs, {} sgprs, {} spills\n", path, stats.instructions, stats.vgprs,
                       stats.sgprs, stats.spills));
   }
@@ -123,6 +124,8 @@ class Compiler {
   const CommonArguments& common_;
   const CompileArguments& arguments_;
   RecipeOverride recipe_;
+  // Empty for standard output.
+  std::string output_;
   std::string emit_;
 };
 

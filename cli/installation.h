@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 namespace shrike::cli {
 
@@ -9,5 +10,11 @@ namespace shrike::cli {
 std::filesystem::path FuzzersFolder();
 // $SHRIKE_CORPUS, or PREFIX/share/shrike/corpus.
 std::filesystem::path CorpusFolder();
+
+// Has the sanitizers of child processes name their frames with the symbolizer beside the fuzzers, if one is there.
+void UseInstalledSymbolizer();
+
+// The release, and those of the libraries that decide verdicts.
+std::string DescribeVersion();
 
 }  // namespace shrike::cli

@@ -1,13 +1,42 @@
 // The command line.
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 #include <cstdio>
 #include <thread>
 
 #include "cli/commands.h"
+#include "cli/completion.h"
+#include "cli/examples.h"
+#include "cli/input.h"
+#include "cli/installation.h"
+#include "cli/output.h"
+#include "fuzz/targets/target.h"
 #include "runtime/base/error.h"
 
 namespace shrike::cli {
 namespace {
+
+// Leaves footers as they are written, so that examples can be copied.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  HelpFormatter() { enable_footer_formatting(false); }
+};
+
+std::string Footer(std::string_view command) { return fmt::format("Examples:\n{}", ExamplesOf(command)); }
+
+std::string StageNames() {
+  std::vector<std::string_view> names;
+  for (uint32_t stage = 0; stage <= std::to_underlying(Stage::kCompute); ++stage)
+    names.push_back(StageName(static_cast<Stage>(stage)));
+  return fmt::to_string(fmt::join(names, "|"));
+}
+
+std::string TargetNames() {
+  std::string names;
+  for (const fuzz::Target* target : fuzz::AllTargets()) names.append(target->name) += '|';
+  return names + "spirv_opt|spirv_cross|vulkan|tool";
+}
 
 class CommandLine {
  public:
@@ -15,9 +44,11 @@ class CommandLine {
     common_.processes = std::max(std::thread::hardware_concurrency(), 1u);
     app_.require_subcommand(1)->fallthrough();
     app_.add_flag("--json", common_.json, "Write JSON Lines to standard output, and all else to standard error");
-    app_.footer(
-        "Exit status: 1 for a finding or a failed expectation, else 2 for invalid or unsupported input or a wrong "
-        "call.");
+    app_.set_version_flag("--version", DescribeVersion);
+    app_.formatter(std::make_shared<HelpFormatter>());
+    app_.footer(Footer("shrike") +
+                "\n\nExit status: 1 for a finding or a failed expectation, else 2 for invalid or\nunsupported input or "
+                "a wrong call.");
     AddCheck();
     AddRun();
     AddCompile();
@@ -26,6 +57,7 @@ class CommandLine {
     AddRepro();
     AddReduce();
     Add("passes", "List the registered passes", [this] { return Passes(common_); });
+    AddCompletion();
   }
 
   ExitStatus Execute(int argc, char** argv) {
@@ -34,6 +66,8 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? ExitStatus::kSuccess : ExitStatus::kBadInput;
     }
+    if (std::ranges::count(common_.paths, kStandardStream) != 0) KeepStandardInput();
+    UseInstalledSymbolizer();
     const Result<ExitStatus> status = Guard(command_);
     if (!status) fmt::print(stderr, "shrike: {}\n", status.error().message);
     return status.value_or(ExitStatus::kBadInput);
@@ -43,6 +77,7 @@ class CommandLine {
   CLI::App& Add(const char* name, const char* summary, const std::function<ExitStatus()>& run) {
     CLI::App& command = *app_.add_subcommand(name, summary)->callback([this, run] { command_ = run; });
     command.add_flag("--json", common_.json, "Write JSON Lines to standard output");
+    command.footer(Footer(name));
     return command;
   }
 
@@ -52,8 +87,17 @@ class CommandLine {
         ->capture_default_str();
   }
 
+  void AddStdinName(CLI::App& command) {
+    command.add_option("--stdin-name", common_.stdin_name, "A file name whose extension tells what standard input is");
+  }
+
+  void AddPaths(CLI::App& command) {
+    command.add_option("paths", common_.paths, "Files, folders to search, or - for standard input")->required();
+    AddStdinName(command);
+  }
+
   void AddInputs(CLI::App& command) {
-    command.add_option("paths", common_.paths, "Files, or folders to search")->required();
+    AddPaths(command);
     command.add_flag("-v,--verbose", common_.verbose, "Print the IR and the machine code that go with a finding");
     AddProcesses(command);
   }
@@ -61,8 +105,8 @@ class CommandLine {
   static void AddRecipe(CLI::App& command, RecipeArguments& recipe) {
     command.add_option_function<std::string>(
         "--passes", [&](const std::string& list) { recipe.passes = list; },
-        "Passes to run instead of the standard pipeline: a,b:option=1, or none");
-    command.add_option("--backend", recipe.backend, "gfx10, vec4, spirv, or none to stop before the back end");
+        "Passes to run instead of the standard pipeline: a,b:option=1, or none")->type_name(kPassType);
+    command.add_option("--backend", recipe.backend, "gfx10 by default; none stops before the back end")->type_name("gfx10|vec4|spirv|none");
   }
 
   void AddTool(CLI::App& command) {
@@ -103,25 +147,25 @@ class CommandLine {
     CLI::App& command =
         Add("run", "Run Amber scripts and judge their expectations", [this] { return Run(common_, run_); });
     AddInputs(command);
-    command.add_option("--engine", run_.engine, "reference, ir, gfx10, vec4 or vulkan")->capture_default_str();
+    command.add_option("--engine", run_.engine, "What executes the shaders; reference by default")->type_name("reference|ir|gfx10|vec4|vulkan");
     command.add_option("--device", run_.device, "A part of the Vulkan device's name; by default lavapipe");
     command.add_option("--image", run_.image, "Write the last framebuffer to this PNG file");
   }
 
   void AddCompile() {
     CLI::App& command = Add("compile", "Run the compiler alone", [this] { return Compile(common_, compile_); });
-    command.add_option("paths", common_.paths, "Files, or folders to search")->required();
+    AddPaths(command);
     AddRecipe(command, compile_.recipe);
     command.add_option("--emit", compile_.emit,
-                       "ir (the default without --stats), spirv, asm, bin, info, cfg or dominators");
+                       "ir by default, unless --stats is given")->type_name("ir|spirv|asm|bin|info|cfg|dominators");
     command.add_option("-o,--output", compile_.output, "Write to this file. IR is binary if its name ends in .sirb");
     command
         .add_option("--print-after", compile_.print_after,
-                    "Print the IR after these passes, or all, when they change it")
+                    "Print the IR after these passes, or all, when they change it")->type_name(kPassType)
         ->delimiter(',')
         ->allow_extra_args(false);
     command.add_option("--entry", compile_.entry, "Compile only the entry point of this name");
-    command.add_option("--stage", compile_.stage, "Compile only the entry points of this stage");
+    command.add_option("--stage", compile_.stage, "Compile only the entry points of this stage")->type_name(StageNames());
     command.add_flag("--stats", compile_.stats, "Report the size of the machine code");
   }
 
@@ -129,10 +173,10 @@ class CommandLine {
     CLI::App& command = Add("fuzz", "Run a fuzzing campaign", [this] { return Fuzz(common_, fuzz_); });
     command
         .add_option("--target", fuzz_.targets,
-                    "By default spirv, ir, front_end and ir_reader; or spirv_opt, spirv_cross, vulkan or tool")
+                    "By default all but the last four, which fuzz other compilers")->type_name(TargetNames())
         ->delimiter(',');
     AddToolAndDriver(command);
-    command.add_option("--backend", fuzz_.backend, "gfx10 or vec4, to fuzz with programs for that back end alone");
+    command.add_option("--backend", fuzz_.backend, "Fuzz with programs for this back end alone")->type_name("gfx10|vec4");
     command.add_option("--time", fuzz_.seconds, "Seconds to run; by default until interrupted")
         ->check(CLI::PositiveNumber);
     command.add_option("--work", fuzz_.work, "The campaign's folder, from which it resumes")->capture_default_str();
@@ -151,7 +195,7 @@ class CommandLine {
 
   void AddGate() {
     CLI::App& command = Add("gate", "Accept or reject passes, or a tool", [this] { return Gate(common_, gate_); });
-    command.add_option("passes", gate_.subjects, "Registered passes, or all; with --tool, files and folders");
+    command.add_option("passes", gate_.subjects, "Registered passes, or all; with --tool, files and folders")->type_name(kPassType);
     AddTool(command);
     command.add_option("--corpus", gate_.corpus, "Shaders to use instead of Shrike's own; may be repeated")
         ->allow_extra_args(false);
@@ -177,10 +221,11 @@ class CommandLine {
   void AddReduce() {
     CLI::App& command =
         Add("reduce", "Shrink an input, and keep its finding", [this] { return Reduce(common_, reduce_); });
-    command.add_option("file", common_.paths, "Any input with a finding")
+    command.add_option("file", common_.paths, "Any input with a finding, or - for standard input")
         ->required()
         ->expected(1)
         ->allow_extra_args(false);
+    AddStdinName(command);
     command.add_option("-o,--output", reduce_.output, "Written whole at each improvement")->required();
     command.add_option("--time", reduce_.seconds, "Seconds to run at most; by default until nothing helps")
         ->check(CLI::PositiveNumber);
@@ -190,8 +235,22 @@ class CommandLine {
     AddOthers(command);
   }
 
+  void AddCompletion() {
+    CLI::App& completion = Add("completion", "Print a shell's completion script", [this] {
+      Write(stdout, CompletionScript(words_.front()));
+      return ExitStatus::kSuccess;
+    });
+    completion.add_option("shell", words_, "The shell")->required()->expected(1)->type_name("bash|zsh|fish");
+    CLI::App& complete = Add("complete", "List what the last word may become, for those scripts", [this] {
+      for (const std::string& word : Complete(app_, words_)) Write(stdout, word + '\n');
+      return ExitStatus::kSuccess;
+    });
+    complete.group("")->add_option("words", words_);
+  }
+
   CLI::App app_{"A shader compiler inside a harness that finds its miscompilations.", "shrike"};
   std::function<ExitStatus()> command_;
+  std::vector<std::string> words_;
   CommonArguments common_;
   CheckArguments check_;
   RunArguments run_;
@@ -199,7 +258,7 @@ class CommandLine {
   FuzzArguments fuzz_;
   GateArguments gate_;
   ReproArguments repro_;
-  ReduceArguments reduce_;
+  ReduceArguments reduce_ = {.shows_progress = true};
 };
 
 }  // namespace

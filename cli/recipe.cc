@@ -4,7 +4,7 @@
 #include <ranges>
 #include <sstream>
 
-#include "runtime/base/file.h"
+#include "cli/input.h"
 #include "validate/job/load.h"
 
 namespace shrike::cli {
@@ -26,8 +26,8 @@ std::optional<validate::Route> RouteOf(const OthersArguments& arguments) {
   return route;
 }
 
-RecipeOverride::RecipeOverride(const RecipeArguments& arguments, const OthersArguments& others)
-    : overrides_backend_(arguments.backend.has_value()), route_(RouteOf(others)) {
+RecipeOverride::RecipeOverride(const RecipeArguments& arguments, const CommonArguments& common)
+    : overrides_backend_(arguments.backend.has_value()), route_(RouteOf(common.others)), stdin_name_(common.stdin_name) {
   if (route_ && (arguments.passes || arguments.backend))
     Reject("--passes and --backend are for our compiler, and another one is named");
   recipe_.write_spirv = arguments.backend == "spirv";
@@ -48,7 +48,8 @@ RecipeOverride::RecipeOverride(const RecipeArguments& arguments, const OthersArg
 
 Result<std::vector<validate::Job>> RecipeOverride::Load(const std::string& path) const {
   return Guard([&] {
-    std::vector<validate::Job> jobs = Unwrap(validate::LoadJobs(path, Unwrap(ReadFile(path))));
+    const Bytes contents = Unwrap(ReadInput(path));
+    std::vector<validate::Job> jobs = Unwrap(validate::LoadJobs(Unwrap(KindName(path, contents, stdin_name_)), contents));
     for (validate::Job& job : jobs) {
       if (route_ || recipe_.passes || overrides_backend_) job.route = route_;
       if (recipe_.passes) job.recipe.passes = recipe_.passes;

@@ -18,9 +18,10 @@ std::optional<validate::Route> RouteOf(const OthersArguments& arguments);
 // enclosing Guard.
 class RecipeOverride {
  public:
-  explicit RecipeOverride(const RecipeArguments& arguments, const OthersArguments& others = {});
+  explicit RecipeOverride(const RecipeArguments& arguments, const CommonArguments& common = {});
 
   bool names_others() const { return route_.has_value(); }
+  std::string_view stdin_name() const { return stdin_name_; }
   // The jobs of a file, with these options in place of their own.
   Result<std::vector<validate::Job>> Load(const std::string& path) const;
 
@@ -28,6 +29,7 @@ class RecipeOverride {
   validate::Recipe recipe_;
   bool overrides_backend_;
   std::optional<validate::Route> route_;
+  std::string stdin_name_;
 };
 
 }  // namespace shrike::cli

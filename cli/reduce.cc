@@ -5,7 +5,9 @@
 #include <csignal>
 
 #include "cli/batch.h"
+#include "cli/input.h"
 #include "cli/installation.h"
+#include "cli/terminal.h"
 #include "fuzz/campaign/replay.h"
 #include "fuzz/others/bug_report.h"
 #include "fuzz/reduce/reduce.h"
@@ -83,9 +85,10 @@ std::optional<Finding> JudgeReaders(const Reducible& input, const StageListener&
 // A file that is neither valid nor harmful abandons the enclosing Guard.
 std::optional<Suspect> QuestionFile(const std::string& path, const RecipeOverride& recipe,
                                     const validate::OthersOptions& others) {
-  const Reducible contents = Unwrap(ReadFile(path));
-  const auto load = [path](const Reducible& input, const StageListener&) {
-    return validate::Blame().Catch([&] { std::ignore = validate::LoadJobs(path, std::get<Bytes>(input)); });
+  const Reducible contents = Unwrap(ReadInput(path));
+  const std::string name(Unwrap(KindName(path, std::get<Bytes>(contents), recipe.stdin_name())));
+  const auto load = [name](const Reducible& input, const StageListener&) {
+    return validate::Blame().Catch([&] { std::ignore = validate::LoadJobs(name, std::get<Bytes>(input)); });
   };
   if (const std::optional<Finding> crash = fuzz::Examine(contents, load))
     return Question(contents, JudgeReaders).value_or(Suspect{contents, *crash, load, {}});
@@ -110,7 +113,11 @@ Outcome ReduceSuspect(const std::string& path, Suspect suspect, const ReduceArgu
   };
   save(suspect.input);
   suspect.options.seconds = arguments.seconds;
-  suspect.options.improved = [&](const fuzz::Reduction& smaller) { save(smaller.input); };
+  suspect.options.improved = [&](const fuzz::Reduction& smaller) {
+    save(smaller.input);
+    const fuzz::InputSize size = fuzz::SizeOf(smaller.input);
+    if (arguments.shows_progress) ShowProgress(fmt::format("reduced to {} {} so far", size.count, size.unit));
+  };
   // Children see the flag too, and a signal handler can only reach one that is static.
   static const validate::Shared<std::atomic<bool>> interrupted;
   suspect.options.interrupted = [] { return interrupted->load(); };
@@ -118,6 +125,7 @@ Outcome ReduceSuspect(const std::string& path, Suspect suspect, const ReduceArgu
 
   const auto start = std::chrono::steady_clock::now();
   const fuzz::Reduction result = fuzz::Reduce(suspect.input, suspect.finding, suspect.judge, suspect.options);
+  if (arguments.shows_progress) ShowProgress("");
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
   const fuzz::InputSize before = fuzz::SizeOf(suspect.input);
   const fuzz::InputSize after = fuzz::SizeOf(result.input);
@@ -151,7 +159,7 @@ Outcome ReduceFile(const std::string& path, const RecipeOverride& recipe, const 
 
 ExitStatus Reduce(const CommonArguments& common, const ReduceArguments& arguments) {
   const validate::OthersOptions others = OptionsOf(common.others);
-  Outcome outcome = ReduceFile(common.paths.front(), RecipeOverride(arguments.recipe, common.others), others, arguments,
+  Outcome outcome = ReduceFile(common.paths.front(), RecipeOverride(arguments.recipe, common), others, arguments,
                                common.verbose);
   if (!arguments.report.empty() && outcome.status == ExitStatus::kFailure) {
     const validate::Job job = Unwrap(RecipeOverride({}).Load(arguments.output), "--report").at(0);

@@ -1,4 +1,5 @@
 #include "cli/batch.h"
+#include "cli/input.h"
 #include "cli/installation.h"
 #include "cli/recipe.h"
 #include "fuzz/campaign/replay.h"
@@ -17,36 +18,37 @@ namespace {
 bool IsReplayable(std::string_view path) { return validate::HasInputExtension(path) || FileExtension(path).empty(); }
 
 // The sanitizers go first, since they describe a crash better than the bare signal does.
-validate::Report ReplayOurs(const std::string& path, const validate::StageListener& listener) {
-  const Result<Bytes> contents = ReadFile(path);
+validate::Report ReplayOurs(const std::string& path, std::string_view stdin_name, const validate::StageListener& listener) {
+  const Result<Bytes> contents = ReadInput(path);
   if (!contents) return validate::ReportOf(contents.error());
   if (std::optional<validate::Finding> finding = fuzz::ReplaySanitized(FuzzersFolder(), *contents))
     return ReportOf(*std::move(finding));
-  return fuzz::Replay(path, *contents, listener);
+  const Result<std::string_view> name = KindName(path, *contents, stdin_name);
+  return name ? fuzz::Replay(*name, *contents, listener) : validate::ReportOf(name.error());
 }
 
 // The job that a report is about, where that is known; else all of the file's.
-std::vector<validate::Job> JobsOfReport(const std::string& path, const validate::Report& report) {
+std::vector<validate::Job> JobsOfReport(const std::string& path, const RecipeOverride& recipe, const validate::Report& report) {
   if (!report.reproducer.empty()) return {Unwrap(validate::ReadCaseFile(AsBytes(report.reproducer)))};
-  std::vector<validate::Job> jobs = Unwrap(validate::LoadJobs(path, Unwrap(ReadFile(path))));
+  std::vector<validate::Job> jobs = Unwrap(recipe.Load(path));
   if (jobs.empty()) Unsupported("it runs no shader");
   return jobs;
 }
 
-void AddExplanation(const std::string& path, validate::Report& report) {
+void AddExplanation(const std::string& path, const RecipeOverride& recipe, validate::Report& report) {
   if (!report.finding || report.finding->kind != validate::FindingKind::kWrongResult) return;
   // A failure to explain must not hide the finding.
   validate::Blame().Catch([&] {
     for (const validate::Job& job :
-         Guard([&] { return JobsOfReport(path, report); }).value_or(std::vector<validate::Job>()))
+         Guard([&] { return JobsOfReport(path, recipe, report); }).value_or(std::vector<validate::Job>()))
       report.finding->detail += fuzz::ExplainWrongResult(job, *report.finding);
   });
 }
 
 // Of a file with several shaders, the one with the finding, or else the first.
-Result<void> ExportScript(const std::string& path, const validate::Report& report, const std::string& output) {
+Result<void> ExportScript(const std::string& path, const RecipeOverride& recipe, const validate::Report& report, const std::string& output) {
   return Guard([&] {
-    Unwrap(WriteFile(output, AsBytes(Unwrap(fuzz::ExportAmber(JobsOfReport(path, report).front())))), output);
+    Unwrap(WriteFile(output, AsBytes(Unwrap(fuzz::ExportAmber(JobsOfReport(path, recipe, report).front())))), output);
   });
 }
 
@@ -57,7 +59,7 @@ ExitStatus Repro(const CommonArguments& common, const ReproArguments& arguments)
   const bool one_file = files == std::vector{common.paths.front()};
   if (!arguments.amber.empty() && !one_file) Reject("--amber takes one file");
   if (!arguments.report.empty() && !one_file) Reject("--report takes one file");
-  const RecipeOverride recipe({}, common.others);
+  const RecipeOverride recipe({}, common);
   const validate::OthersOptions others = OptionsOf(common.others);
   const bool verbose = common.verbose || one_file;
   const auto describe = [&](const std::string& path, const validate::Report& report) {
@@ -65,7 +67,7 @@ ExitStatus Repro(const CommonArguments& common, const ReproArguments& arguments)
                                   : report.verdict <= validate::Verdict::kPass ? "fixed"
                                                                                : VerdictName(report.verdict);
     if (arguments.amber.empty()) return OutcomeOf(path, report, word, path, verbose);
-    const Result<void> exported = ExportScript(path, report, arguments.amber);
+    const Result<void> exported = ExportScript(path, recipe, report, arguments.amber);
     const std::string note = exported ? arguments.amber
                                       : fmt::format("{}: {}", VerdictName(validate::ReportOf(exported.error()).verdict),
                                                     exported.error().message);
@@ -75,14 +77,14 @@ ExitStatus Repro(const CommonArguments& common, const ReproArguments& arguments)
     return outcome;
   };
   const auto process = [&](const std::string& path, const validate::StageListener& listener) {
-    const bool ours = !recipe.names_others() && !validate::HasRoute(ReadFile(path).value_or(Bytes()));
-    validate::Report report = ours ? ReplayOurs(path, listener)
+    const bool ours = !recipe.names_others() && !validate::HasRoute(ReadInput(path).value_or(Bytes()));
+    validate::Report report = ours ? ReplayOurs(path, common.stdin_name, listener)
                                    : validate::Others(others).CheckAll(recipe.Load(path), {.listener = listener});
-    if (verbose && ours) AddExplanation(path, report);
+    if (verbose && ours) AddExplanation(path, recipe, report);
     Outcome outcome = describe(path, report);
     if (arguments.report.empty()) return outcome;
     const Result<void> written =
-        Guard([&] { Unwrap(fuzz::WriteBugReport(JobsOfReport(path, report).at(0), others, arguments.report)); });
+        Guard([&] { Unwrap(fuzz::WriteBugReport(JobsOfReport(path, recipe, report).at(0), others, arguments.report)); });
     outcome.text += fmt::format("  report: {}\n", written ? arguments.report + "/report.md" : written.error().message);
     if (!written) outcome.status = Worse(outcome.status, ExitStatus::kBadInput);
     return outcome;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/batch.h"
+#include "cli/input.h"
 #include "runtime/base/file.h"
 #include "validate/driver/driver.h"
 #include "validate/engines/engines.h"
@@ -36,7 +37,7 @@ amber::Outcome RunText(const std::string& text, const RunArguments& arguments, v
 }
 
 Outcome RunScriptFile(const std::string& path, const RunArguments& arguments, validate::Blame& blame) {
-  const amber::Outcome run = RunText(DecodeText(Unwrap(ReadFile(path))), arguments, blame);
+  const amber::Outcome run = RunText(DecodeText(Unwrap(ReadInput(path))), arguments, blame);
   if (!arguments.image.empty() && run.framebuffer)
     Unwrap(WriteFile(arguments.image, EncodePng(*run.framebuffer)), arguments.image);
   if (run.failures.empty()) {

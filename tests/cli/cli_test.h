@@ -47,8 +47,11 @@ class CliTest : public ::testing::Test {
   std::string Get(const std::string& name) const { return std::string(AsText(ReadFile(folder_ / name).value())); }
 
   Call Shrike(std::string_view arguments) const {
-    const std::string command = fmt::format("cd '{}' && '{}' {} >out.log 2>err.log", folder_.native(),
-                                            std::filesystem::absolute("cli/shrike").native(), arguments);
+    return Shell(fmt::format("'{}' {}", std::filesystem::absolute("cli/shrike").native(), arguments));
+  }
+
+  Call Shell(std::string_view line) const {
+    const std::string command = fmt::format("cd '{}' && {} >out.log 2>err.log", folder_.native(), line);
     const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
     return {WEXITSTATUS(status), Get("out.log"), Get("err.log")};
   }

@@ -1,6 +1,7 @@
 #include "fuzz/generate/value_pool.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <utility>
@@ -136,7 +137,23 @@ Operand ValuePool::Computed(Sort sort, Shape shape) {
   return ComputedDyadic(shape, StoredDigits(shape.bits));
 }
 
+// Some lanes have a NaN, an infinity or a zero, for which the comparisons are not one another's opposites or mirrors.
+Value ValuePool::CompareSpecialFloats(uint32_t components) {
+  const Shape shape(32, components);
+  const Operand number = ComputedStrict(shape);
+  const Value special = b_.Float(random_.Pick<double>({NAN, NAN, INFINITY, -INFINITY, 0.0, -0.0}), shape.bits);
+  const Value some_lanes = b_.Ilt(b_.Imul(ComputedBits(shape), b_.Int(0x9e3779b9)), b_.Int(0));
+  std::array<Operand, 2> operands = {Note(b_.Bcsel(some_lanes, special, number), {Sort::kStrict}),
+                                     Get(Sort::kStrict, shape)};
+  if (random_.OneIn(2)) std::swap(operands[0], operands[1]);
+  const bool was_exact = std::exchange(b_.exact, true);
+  const Value holds = Note(b_.Alu(random_.Pick({Op::kFlt, Op::kFge, Op::kFeq, Op::kFneu}), operands));
+  b_.exact = was_exact;
+  return random_.OneIn(2) ? b_.Inot(holds) : holds;
+}
+
 Value ValuePool::NewCondition(uint32_t components) {
+  if (random_.OneIn(16)) return CompareSpecialFloats(components);
   if (const Value number = Pick(Sort::kDyadic, 32); number && random_.OneIn(3)) {
     return b_.Alu(random_.Pick({Op::kFlt, Op::kFge, Op::kFneu}),
                   {{Swizzled(number, components), Get(Sort::kDyadic, {32, components})}});

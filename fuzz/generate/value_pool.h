@@ -62,6 +62,7 @@ class ValuePool {
   ir::Value Pick(Sort sort, uint32_t bits, uint32_t max_digits = UINT32_MAX);
   ir::Operand Swizzled(ir::Value value, uint32_t components);
   ir::Operand ComputedBits(ir::Shape shape);
+  ir::Value CompareSpecialFloats(uint32_t components);
   ir::Value NewCondition(uint32_t components);
   ir::Operand ComputedDyadic(ir::Shape shape, uint32_t max_digits);
   ir::Operand ComputedStrict(ir::Shape shape);

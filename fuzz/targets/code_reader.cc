@@ -67,7 +67,7 @@ validate::Report TestCode(ByteSpan input, const validate::StageListener& listene
 std::vector<Bytes> CodeSeeds(const validate::Job& job) {
   std::vector<Bytes> seeds;
   for (const Isa isa : kIsas) {
-    if (const Result<validate::Compiled> compiled = CompileUnchecked(job.program, {.isa = isa}))
+    if (const Result<validate::Compiled> compiled = validate::CompileUnchecked(job.program, {.isa = isa}))
       seeds.push_back(StoreCode({isa, compiled->machine->kernel.code}));
   }
   return seeds;

@@ -1,4 +1,6 @@
 // Variables, loads, stores, access chains and the other instructions on pointers.
+#include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "compiler/ir/query.h"
@@ -21,10 +23,18 @@ ir::Access AccessOf(const Instruction& instruction, uint32_t position) {
   return ordered ? ir::Access::kVolatile : ir::Access::kPlain;
 }
 
+// A copy may have Memory Operands for its source after those for its target. The IR's has one access for both.
+ir::Access AccessOfCopy(const Instruction& copy) {
+  using enum spv::MemoryAccessMask;
+  constexpr auto kWithOperand = std::to_underlying(Aligned | MakePointerAvailable | MakePointerVisible);
+  if (copy.size() <= 2) return ir::Access::kPlain;
+  return std::max(AccessOf(copy, 2), AccessOf(copy, 3 + std::popcount(copy[2] & kWithOperand)));
+}
+
 void CopyMemory(Context& context, const Instruction& instruction) {
   const Pointer target = GetPointer(context, instruction[0]);
   const Pointer source = GetPointer(context, instruction[1]);
-  const ir::Access access = AccessOf(instruction, 2);
+  const ir::Access access = AccessOfCopy(instruction);
   CheckForm(*source.pointee, *target.pointee);
   if (!HasDeref(target) || !HasDeref(source) || source.pointee->is_leaf() || source.pointee->unsized) {
     Store(context, target, Load(context, source, access), access);

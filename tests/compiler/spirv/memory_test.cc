@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <stdexcept>
 
+#include "compiler/ir/walk.h"
 #include "tests/compiler/spirv/modules.h"
 
 namespace shrike::testing {
@@ -80,6 +82,22 @@ TEST(Memory, AnOrderingAtomicIsFenced) {
   EXPECT_EQ(fences(0), 0);
   EXPECT_EQ(fences(4), 1);
   EXPECT_EQ(fences(8), 2);
+}
+
+TEST(Memory, ACopyHeedsTheMemoryOperandsOfItsSource) {
+  const auto access_of_load = [](std::string_view operands) {
+    const std::string body =
+        fmt::format("%first = OpAccessChain %word %data %0 %0\n OpCopyMemory %first %slot {}\n OpReturn", operands);
+    const ir::Shader shader = TranslateValid(Assemble({.body = body}));
+    const std::vector<ir::InstrId> instrs = AllInstrs(shader);
+    const auto is_load = [&](ir::InstrId instr) { return shader[instr].op == ir::Op::kLoadDeref; };
+    return shader[*std::ranges::find_if(instrs, is_load)].attrs.access;
+  };
+  EXPECT_EQ(access_of_load(""), ir::Access::kPlain);
+  EXPECT_EQ(access_of_load("Aligned 1 None"), ir::Access::kPlain);
+  EXPECT_EQ(access_of_load("Volatile"), ir::Access::kVolatile);
+  EXPECT_EQ(access_of_load("None Volatile"), ir::Access::kVolatile);
+  EXPECT_EQ(access_of_load("Aligned 4 Volatile"), ir::Access::kVolatile);
 }
 
 TEST(Interface, FragmentVariablesLieAtTheirLocations) {

@@ -41,7 +41,7 @@ constexpr auto kFusions = std::to_array<Fusion>({
 });
 
 // The second does to its last source what the first does to that source's complement.
-constexpr auto kComplements = std::to_array<std::pair<Opcode, Opcode>>({
+constexpr auto kComplements = std::to_array<OpcodePair>({
     {kSAndB32, kSAndn2B32},
     {kSAndn2B32, kSAndB32},
     {kSOrB32, kSOrn2B32},
@@ -50,7 +50,7 @@ constexpr auto kComplements = std::to_array<std::pair<Opcode, Opcode>>({
     {kSAndn1SaveexecB32, kSAndSaveexecB32},
 });
 
-constexpr auto kScalarComparisons = std::to_array<std::pair<Opcode, Opcode>>({
+constexpr auto kScalarComparisons = std::to_array<OpcodePair>({
     {kVCmpEqU32, kSCmpEqU32},
     {kVCmpNeU32, kSCmpLgU32},
     {kVCmpLtI32, kSCmpLtI32},
@@ -60,11 +60,6 @@ constexpr auto kScalarComparisons = std::to_array<std::pair<Opcode, Opcode>>({
 });
 
 constexpr std::array kScalarShiftAdds = {kSLshl1AddU32, kSLshl2AddU32, kSLshl3AddU32, kSLshl4AddU32};
-
-std::optional<Opcode> LookUp(std::span<const std::pair<Opcode, Opcode>> rows, Opcode opcode) {
-  const auto row = std::ranges::find(rows, opcode, &std::pair<Opcode, Opcode>::first);
-  return row == rows.end() ? std::nullopt : std::optional(row->second);
-}
 
 std::array<Operand, 2> MeantSources(const Instr& instr) {
   const bool reversed = instr.is(kVLshlrevB32);
@@ -203,7 +198,7 @@ class Combiner {
   }
 
   void FoldComplement(Instr& instr) {
-    const std::optional<Opcode> twin = LookUp(kComplements, instr.opcode);
+    const std::optional<Opcode> twin = FindOther(kComplements, instr.opcode);
     if (!twin) return;
     for (size_t i = 0; i < (instr.has(isa::kCommutative) ? 2 : 1); ++i) {
       const size_t position = instr.has(isa::kCommutative) || instr.has(isa::kWritesExec) ? i : 1;
@@ -231,7 +226,7 @@ class Combiner {
     if (comparison == nullptr || std::ranges::any_of(comparison->srcs, &Operand::is_vector)) return;
     const std::optional<Opcode> wanted =
         test.is(kSAndB32) ? comparison->opcode : OppositeComparison(comparison->opcode);
-    const std::optional<Opcode> scalar = wanted ? LookUp(kScalarComparisons, *wanted) : std::nullopt;
+    const std::optional<Opcode> scalar = wanted ? FindOther(kScalarComparisons, *wanted) : std::nullopt;
     if (scalar && Replace(test, *scalar, comparison->srcs)) test.defs.clear();
   }
 

@@ -84,6 +84,11 @@ bool CanReadSources(const Instr& instr) {
   return true;
 }
 
+std::optional<isa::Opcode> FindOther(std::span<const OpcodePair> pairs, isa::Opcode opcode) {
+  const auto pair = std::ranges::find(pairs, opcode, &OpcodePair::opcode);
+  return pair == pairs.end() ? std::nullopt : std::optional(pair->other);
+}
+
 isa::Opcode OppositeBranch(isa::Opcode branch) {
   switch (branch) {
     case kSCbranchExecz:

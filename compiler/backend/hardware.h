@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "compiler/backend/machine_ir.h"
@@ -34,6 +35,14 @@ class ConstantBus {
 
 // Whether an ALU instruction can read all of its sources where they are.
 bool CanReadSources(const Instr& instr);
+
+// A row of a table of related opcodes.
+struct OpcodePair {
+  isa::Opcode opcode;
+  isa::Opcode other;
+};
+
+std::optional<isa::Opcode> FindOther(std::span<const OpcodePair> pairs, isa::Opcode opcode);
 
 isa::Opcode OppositeBranch(isa::Opcode branch);
 

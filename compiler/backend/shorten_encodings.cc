@@ -13,19 +13,14 @@ namespace {
 
 using enum isa::Opcode;
 
-struct OtherForm {
-  isa::Opcode opcode;
-  isa::Opcode other;
-};
-
-constexpr auto kReversedForms = std::to_array<OtherForm>({
+constexpr auto kReversedForms = std::to_array<OpcodePair>({
     {kVSubNcU32, kVSubrevNcU32},
     {kVSubF32, kVSubrevF32},
     {kVSubF16, kVSubrevF16},
 });
 
 // These take their last source from the immediate. Those that are tied take the first from their result.
-constexpr auto kImmediateForms = std::to_array<OtherForm>({
+constexpr auto kImmediateForms = std::to_array<OpcodePair>({
     {kSMovB32, kSMovkI32},
     {kSAddI32, kSAddkI32},
     {kSMulI32, kSMulkI32},
@@ -37,17 +32,12 @@ constexpr auto kImmediateForms = std::to_array<OtherForm>({
     {kSCmpGeU32, kSCmpkGeU32},
 });
 
-std::optional<isa::Opcode> FindForm(std::span<const OtherForm> forms, isa::Opcode opcode) {
-  const auto form = std::ranges::find(forms, opcode, &OtherForm::opcode);
-  return form == forms.end() ? std::nullopt : std::optional(form->other);
-}
-
 bool SharePlace(const Operand& a, const Operand& b) {
   return a.is_register() && b.is_register() && a.file == b.file && a.place == b.place;
 }
 
 void UseImmediate(Instr& instr) {
-  const std::optional<isa::Opcode> form = FindForm(kImmediateForms, instr.opcode);
+  const std::optional<isa::Opcode> form = FindOther(kImmediateForms, instr.opcode);
   if (!form) return;
   std::erase_if(instr.srcs, [](const Operand& source) { return !source.present(); });
   if (!IsLiteral(instr.srcs.back(), isa::Type::kB32)) return;
@@ -63,7 +53,7 @@ void UseImmediate(Instr& instr) {
 
 void PutVectorSecond(Instr& instr) {
   if (instr.srcs.size() < 2 || !instr.srcs[0].is_vector() || instr.srcs[1].is_vector()) return;
-  std::optional<isa::Opcode> reversed = FindForm(kReversedForms, instr.opcode);
+  std::optional<isa::Opcode> reversed = FindOther(kReversedForms, instr.opcode);
   if (!reversed) reversed = instr.has(isa::kCommutative) ? instr.opcode : MirroredComparison(instr.opcode);
   if (!reversed) return;
   instr.opcode = *reversed;

@@ -161,11 +161,6 @@ bool UsesVop3(const Instruction& instruction) {
          (info.src[2] == Type::kMask && !IsVcc(instruction.src[2]));
 }
 
-uint32_t EncodedSize(const Instruction& instruction) {
-  const bool extra_word = instruction.dpp.enabled || Literal(instruction);
-  return 4 * (ChooseFormat(instruction).words + (extra_word ? 1 : 0) + AddressWords(instruction));
-}
-
 f::Packed f::Pack(const Instruction& instruction) {
   const OpcodeInfo& info = RowOf(instruction.opcode);
   const Format& format = ChooseFormat(instruction);

@@ -12,9 +12,6 @@ namespace shrike::isa {
 // An instruction with a violation (see FindViolation) fails an internal check.
 void Encode(const Instruction& instruction, Bytes& code);
 
-// The bytes that Encode would append. A branch's size does not depend on its immediate.
-uint32_t EncodedSize(const Instruction& instruction);
-
 // Whether a vector ALU instruction takes the two-word encoding.
 bool UsesVop3(const Instruction& instruction);
 

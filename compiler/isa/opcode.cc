@@ -1,7 +1,5 @@
 #include "compiler/isa/opcode.h"
 
-#include <algorithm>
-
 #include "compiler/isa/table.h"
 
 namespace shrike::isa {
@@ -24,12 +22,6 @@ constexpr auto kByNumber = [] {
 std::span<const OpcodeInfo> Opcodes() { return kRows; }
 
 const OpcodeInfo& Info(Opcode opcode) { return RowOf(opcode); }
-
-std::optional<Opcode> FindOpcode(std::string_view name) {
-  const auto* found = std::ranges::find(kRows, name, &OpcodeInfo::name);
-  if (found == std::end(kRows)) return std::nullopt;
-  return found->opcode;
-}
 
 std::optional<Opcode> FindOpcode(Encoding encoding, uint32_t number) {
   const uint16_t row = number < kNumberCount ? kByNumber[static_cast<size_t>(encoding)][number] : 0;

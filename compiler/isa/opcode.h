@@ -115,7 +115,6 @@ struct OpcodeInfo {
 std::span<const OpcodeInfo> Opcodes();
 const OpcodeInfo& Info(Opcode opcode);
 
-std::optional<Opcode> FindOpcode(std::string_view name);
 std::optional<Opcode> FindOpcode(Encoding encoding, uint32_t number);
 
 }  // namespace shrike::isa

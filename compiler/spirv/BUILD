@@ -1,9 +1,20 @@
 load("//third_party:rules.bzl", "shrike_library")
 
+# What the front end and the writer share.
+_TABLES = [
+    "image_formats.h",
+    "slots.h",
+]
+
 shrike_library(
-    name = "image_formats",
-    hdrs = ["image_formats.h"],
+    name = "tables",
+    hdrs = _TABLES,
     visibility = ["//compiler/spirv/writer:__pkg__"],
+    deps = [
+        "//compiler/ir",
+        "//runtime/device",
+        "@deps//:spirv_headers",
+    ],
 )
 
 shrike_library(
@@ -13,16 +24,13 @@ shrike_library(
             "*.cc",
             "*.h",
         ],
-        exclude = [
-            "image_formats.h",
-            "translate.h",
-        ],
+        exclude = _TABLES + ["translate.h"],
     ),
     hdrs = ["translate.h"],
     guides_fuzzer = True,
     visibility = ["//:ir_users"],
     deps = [
-        ":image_formats",
+        ":tables",
         "//compiler/analysis",
         "//compiler/ir",
         "//compiler/ir:builder",

@@ -4,35 +4,14 @@
 #include <array>
 #include <vector>
 
+#include "compiler/ir/rounding.h"
 #include "runtime/base/error.h"
 
 namespace shrike::spirv {
-namespace {
 
 using ir::Op;
 using ir::Operand;
 using ir::Value;
-
-Op TowardZero(Op op) {
-  switch (op) {
-    case Op::kFadd:
-      return Op::kFaddRtz;
-    case Op::kFmul:
-      return Op::kFmulRtz;
-    case Op::kFfma:
-      return Op::kFfmaRtz;
-    case Op::kI2f:
-      return Op::kI2fRtz;
-    case Op::kU2f:
-      return Op::kU2fRtz;
-    case Op::kF2f:
-      return Op::kF2fRtz;
-    default:
-      return op;
-  }
-}
-
-}  // namespace
 
 Value Alu::Emit(Op op, std::span<const Term> terms, uint32_t result_bits) const {
   const ir::OpInfo& info = Info(op);
@@ -58,8 +37,11 @@ Value Alu::Emit(Op op, std::span<const Term> terms, uint32_t result_bits) const 
     if (info.srcs[i].is_float() && (controls_.flush & operand_floats) != 0) operands[i] = Flush(operands[i]);
   }
   if ((controls_.toward_zero & result_floats) != 0) {
-    if (op == Op::kFsub) operands[1] = Inner().Fneg(operands[1]);
-    op = TowardZero(op == Op::kFsub ? Op::kFadd : op);
+    if (op == Op::kFsub) {
+      operands[1] = Inner().Fneg(operands[1]);
+      op = Op::kFadd;
+    }
+    op = TowardZeroTwin(op).value_or(op);
   }
   const Value result = builder_->Alu(op, operands, result_bits);
   builder_->shader[result].attrs.exact = (controls_.exact & (operand_floats | result_floats)) != 0;

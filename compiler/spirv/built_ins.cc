@@ -11,40 +11,6 @@ namespace {
 
 using ir::SystemValue;
 using ir::Value;
-using Rate = BuiltInSlot::Rate;
-
-constexpr auto kSlots = [] {
-  using enum spv::BuiltIn;
-  return std::to_array<BuiltInSlot>({
-      {Position, slot::kPosition, 4, Rate::kVertex},
-      {PointSize, slot::kPointSize, 1, Rate::kVertex},
-      {ClipDistance, slot::kClipDistance, 8, Rate::kVertex},
-      {CullDistance, slot::kCullDistance, 8, Rate::kVertex},
-      {TessLevelOuter, slot::kTessLevelOuter, 4, Rate::kPatch},
-      {TessLevelInner, slot::kTessLevelInner, 2, Rate::kPatch},
-      {TessCoord, slot::kTessCoord, 3},
-      {FragCoord, slot::kPosition, 4},
-      {PointCoord, slot::kPointCoord, 2},
-      {SamplePosition, slot::kSamplePosition, 2},
-      {FragDepth, slot::kFragDepth},
-      {SampleMask, slot::kSampleMask},
-      {SampleId, slot::kSampleId},
-      {FrontFacing, slot::kFrontFacing},
-      {VertexIndex, slot::kVertexIndex},
-      {InstanceIndex, slot::kInstanceIndex},
-      {BaseVertex, slot::kBaseVertex},
-      {BaseInstance, slot::kBaseInstance},
-      {DrawIndex, slot::kDrawIndex},
-      {PrimitiveId, slot::kPrimitiveId},
-      {InvocationId, slot::kInvocationId},
-      {PatchVertices, slot::kPatchVertices},
-      {Layer, slot::kLayer},
-      {ViewportIndex, slot::kViewportIndex},
-      {ViewIndex, slot::kViewIndex},
-      {DeviceIndex, slot::kDeviceIndex},
-      {FragStencilRefEXT, slot::kFragStencilRef},
-  });
-}();
 
 struct LaunchValue {
   spv::BuiltIn built_in;
@@ -92,8 +58,10 @@ Value LaneMask(Context& context, spv::BuiltIn built_in) {
 }  // namespace
 
 const BuiltInSlot* FindSlot(spv::BuiltIn built_in) {
-  const auto* found = std::ranges::find(kSlots, built_in, &BuiltInSlot::built_in);
-  return found == kSlots.end() ? nullptr : found;
+  // Its slot says only how the invocation started, and a demote may have come since.
+  if (built_in == spv::BuiltIn::HelperInvocation) return nullptr;
+  const auto* found = std::ranges::find(kBuiltInSlots, built_in, &BuiltInSlot::built_in);
+  return found == kBuiltInSlots.end() ? nullptr : found;
 }
 
 void CheckComputed(const Context& context, spv::BuiltIn built_in) {

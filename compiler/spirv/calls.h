@@ -30,8 +30,10 @@ class Calls {
     Form form = Form::kValue;
     const Type* pointee = nullptr;
     bool is_volatile = false;
+    // For kDeref. These two only tell instances apart.
     ir::Mode mode = ir::Mode::kFunction;
     ir::TypeId type;
+    // For kVariable.
     const Variable* variable = nullptr;
     size_t indices = 0;
 

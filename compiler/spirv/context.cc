@@ -85,7 +85,7 @@ const Object& Context::Get(Id id) {
     const Place use = place;
     place.MoveTo(**declaration);
     globals.push_back({*declaration, &DeclareGlobal(*this, **declaration)});
-    ids_[id].meaning = globals.back().pointer;
+    ids_[id].meaning = globals.back().object;
     place = use;
   }
   const auto* object = std::get_if<const Object*>(&entry.meaning);

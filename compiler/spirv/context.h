@@ -44,7 +44,7 @@ class Context {
   // The global variables in use, in the order of their first use.
   struct Global {
     const Instruction* declaration;
-    const Object* pointer;
+    const Object* object;
   };
   std::vector<Global> globals;
   // The inputs that instructions read without naming them.

@@ -19,7 +19,8 @@ using ir::Op;
 using ir::Operand;
 using ir::Value;
 
-struct ExtendedRow {
+// An instruction that is one IR op, or two.
+struct GlslOpRow {
   uint32_t number;
   Op op;
   Type::Kind operands;
@@ -27,7 +28,7 @@ struct ExtendedRow {
   std::optional<Op> then = std::nullopt;
 };
 
-constexpr auto kExtended = std::to_array<ExtendedRow>({
+constexpr auto kGlslOps = std::to_array<GlslOpRow>({
     {GLSLstd450Round, Op::kFroundEven, kFloat},
     {GLSLstd450RoundEven, Op::kFroundEven, kFloat},
     {GLSLstd450Trunc, Op::kFtrunc, kFloat},
@@ -129,7 +130,7 @@ class GlslInstruction {
   uint32_t ResultBits() const { return context_.ResultType(instruction_).shape.bits; }
 
   Value Compute() {
-    if (const auto* row = std::ranges::find(kExtended, number_, &ExtendedRow::number); row != kExtended.end())
+    if (const auto* row = std::ranges::find(kGlslOps, number_, &GlslOpRow::number); row != kGlslOps.end())
       return Direct(*row);
     for (const TranscendentalRow& row : kTranscendentals) {
       if (row.number == number_) return Transcendental(row);
@@ -141,7 +142,8 @@ class GlslInstruction {
     return number_ >= GLSLstd450Length && number_ <= GLSLstd450Refract ? Geometric() : Formula();
   }
 
-  Value Direct(const ExtendedRow& row) {
+  Value Direct(const GlslOpRow& row) {
+    // NMin, NMax and NClamp, which are numbered last, promise what becomes of a NaN.
     const Alu alu = number_ >= GLSLstd450NMin ? alu_.Exact() : alu_;
     const auto operand = [&](uint32_t position) { return context_.Number(instruction_[position], row.operands); };
     std::vector<Term> terms(Info(row.op).num_srcs);

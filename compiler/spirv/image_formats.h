@@ -1,3 +1,4 @@
+// SPIR-V's image formats, for both the front end and the writer.
 #pragma once
 
 #include <array>

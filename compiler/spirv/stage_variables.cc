@@ -162,7 +162,7 @@ class StageVariable {
       Unsupported("a stage input or output lies past the limit of {} locations", kMaxLocations);
     }
     variable.offset = LocationOffset(location, component);
-    *location_ += context_.layouts.Stride(type, Layout::kLocations) / (LocationOffset(1) - LocationOffset(0));
+    *location_ += context_.layouts.Stride(type, Layout::kLocations) / kLocationBytes;
   }
 
   void Capture(const ir::Variable& variable, const DecorationSet& decorations) {

@@ -10,6 +10,7 @@
 #include "compiler/backend/select/selector.h"
 #include "compiler/ir/float_bits.h"
 #include "compiler/ir/query.h"
+#include "compiler/ir/rounding.h"
 
 namespace shrike::backend {
 namespace {
@@ -102,26 +103,6 @@ constexpr auto kConversionRows = std::to_array<ConversionRow>({
     {Op::kF2f, 64, 32, kVCvtF64F32},
 });
 
-// The op that an _rtz op is in another rounding mode.
-std::optional<Op> RoundingToNearest(Op op) {
-  switch (op) {
-    case Op::kFaddRtz:
-      return Op::kFadd;
-    case Op::kFmulRtz:
-      return Op::kFmul;
-    case Op::kFfmaRtz:
-      return Op::kFfma;
-    case Op::kI2fRtz:
-      return Op::kI2f;
-    case Op::kU2fRtz:
-      return Op::kU2f;
-    case Op::kF2fRtz:
-      return Op::kF2f;
-    default:
-      return std::nullopt;
-  }
-}
-
 class AluComponent {
  public:
   AluComponent(Selector& selector, ir::InstrId instr, uint32_t component)
@@ -136,7 +117,7 @@ class AluComponent {
   }
 
   Words Select(Op op) {
-    if (const std::optional<Op> plain = RoundingToNearest(op)) {
+    if (const std::optional<Op> plain = ToNearestTwin(op)) {
       out_.BeginTowardZero();
       Words result = Select(*plain);
       out_.EndTowardZero();

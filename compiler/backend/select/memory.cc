@@ -173,17 +173,15 @@ uint32_t PieceBytes(ir::Shape shape, uint32_t remaining) {
   return shape.bits < 32 ? shape.bits / 8 : std::min(remaining, 16U);
 }
 
-bool IsCoherent(const ir::Attributes& attrs) {
-  return attrs.mode != Mode::kShared && (attrs.access == ir::Access::kVolatile || attrs.access == ir::Access::kAtomic);
-}
+// LDS has no cache.
+bool PassesCaches(const ir::Attributes& attrs) { return attrs.mode != Mode::kShared && IsCoherent(attrs.access); }
 
 Words LoadScalars(Emitter& out, const Address& address, uint32_t count) {
   Words words;
   while (words.size() < count) {
     const uint32_t size = std::min<uint32_t>(std::bit_floor(count - words.size()), 4);
     const Operand piece = out.NewRegister(File::kScalar, size);
-    const Opcode opcode = size == 1 ? kSLoadDword : size == 2 ? kSLoadDwordx2 : kSLoadDwordx4;
-    out.Emit(opcode, {piece}, {address.start, address.offset}, address.immediate + 4 * words.size());
+    out.Emit(ScalarLoadOf(size), {piece}, {address.start, address.offset}, address.immediate + 4 * words.size());
     std::ranges::copy(Split(piece), std::back_inserter(words));
   }
   return words;
@@ -203,7 +201,7 @@ Words SelectLoad(Selector& selector, ir::InstrId id) {
   for (uint32_t remaining = total; remaining > 0;) {
     const uint32_t bytes = PieceBytes(instr.shape, remaining);
     std::ranges::copy(Split(EmitLoad(out, address, bytes)), std::back_inserter(words));
-    out.last().coherent = IsCoherent(instr.attrs);
+    out.last().coherent = PassesCaches(instr.attrs);
     address.immediate += bytes;
     remaining -= bytes;
   }
@@ -220,13 +218,12 @@ void SelectStore(Selector& selector, ir::InstrId id) {
     for (std::span<const Operand> rest = data; !rest.empty();) {
       const uint32_t bytes = PieceBytes(shape, 4 * rest.size());
       EmitStore(out, address, bytes, rest.first((bytes + 3) / 4));
-      out.last().coherent = IsCoherent(attrs);
+      out.last().coherent = PassesCaches(attrs);
       address.immediate += bytes;
       rest = rest.subspan((bytes + 3) / 4);
     }
   };
-  // A helper may read back what it wrote to its own memory.
-  if (attrs.mode == Mode::kScratch || IsStageOutput(attrs.mode)) {
+  if (HelpersWrite(attrs.mode)) {
     store();
   } else {
     selector.WithoutHelpers(store);

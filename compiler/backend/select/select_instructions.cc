@@ -134,7 +134,7 @@ void SelectIntrinsic(Selector& selector, ir::InstrId id) {
 }
 
 bool CaresForHelpers(const ir::Instr& instr) {
-  if (instr.op == Op::kStore) return !IsStageOutput(instr.attrs.mode) && instr.attrs.mode != ir::Mode::kScratch;
+  if (instr.op == Op::kStore) return !HelpersWrite(instr.attrs.mode);
   return instr.info().is(ir::op_property::kWritesMemory) || instr.op == Op::kIsHelper || instr.op == Op::kPrint;
 }
 

@@ -135,14 +135,11 @@ Operand Selector::RecordOffset() {
 
 Operand Selector::LoadDescriptor(Operand handle, uint32_t field, uint32_t size) {
   if (handle.is_vector()) return LoadFromWindow(*this, abi::Window::kDescriptors, handle, field, 32 * size);
-  const Opcode opcode = size == 1   ? Opcode::kSLoadDword
-                        : size == 2 ? Opcode::kSLoadDwordx2
-                        : size == 4 ? Opcode::kSLoadDwordx4
-                                    : Opcode::kSLoadDwordx8;
   const bool immediate = handle.is_constant() && handle.bits + field <= kMaxScalarOffset;
   const Operand offset = immediate ? Operand{} : out.InSgpr(handle);
   const Operand result = out.NewRegister(File::kScalar, size);
-  out.Emit(opcode, {result}, {WindowAddress(abi::Window::kDescriptors), offset}, field + (immediate ? handle.bits : 0));
+  out.Emit(ScalarLoadOf(size), {result}, {WindowAddress(abi::Window::kDescriptors), offset},
+           field + (immediate ? handle.bits : 0));
   return result;
 }
 

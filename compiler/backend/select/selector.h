@@ -5,6 +5,8 @@
 // above an 8- or 16-bit component are garbage. A Boolean is a lane mask, whose bits for sleeping lanes are garbage.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -20,6 +22,21 @@ namespace shrike::backend {
 inline constexpr Operand kAllLanes = Constant(UINT32_MAX);
 
 constexpr uint32_t WordsPerComponent(uint32_t bits) { return bits == 64 ? 2 : 1; }
+
+// For 1, 2, 4 or 8 words.
+constexpr Opcode ScalarLoadOf(uint32_t words) {
+  constexpr std::array kLoads = {Opcode::kSLoadDword, Opcode::kSLoadDwordx2, Opcode::kSLoadDwordx4,
+                                 Opcode::kSLoadDwordx8};
+  return kLoads.at(std::countr_zero(words));
+}
+
+// Whether other invocations must see an access at once.
+constexpr bool IsCoherent(ir::Access access) {
+  return access == ir::Access::kVolatile || access == ir::Access::kAtomic;
+}
+
+// Whether helpers store there too. It is their own memory, which they may read back.
+inline bool HelpersWrite(ir::Mode mode) { return mode == ir::Mode::kScratch || IsStageOutput(mode); }
 
 class Selector {
  public:

@@ -155,7 +155,7 @@ class Texture {
     AddAddress(Source(ir::kTexSample));
     const bool has_level = Has(ir::kTexLod) && !IsZero(ir::kTexLod);
     if (has_level) AddAddress(Source(ir::kTexLod));
-    machine_.coherent = instr_.attrs.access == ir::Access::kVolatile || instr_.attrs.access == ir::Access::kAtomic;
+    machine_.coherent = IsCoherent(instr_.attrs.access);
     if (instr_.op == Op::kImageLoad) {
       machine_.opcode = has_level ? kImageLoadMip : kImageLoad;
       return Run();

@@ -9,6 +9,9 @@ namespace {
 
 using ir::Op;
 
+// All bits of channel x, and none of the others.
+constexpr Source kOnlyX = {.file = File::kLiteral, .index = 2, .swizzle = {0, 1, 1, 1}, .literal = {~0U, 0}};
+
 Source SystemWord(uint32_t word) {
   Source source = {.file = File::kSystem, .index = word / kChannels};
   source.swizzle.fill(word % kChannels);
@@ -121,7 +124,7 @@ class IntrinsicSelector {
       case Op::kReadFirst:
         return Give(kShuffle, {Read(0), Scalar(kLsb, Scalar(kBallot, Literal(~0U)))});
       case Op::kBallot:
-        return Give(kAnd, {Scalar(kBallot, Read(0)), {File::kLiteral, 2, {0, 1, 1, 1}, false, false, {~0U, 0}}});
+        return Give(kAnd, {Scalar(kBallot, Read(0)), kOnlyX});
       case Op::kVoteAny:
         return Give(kIne, {Scalar(kBallot, Read(0)), Literal(0)});
       case Op::kVoteAll:

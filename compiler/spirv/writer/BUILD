@@ -16,7 +16,7 @@ shrike_library(
         "//compiler/ir",
         "//compiler/ir:builder",
         "//compiler/passes",
-        "//compiler/spirv:image_formats",
+        "//compiler/spirv:tables",
         "//runtime/base",
         "//runtime/device",
         "@deps//:spirv_headers",

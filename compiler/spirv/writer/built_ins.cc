@@ -1,61 +1,18 @@
 #include "compiler/spirv/writer/built_ins.h"
 
-#include <array>
-
 #include "runtime/base/error.h"
 
 namespace shrike::spirv::writer {
-namespace {
 
-using enum ir::ScalarKind;
-using enum BuiltInSlot::Layout;
 using ir::Mode;
 using spv::Capability;
-using stages::kC, stages::kE, stages::kF, stages::kG, stages::kV;
+using stages::kC, stages::kE, stages::kG, stages::kV;
 using Rate = BuiltInSlot::Rate;
-
-constexpr uint8_t kBeforeRaster = kV | kC | kE | kG;
-
-constexpr auto kSlots = [] {
-  using enum spv::BuiltIn;
-  return std::to_array<BuiltInSlot>({
-      {Position, slot::kPosition, kC | kE | kG, kBeforeRaster, kFloat, 4, kVector, Rate::kVertex},
-      {PointSize, slot::kPointSize, kC | kE | kG, kBeforeRaster, kFloat, 1, kVector, Rate::kVertex},
-      {ClipDistance, slot::kClipDistance, kC | kE | kG | kF, kBeforeRaster, kFloat, 8, kSizedByShader, Rate::kVertex},
-      {CullDistance, slot::kCullDistance, kC | kE | kG | kF, kBeforeRaster, kFloat, 8, kSizedByShader, Rate::kVertex},
-      {TessLevelOuter, slot::kTessLevelOuter, kE, kC, kFloat, 4, kArray, Rate::kPatch},
-      {TessLevelInner, slot::kTessLevelInner, kE, kC, kFloat, 2, kArray, Rate::kPatch},
-      {TessCoord, slot::kTessCoord, kE, 0, kFloat, 3},
-      {FragCoord, slot::kPosition, kF, 0, kFloat, 4},
-      {PointCoord, slot::kPointCoord, kF, 0, kFloat, 2},
-      {SamplePosition, slot::kSamplePosition, kF, 0, kFloat, 2},
-      {FragDepth, slot::kFragDepth, 0, kF, kFloat},
-      {SampleMask, slot::kSampleMask, kF, kF, kInt, 1, kArray},
-      {SampleId, slot::kSampleId, kF, 0},
-      {FrontFacing, slot::kFrontFacing, kF, 0, kBool},
-      {HelperInvocation, slot::kHelperInvocation, kF, 0, kBool},
-      {VertexIndex, slot::kVertexIndex, kV, 0},
-      {InstanceIndex, slot::kInstanceIndex, kV, 0},
-      {BaseVertex, slot::kBaseVertex, kV, 0},
-      {BaseInstance, slot::kBaseInstance, kV, 0},
-      {DrawIndex, slot::kDrawIndex, kV, 0},
-      {PrimitiveId, slot::kPrimitiveId, kC | kE | kG | kF, kG},
-      {InvocationId, slot::kInvocationId, kC | kG, 0},
-      {PatchVertices, slot::kPatchVertices, kC | kE, 0},
-      {Layer, slot::kLayer, kF, kV | kE | kG},
-      {ViewportIndex, slot::kViewportIndex, kF, kV | kE | kG},
-      {ViewIndex, slot::kViewIndex, kBeforeRaster | kF, 0},
-      {DeviceIndex, slot::kDeviceIndex, kBeforeRaster | kF, 0},
-      {FragStencilRefEXT, slot::kFragStencilRef, 0, kF},
-  });
-}();
-
-}  // namespace
 
 const BuiltInSlot& FindBuiltIn(Stage stage, Mode mode, uint32_t offset) {
   const bool is_input = IsStageInput(mode);
   const bool has_vertices = is_input ? stages::Contain(kC | kE | kG, stage) : stage == Stage::kTessControl;
-  for (const BuiltInSlot& slot : kSlots) {
+  for (const BuiltInSlot& slot : kBuiltInSlots) {
     if (offset - slot.offset < 4 * slot.words && stages::Contain(is_input ? slot.read_in : slot.written_in, stage) &&
         HasSelector(mode) == (has_vertices && slot.rate == Rate::kVertex)) {
       return slot;

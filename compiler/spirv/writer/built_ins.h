@@ -1,33 +1,13 @@
-// The built-in variable that lies at each slot of a stage record.
+// Which built-in variable stands for a slot of a stage record, and the capabilities that it takes.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
+#include "compiler/spirv/slots.h"
 #include "compiler/spirv/writer/module.h"
 
 namespace shrike::spirv::writer {
-
-// Sets of stages, by their initials.
-namespace stages {
-inline constexpr uint8_t kV = 1, kC = 2, kE = 4, kG = 8, kF = 16;
-constexpr bool Contain(uint8_t set, Stage stage) { return (set >> static_cast<int>(stage) & 1) != 0; }
-}  // namespace stages
-
-struct BuiltInSlot {
-  enum class Layout : uint8_t { kVector, kArray, kSizedByShader };
-  enum class Rate : uint8_t { kInvocation, kVertex, kPatch };
-
-  spv::BuiltIn built_in;
-  uint32_t offset;
-  // The stages in which it is an input, and an output.
-  uint8_t read_in;
-  uint8_t written_in;
-  ir::ScalarKind kind = ir::ScalarKind::kInt;
-  uint32_t words = 1;
-  Layout layout = Layout::kVector;
-  Rate rate = Rate::kInvocation;
-};
 
 // The built-in that holds a byte of such a record. Unsupported if the stage has none there.
 const BuiltInSlot& FindBuiltIn(Stage stage, ir::Mode mode, uint32_t offset);

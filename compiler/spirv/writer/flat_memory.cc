@@ -50,8 +50,8 @@ StorageClass StorageClassOf(Mode mode) {
   }
 }
 
-FlatMemory::FlatMemory(Context& context, Needs needs)
-    : context_(context), module_(context.module), code_(context.code), needs_(std::move(needs)) {
+FlatMemory::FlatMemory(Context& context, const MemorySurvey& survey)
+    : context_(context), module_(context.module), code_(context.code), survey_(survey) {
   for (const ir::VarId var : context.shader.variables.ids()) {
     const ir::Variable& variable = context.shader[var];
     const ir::Type& type = context.shader[variable.type];
@@ -91,7 +91,7 @@ FlatMemory::View FlatMemory::DeclareWords(Mode mode) {
     return {variable, block};
   }
   Bytes data = info.constant_data;
-  const uint32_t bytes = mode == Mode::kShared    ? needs_.shared_bytes
+  const uint32_t bytes = mode == Mode::kShared    ? survey_.shared_bytes
                          : mode == Mode::kScratch ? info.scratch_bytes
                                                   : data.size();
   const Id array = module_.ArrayOf(module_.TypeOf(kWord), CountIn(bytes, 32));
@@ -101,7 +101,7 @@ FlatMemory::View FlatMemory::DeclareWords(Mode mode) {
     Words words;
     for (size_t at = 0; at < data.size(); at += 4) words.emplace_back(module_.Constant(kWord, {LoadBits(data, at, 4)}));
     initializer = module_.Constant(OpConstantComposite, array, words);
-  } else if (mode == Mode::kScratch && needs_.narrow_scratch_stores) {
+  } else if (mode == Mode::kScratch && survey_.narrow_scratch_stores) {
     // Such a store reads its word first.
     initializer = module_.Constant(OpConstantNull, array);
   }
@@ -113,10 +113,10 @@ const FlatMemory::View& FlatMemory::ViewOf(const Place& place, uint32_t bits) {
   View& view = views_[{is_buffer ? Mode::kStorage : place.mode, place.binding, bits}];
   if (view.variable != 0) return view;
   if (is_buffer) return view = DeclareBufferView(place.binding, bits);
-  if (place.mode != Mode::kShared || !needs_.shared_views) return view = DeclareWords(place.mode);
+  if (place.mode != Mode::kShared || !survey_.shared_views) return view = DeclareWords(place.mode);
   module_.Require(spv::Capability::WorkgroupMemoryExplicitLayoutKHR);
   context_.types.RequireAccess(StorageClass::Workgroup, bits);
-  view.block = context_.types.BlockOfIntegers(bits, CountIn(needs_.shared_bytes, bits));
+  view.block = context_.types.BlockOfIntegers(bits, CountIn(survey_.shared_bytes, bits));
   view.variable = module_.AddGlobal(StorageClass::Workgroup, view.block);
   module_.Decorate(view.variable, spv::Decoration::Aliased);
   return view;
@@ -182,11 +182,11 @@ Term FlatMemory::AccessGlobal(const Place& place, const Access& access) {
   };
   if (!place.made_up) return physically();
   const Term high = code_.HighHalf(place.offset);
-  std::vector<uint32_t> tags(needs_.addressed.size());
+  std::vector<uint32_t> tags(survey_.addressed.size());
   std::iota(tags.begin(), tags.end(), kFirstTag);
   return code_.Switch(code_.Compute(Op::kUshr, high, kElementBits), tags, [&](size_t arm) {
     if (arm == tags.size()) return physically();
-    const Binding binding = needs_.addressed[arm];
+    const Binding binding = survey_.addressed[arm];
     // Writing to a uniform buffer is undefined.
     if (access.data && BufferAt(binding).mode != Mode::kStorage) {
       return access.kind == Access::Kind::kStore ? Term{} : Splat(FormOf(access.shape), 0);
@@ -200,7 +200,7 @@ Term FlatMemory::AccessGlobal(const Place& place, const Access& access) {
 Term FlatMemory::AccessAt(const Place& place, const Access& access) {
   const uint32_t bits = 8 * ir::MemoryBytes(access.shape.bits);
   const bool has_views =
-      place.mode == Mode::kGlobal || HasDescriptor(place.mode) || (place.mode == Mode::kShared && needs_.shared_views);
+      place.mode == Mode::kGlobal || HasDescriptor(place.mode) || (place.mode == Mode::kShared && survey_.shared_views);
   if (bits == 64 && !(has_views && access.is_atomic())) return AccessHalves(place, access);
   if (place.mode == Mode::kGlobal) return AccessGlobal(place, access);
   if (bits < 32 && !has_views) return AccessWithinWord(place, access);
@@ -213,7 +213,7 @@ Term FlatMemory::AccessAt(const Place& place, const Access& access) {
 Term FlatMemory::AddressOf(const Place& place) {
   if (place.mode == Mode::kGlobal) return place.offset;
   if (place.mode == Mode::kShared) return code_.Pack(place.offset, Number(kSharedTag));
-  const uint32_t tag = kFirstTag + (std::ranges::find(needs_.addressed, place.binding) - needs_.addressed.begin());
+  const uint32_t tag = kFirstTag + (std::ranges::find(survey_.addressed, place.binding) - survey_.addressed.begin());
   return code_.Pack(place.offset, code_.Compute(Op::kIadd, place.selector, tag << kElementBits));
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/spirv/writer/access.h"
+#include "compiler/spirv/writer/memory_survey.h"
 
 namespace shrike::spirv::writer {
 
@@ -23,17 +24,7 @@ struct Place {
 
 class FlatMemory {
  public:
-  // What only a look at the whole shader tells.
-  struct Needs {
-    uint32_t shared_bytes = 0;
-    // Whether shared memory has accesses that cannot be made of whole words.
-    bool shared_views = false;
-    bool narrow_scratch_stores = false;
-    // The bindings whose address is taken.
-    std::vector<Binding> addressed;
-  };
-
-  FlatMemory(Context& context, Needs needs);
+  FlatMemory(Context& context, const MemorySurvey& survey);
 
   // Accesses one scalar, anywhere but in a stage record.
   Term AccessAt(const Place& place, const Access& access);
@@ -74,7 +65,7 @@ class FlatMemory {
   Context& context_;
   Module& module_;
   Code& code_;
-  const Needs needs_;
+  const MemorySurvey& survey_;
   std::map<Binding, Buffer> buffers_;
   uint32_t push_bytes_ = 0;
   std::map<std::tuple<ir::Mode, Binding, uint32_t>, View> views_;

@@ -2,11 +2,11 @@
 // round to nearest, find the sign of the error, and step one float toward zero if the result came out too large.
 #include "compiler/spirv/writer/floats.h"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "compiler/ir/float_bits.h"
+#include "compiler/ir/rounding.h"
 #include "compiler/ir/walk.h"
 #include "compiler/spirv/writer/integers.h"
 #include "compiler/spirv/writer/opcodes.h"
@@ -19,23 +19,10 @@ using enum ir::Op;
 using enum spv::Op;
 using ir::ScalarKind;
 
-struct RoundingPair {
-  ir::Op toward_zero;
-  ir::Op to_nearest;
-};
-
-constexpr auto kRoundingPairs = std::to_array<RoundingPair>(
-    {{kFaddRtz, kFadd}, {kFmulRtz, kFmul}, {kFfmaRtz, kFfma}, {kI2fRtz, kI2f}, {kU2fRtz, kU2f}, {kF2fRtz, kF2f}});
-
-const RoundingPair* FindTowardZero(ir::Op op) {
-  const auto* pair = std::ranges::find(kRoundingPairs, op, &RoundingPair::toward_zero);
-  return pair == kRoundingPairs.end() ? nullptr : pair;
-}
-
 bool RoundsToNearest(const ir::Instr& instr) {
   const ir::Op op = instr.info().has(ir::Attribute::kReduction) ? instr.attrs.reduction : instr.op;
   return op == kFsub || op == kLdexp || op == kFfract || (op >= kDdxFine && op <= kDdyCoarse) ||
-         std::ranges::count(kRoundingPairs, op, &RoundingPair::to_nearest) != 0;
+         TowardZeroTwin(op).has_value();
 }
 
 constexpr uint64_t MaxExponent(uint32_t bits) { return ir::BitMask(bits - ir::FloatPrecision(bits) - 1); }
@@ -48,7 +35,7 @@ FloatWriter::FloatWriter(const ir::Shader& shader, Module& module, Code& code) :
     const ir::Instr& instr = shader[id];
     const bool widens =
         (instr.op == kF2f || instr.op == kF2fRtz) && shader.shape(shader.operand(id, 0)).bits <= instr.shape.bits;
-    if (!widens && FindTowardZero(instr.op) != nullptr) toward_zero_ |= instr.shape.bits;
+    if (!widens && ToNearestTwin(instr.op)) toward_zero_ |= instr.shape.bits;
     if (!widens && RoundsToNearest(instr)) to_nearest |= instr.shape.bits;
   }
   toward_zero_ &= ~to_nearest;
@@ -69,11 +56,11 @@ void FloatWriter::DeclareControls(Id entry) {
 }
 
 Term FloatWriter::Write(const ir::Instr& instr, Form result, std::span<const Term> operands) {
-  attrs_ = instr.attrs;
+  exact_ = instr.attrs.exact;
   const Term& a = operands[0];
-  if (attrs_.exact && a.kind == ScalarKind::kFloat) preserved_ |= a.shape.bits;
-  if (attrs_.exact && result.kind == ScalarKind::kFloat) preserved_ |= result.shape.bits;
-  if (FindTowardZero(instr.op) != nullptr) return TowardZero(instr.op, result, operands);
+  if (exact_ && a.kind == ScalarKind::kFloat) preserved_ |= a.shape.bits;
+  if (exact_ && result.kind == ScalarKind::kFloat) preserved_ |= result.shape.bits;
+  if (ToNearestTwin(instr.op)) return TowardZero(instr.op, result, operands);
   switch (instr.op) {
     case kFmin:
     case kFmax:
@@ -106,7 +93,7 @@ Term FloatWriter::Write(const ir::Instr& instr, Form result, std::span<const Ter
 Term FloatWriter::Plain(ir::Op op, Form result, const Operands& operands) {
   const Term term = EmitPlainly(code_, op, result, operands);
   const bool contracts = op == kFadd || op == kFsub || op == kFmul || op == kFdiv || op == kFfma || op == kFneg;
-  if (attrs_.exact && contracts) module_.Decorate(term.id, spv::Decoration::NoContraction);
+  if (exact_ && contracts) module_.Decorate(term.id, spv::Decoration::NoContraction);
   return term;
 }
 
@@ -184,7 +171,7 @@ Term FloatWriter::TowardZero(ir::Op op, Form result, std::span<const Term> opera
   const uint32_t bits = result.shape.bits;
   if (op == kF2fRtz) return NarrowTowardZero(operands[0], bits);
   if ((toward_zero_ & bits) != 0) {
-    return Plain(FindTowardZero(op)->to_nearest, result, Operands(operands.begin(), operands.end()));
+    return Plain(*ToNearestTwin(op), result, Operands(operands.begin(), operands.end()));
   }
   if (op == kI2fRtz || op == kU2fRtz) return IntegerTowardZero(op == kI2fRtz, result, operands[0]);
   if (op == kFaddRtz) return AddTowardZero(operands[0], operands[1]);

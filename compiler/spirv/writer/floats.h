@@ -37,8 +37,8 @@ class FloatWriter {
 
   Module& module_;
   Code& code_;
-  // The current instruction's.
-  ir::Attributes attrs_;
+  // Whether the current instruction is.
+  bool exact_ = false;
   // Sets of bit sizes, or-ed together: those with each rounding mode, and those that keep NaN, -0 and denormals.
   uint32_t toward_zero_ = 0;
   uint32_t to_nearest_ = 0;

@@ -47,7 +47,4 @@ class Images {
   uint32_t attachments_ = 0;
 };
 
-// Any instruction of the kind kTexture.
-Term WriteTexture(Context& context, Images& images, ir::InstrId id);
-
 }  // namespace shrike::spirv::writer

@@ -6,8 +6,9 @@
 #include <utility>
 
 #include "compiler/ir/walk.h"
+#include "compiler/spirv/writer/cross_lane.h"
 #include "compiler/spirv/writer/integers.h"
-#include "compiler/spirv/writer/subgroups.h"
+#include "compiler/spirv/writer/textures.h"
 #include "runtime/base/error.h"
 
 namespace shrike::spirv::writer {

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "compiler/ir/query.h"
-#include "compiler/ir/walk.h"
 #include "runtime/base/error.h"
 
 namespace shrike::spirv::writer {
@@ -18,10 +17,6 @@ using ir::Op;
 using ir::Value;
 using ir::VarId;
 
-constexpr uint32_t kSharedAlignment = 8;
-constexpr uint64_t kMaxSharedBytes = 1 << 28;
-
-bool IsRecord(Mode mode) { return IsStageInput(mode) || IsStageOutput(mode); }
 bool IsBlock(Mode mode) { return mode == Mode::kUniform || mode == Mode::kStorage || mode == Mode::kPush; }
 
 }  // namespace
@@ -31,71 +26,9 @@ Memory::Memory(Context& context, Records& records)
       shader_(context.shader),
       code_(context.code),
       records_(records),
-      made_up_(FindMadeUpAddresses(shader_)),
-      flat_(context, Survey()) {
+      survey_(SurveyMemory(context)),
+      flat_(context, survey_) {
   for (const VarId var : shader_.variables.ids()) Declare(var);
-}
-
-FlatMemory::Needs Memory::Survey() {
-  FlatMemory::Needs needs;
-  for (const InstrId id : AllInstrs(shader_)) {
-    const ir::Instr& instr = shader_[id];
-    if (TakesBufferAddress(shader_, id)) {
-      const Value source = shader_.operand(id, 0);
-      const Binding binding = instr.op == Op::kBufferAddress ? context_.OriginOf(source).binding
-                                                             : BindingOf(shader_[PointeeOf(shader_, source).var]);
-      if (std::ranges::count(needs.addressed, binding) == 0) needs.addressed.push_back(binding);
-    }
-    if (instr.op == Op::kDerefCast) flat_shared_ |= instr.attrs.mode == Mode::kShared;
-    if (instr.op == Op::kDerefAddress) flat_shared_ |= PointeeOf(shader_, shader_.operand(id, 0)).mode == Mode::kShared;
-    if (instr.kind() == ir::OpKind::kIntrinsic &&
-        (instr.info().has(ir::Attribute::kAccess) || instr.info().has(ir::Attribute::kAtomic))) {
-      SurveyAccess(id, needs);
-    }
-  }
-  LayOutShared(needs);
-  return needs;
-}
-
-void Memory::SurveyAccess(InstrId id, FlatMemory::Needs& needs) {
-  const ir::Instr& instr = shader_[id];
-  const bool is_lowered = instr.info().has(ir::Attribute::kMode);
-  const ir::Pointee pointee =
-      is_lowered ? ir::Pointee{.mode = instr.attrs.mode} : PointeeOf(shader_, shader_.operand(id, 0));
-  const bool is_store = instr.shape == ir::kNoResult;
-  const uint32_t bits =
-      8 * ir::MemoryBytes(shader_.shape(is_store ? shader_.operand(id, instr.num_srcs - 1) : id).bits);
-  const bool is_atomic = instr.info().has(ir::Attribute::kAtomic) || instr.attrs.access == ir::Access::kAtomic;
-  if (is_atomic && pointee.var && shader_[pointee.type].scalar == ir::ScalarKind::kFloat) is_flat_[pointee.var] = true;
-  if (pointee.mode == Mode::kScratch) needs.narrow_scratch_stores |= is_store && bits < 32;
-  if (pointee.mode == Mode::kShared) {
-    flat_shared_ |= is_lowered || is_flat_.Get(pointee.var);
-    needs.shared_views |= bits < 32 || (bits == 64 && is_atomic);
-  }
-  if (pointee.mode == Mode::kPush) {
-    flat_push_ |= is_lowered || (used_push_ && used_push_ != pointee.var);
-    used_push_ = pointee.var;
-  }
-}
-
-// Puts the shared variables after the bytes of lowered accesses, with those that are aliased last.
-void Memory::LayOutShared(FlatMemory::Needs& needs) {
-  const auto aligned = [](uint64_t bytes) {
-    return (bytes + kSharedAlignment - 1) / kSharedAlignment * kSharedAlignment;
-  };
-  uint64_t next = shader_.info.shared_bytes;
-  uint64_t end = next;
-  for (const bool aliased : {false, true}) {
-    for (const VarId var : shader_.variables.ids()) {
-      if (shader_[var].mode != Mode::kShared || shader_[var].aliased != aliased) continue;
-      flat_shared_ |= aliased;
-      shared_offsets_[var] = aligned(next);
-      end = std::max(end, aligned(next) + shader_[shader_[var].type].size);
-      if (!aliased) next = end;
-    }
-  }
-  if (end > kMaxSharedBytes) Unsupported("more than the limit of {} MiB of shared memory", kMaxSharedBytes >> 20);
-  needs.shared_bytes = end;
 }
 
 Id Memory::InitializerOf(const ir::Variable& variable) {
@@ -110,7 +43,7 @@ void Memory::Declare(VarId var) {
   Id id = 0;
   if (mode == Mode::kFunction) {
     locals_[variable.function].push_back(var);
-  } else if (mode == Mode::kPrivate || (mode == Mode::kShared && !flat_shared_)) {
+  } else if (mode == Mode::kPrivate || (mode == Mode::kShared && !survey_.flat_shared)) {
     id = context_.module.AddGlobal(storage, types.Logical(variable.type), InitializerOf(variable));
   } else if (IsBlock(mode) && types.FitsBlock(variable.type) &&
              (mode == Mode::kStorage || !shader_[variable.type].unsized)) {
@@ -123,9 +56,9 @@ void Memory::Declare(VarId var) {
   }
   if (id == 0) return;
   context_.module.Name(id, variable.name);
-  if (IsBlock(mode) && (is_flat_[var] || (mode == Mode::kPush && flat_push_))) return;
+  if (IsBlock(mode) && (survey_.is_flat[var] || (mode == Mode::kPush && survey_.flat_push))) return;
   variables_[var] = id;
-  if (var == used_push_) context_.module.ListInInterface(id, storage);
+  if (var == survey_.used_push) context_.module.ListInInterface(id, storage);
 }
 
 void Memory::DeclareLocals(ir::FunctionId function) {
@@ -160,7 +93,7 @@ std::vector<Term> Memory::IndicesOf(Value deref) {
   if (IsBlock(pointee.mode) && shader_[shader_[pointee.var].type].kind != ir::Type::Kind::kStruct) {
     indices.push_back(Number(0));
   }
-  if (IsRecord(pointee.mode) && HasSelector(pointee.mode)) indices.push_back(context_.ReadBits(pointee.root, 0));
+  if (IsStageIo(pointee.mode) && HasSelector(pointee.mode)) indices.push_back(context_.ReadBits(pointee.root, 0));
   for (const Value step : StepsTo(deref)) {
     indices.push_back(shader_[step].op == Op::kDerefMember ? Number(shader_[step].attrs.index)
                                                            : context_.ReadBits(step, 1));
@@ -183,7 +116,7 @@ Cell Memory::CellOf(Value deref) {
   const ir::Pointee pointee = PointeeOf(shader_, deref);
   const ir::Type& leaf = shader_[pointee.type];
   const std::vector<Term> indices = IndicesOf(deref);
-  if (IsRecord(pointee.mode)) return records_.Locate(pointee.var, leaf, indices);
+  if (IsStageIo(pointee.mode)) return records_.Locate(pointee.var, leaf, indices);
   const Form form = IsBlock(pointee.mode) ? VisibleForm(leaf) : Form{leaf.scalar, leaf.shape()};
   const Id type = context_.module.TypeOf(form);
   return {flat_.BufferChain(pointee.mode, PointerTo(pointee.root), type, ElementOf(deref), indices), form,
@@ -192,10 +125,10 @@ Cell Memory::CellOf(Value deref) {
 
 Place Memory::PlaceOf(Value deref) {
   const ir::Pointee pointee = PointeeOf(shader_, deref);
-  Place place{.mode = pointee.mode, .made_up = made_up_[deref]};
+  Place place{.mode = pointee.mode, .made_up = survey_.made_up[deref]};
   if (pointee.var) {
     const ir::Variable& variable = shader_[pointee.var];
-    place.offset = Number(IsRecord(place.mode) ? variable.offset : shared_offsets_[pointee.var]);
+    place.offset = Number(IsStageIo(place.mode) ? variable.offset : survey_.shared_offsets[pointee.var]);
     place.selector = context_.ReadBits(pointee.root, 0);
     if (HasDescriptor(place.mode)) place.binding = BindingOf(variable);
   } else {
@@ -222,8 +155,8 @@ Term Memory::AccessBytes(const Place& place, uint32_t stride, const Access& acce
   return ByComponent(code_, access, [&](uint32_t component, const Access& part) {
     Place scalar = place;
     scalar.offset = code_.Compute(Op::kIadd, place.offset, uint64_t{component} * stride);
-    return IsRecord(place.mode) ? records_.AccessAt(place.mode, place.selector, scalar.offset, part)
-                                : flat_.AccessAt(scalar, part);
+    return IsStageIo(place.mode) ? records_.AccessAt(place.mode, place.selector, scalar.offset, part)
+                                 : flat_.AccessAt(scalar, part);
   });
 }
 
@@ -251,9 +184,9 @@ Term Memory::AccessLowered(InstrId id, Access::Kind kind) {
   const bool interpolates = kind == Access::Kind::kInterpolate;
   const Mode mode = interpolates ? Mode::kInput : instr.attrs.mode;
   Place place = HasDescriptor(mode) ? BufferOf(id, 1) : Place{.mode = mode};
-  if (IsRecord(mode) && !interpolates) place.selector = context_.ReadBits(id, 1);
+  if (IsStageIo(mode) && !interpolates) place.selector = context_.ReadBits(id, 1);
   place.offset = code_.Compute(Op::kIadd, context_.ReadBits(id, 0), instr.attrs.base);
-  place.made_up = made_up_[shader_.operand(id, 0)];
+  place.made_up = survey_.made_up[shader_.operand(id, 0)];
   Access access{.kind = kind, .shape = instr.shape, .attrs = instr.attrs};
   if (kind != Access::Kind::kLoad) access.data = context_.Read(id, interpolates ? 1 : 2);
   if (kind == Access::Kind::kStore) access.shape = access.data.shape;

@@ -5,6 +5,7 @@
 
 #include "compiler/spirv/writer/access.h"
 #include "compiler/spirv/writer/flat_memory.h"
+#include "compiler/spirv/writer/memory_survey.h"
 #include "compiler/spirv/writer/records.h"
 
 namespace shrike::spirv::writer {
@@ -22,9 +23,6 @@ class Memory {
   void Finish() { flat_.Finish(); }
 
  private:
-  FlatMemory::Needs Survey();
-  void SurveyAccess(ir::InstrId id, FlatMemory::Needs& needs);
-  void LayOutShared(FlatMemory::Needs& needs);
   void Declare(ir::VarId var);
   Id InitializerOf(const ir::Variable& variable);
 
@@ -46,15 +44,7 @@ class Memory {
   const ir::Shader& shader_;
   Code& code_;
   Records& records_;
-  const ir::IdMap<ir::Value, bool> made_up_;
-
-  // What Survey finds: the variables that are accessed by byte, and where the shared ones among them lie.
-  bool flat_shared_ = false;
-  bool flat_push_ = false;
-  ir::VarId used_push_;
-  ir::IdMap<ir::VarId, bool> is_flat_;
-  ir::IdMap<ir::VarId, uint32_t> shared_offsets_;
-
+  const MemorySurvey survey_;
   FlatMemory flat_;
   ir::IdMap<ir::VarId, Id> variables_;
   ir::IdMap<ir::VarId, Id> blocks_;

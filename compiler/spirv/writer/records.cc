@@ -17,7 +17,6 @@ using spv::BuiltIn;
 using spv::Decoration;
 using Kind = ir::Type::Kind;
 
-constexpr uint32_t kLocationBytes = LocationOffset(1) - LocationOffset(0);
 constexpr uint32_t kMaxPatchVertices = 32;
 
 // In the order of ir::SystemValue.
@@ -45,7 +44,7 @@ Records::Records(Context& context)
     : context_(context), shader_(context.shader), module_(context.module), types_(context.shader.types) {
   for (const ir::VarId var : shader_.variables.ids()) {
     const ir::Variable& variable = shader_[var];
-    if (!IsStageInput(variable.mode) && !IsStageOutput(variable.mode)) continue;
+    if (!IsStageIo(variable.mode)) continue;
     if (variable.offset < kBuiltInBytes) {
       DeclareBuiltIns(var);
     } else {

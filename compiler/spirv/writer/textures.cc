@@ -1,10 +1,10 @@
-// Sampling, texel access and queries. Each texture op is one image instruction.
+#include "compiler/spirv/writer/textures.h"
+
 #include <array>
 #include <utility>
 
 #include "compiler/ir/query.h"
 #include "compiler/spirv/writer/access.h"
-#include "compiler/spirv/writer/images.h"
 #include "runtime/base/error.h"
 
 namespace shrike::spirv::writer {

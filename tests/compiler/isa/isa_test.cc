@@ -1,3 +1,4 @@
+// The encoder, decoder and disassembler, judged by each other and by LLVM's assembler.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -49,7 +50,7 @@ TEST(Isa, DecodingUndoesEncoding) {
   ASSERT_EQ(decoded.size(), samples.size());
   for (size_t i = 0; i < samples.size(); ++i) {
     ASSERT_TRUE(decoded[i].instruction == samples[i]) << ToText(samples[i]) << " / " << ToText(decoded[i].instruction);
-    ASSERT_EQ(decoded[i].size, EncodedSize(samples[i])) << ToText(samples[i]);
+    ASSERT_EQ(decoded[i].size, EncodeAll({samples[i]}).size()) << ToText(samples[i]);
   }
 }
 

@@ -1,3 +1,4 @@
+// Seeded gfx1030 instructions.
 #pragma once
 
 #include "compiler/isa/instruction.h"

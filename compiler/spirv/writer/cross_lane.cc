@@ -1,4 +1,4 @@
-#include "compiler/spirv/writer/subgroups.h"
+#include "compiler/spirv/writer/cross_lane.h"
 
 #include <algorithm>
 #include <array>

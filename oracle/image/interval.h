@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "oracle/value/estimate.h"
+#include "oracle/value/intervals.h"
 #include "oracle/value/value.h"
 
 namespace shrike::oracle::interval {
@@ -29,8 +29,6 @@ inline Interval Divide(Interval a, Interval b) {
 }
 
 // Where the numbers of `a` land when rounded to floats of `width` bits.
-inline Interval Round(Interval a, unsigned width) {
-  return {DecodeFloat(EncodeFloat(a.low, width), width), DecodeFloat(EncodeFloat(a.high, width), width)};
-}
+inline Interval Round(Interval a, unsigned width) { return {RoundTo(a.low, width), RoundTo(a.high, width)}; }
 
 }  // namespace shrike::oracle::interval

@@ -8,6 +8,7 @@
 
 #include "oracle/image/interval.h"
 #include "oracle/value/conversion.h"
+#include "runtime/image/convert.h"
 
 namespace shrike::oracle {
 namespace {
@@ -138,9 +139,9 @@ bool MatchesDeclaration(const TrackedImage& image, const FormatInfo& format) {
   return image.declared.dim == image.state.dim && image.declared.floating == (format.kind == TexelKind::kFloat);
 }
 
-TrackedTexel UndefinedTexel(const TrackedImage& image, const image::Texel& nominal) {
+TrackedTexel UndefinedTexel(const TrackedImage& image) {
   TrackedTexel texel;
-  for (size_t i = 0; i < texel.size(); ++i) texel[i] = Value::Undefined(nominal[i], image.declared.width);
+  texel.fill(Value::Undefined(0, image.declared.width));
   return texel;
 }
 

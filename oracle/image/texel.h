@@ -11,8 +11,8 @@ namespace shrike::oracle {
 // Whether the image is of the type that the program declares.
 bool MatchesDeclaration(const TrackedImage& image, const image::FormatInfo& format);
 
-// Four undefined values of the declared width, with the given nominal values of the format's width.
-TrackedTexel UndefinedTexel(const TrackedImage& image, const image::Texel& nominal = {});
+// Four undefined values of the declared width.
+TrackedTexel UndefinedTexel(const TrackedImage& image);
 
 // Converts a value of the format's width to the declared one.
 Value ToDeclared(const TrackedImage& image, const image::FormatInfo& format, const Value& value);

@@ -132,7 +132,7 @@ void ConcreteSubgroup::Execute(const Segment& segment) {
     } else if (step.op < Op::kConst) {
       Compute(step, state_.kernels[index]);
     } else {
-      Dispatch(step);
+      RunIntrinsic(step);
     }
   }
 }
@@ -202,13 +202,13 @@ void ConcreteSubgroup::CheckUniform(const Step& step) {
 }
 
 // These write active lanes only, or else heed Step::masked.
-void ConcreteSubgroup::Dispatch(const Step& step) {
+void ConcreteSubgroup::RunIntrinsic(const Step& step) {
   switch (step.op) {
     case Op::kLoad:
       return Load(step);
     case Op::kStore:
     case Op::kAtomic:
-      return Store(step);
+      return StoreOrAtomic(step);
     case Op::kUndef:
       return ForgetLocals(program().accesses[step.detail].base, program().accesses[step.detail].limit);
     case Op::kDescriptor:

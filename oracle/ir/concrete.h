@@ -47,7 +47,7 @@ struct ConcreteLaunch {
   Window OfHandle(uint32_t handle);
   Window OfAddress(uint64_t address);
   Window Shared() { return {shared.data(), shared_undefined.data(), program.shared_bytes}; }
-  const Descriptor* Find(uint32_t handle) const;
+  const Descriptor* DescriptorAt(uint32_t handle) const;
 
   uint32_t Garbage() { return options.garbage_seed == 0 ? 0 : static_cast<uint32_t>(garbage.Next()); }
   // Both keep the first. Causes and checks are literals.
@@ -122,7 +122,7 @@ class ConcreteSubgroup : public Walker {
   bool SpendFuel() override;
   void Compute(const Step& step, Kernel kernel);
   LaneMask UndefinedResults(const Step& step, LaneMask undefined_sources);
-  void Dispatch(const Step& step);
+  void RunIntrinsic(const Step& step);
   void TraceResult(const Step& step);
   void CheckUniform(const Step& step);
 
@@ -134,7 +134,7 @@ class ConcreteSubgroup : public Walker {
   LaneMask ForEachCell(const Step& step, LaneMask lanes, const Visit& visit);
   std::optional<size_t> WholeLocalRow(const Step& step) const;
   void Load(const Step& step);
-  void Store(const Step& step);
+  void StoreOrAtomic(const Step& step);
   void TraceWrite(const Step& step);
   void ForgetLocals(uint32_t first, uint32_t end);
   // Returns whether the old value, which goes to the step's result, was undefined.

@@ -34,7 +34,7 @@ bool MatchesDeclaration(const Step& step, const Texture& texture, const ImageSta
 std::optional<ConcreteSubgroup::Texel> ConcreteSubgroup::Sample(const Step& step, const ImageState& image,
                                                                 const Window& bytes, uint32_t lane) {
   const Texture& texture = program().textures[step.detail];
-  const Descriptor* descriptor = state_.Find(Row(texture.sources[ir::kTexSampler][0])[lane]);
+  const Descriptor* descriptor = state_.DescriptorAt(Row(texture.sources[ir::kTexSampler][0])[lane]);
   if (descriptor == nullptr || !descriptor->sampler) return std::nullopt;
   const auto number = [&](ir::TexSrc source, uint32_t index = 0) {
     return std::bit_cast<float>(Row(texture.sources[source][index])[lane]);
@@ -131,7 +131,7 @@ void ConcreteSubgroup::RunTexture(const Step& step) {
   LaneMask outside = 0;
   for (const uint32_t lane : EachLane(lanes)) {
     const uint32_t handle = Row(texture.sources[ir::kTexImage][0])[lane];
-    const Descriptor* descriptor = state_.Find(handle);
+    const Descriptor* descriptor = state_.DescriptorAt(handle);
     std::optional<Texel> texel;
     if (descriptor != nullptr && descriptor->image) {
       const ImageState& image = *descriptor->image;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "oracle/ir/concrete.h"
+#include "oracle/machine/memory.h"
 
 namespace shrike::oracle::flat {
 
@@ -51,24 +52,19 @@ Window ConcreteLaunch::OfRecord(const std::optional<RecordTable>& table, uint64_
   return table && index <= UINT32_MAX ? OfMemory(table->memory).Part(index * table->stride, table->stride) : Window();
 }
 
-const Descriptor* ConcreteLaunch::Find(uint32_t handle) const {
+const Descriptor* ConcreteLaunch::DescriptorAt(uint32_t handle) const {
   return DescriptorOf(handle) < launch.descriptors.size() ? &launch.descriptors[DescriptorOf(handle)] : nullptr;
 }
 
 Window ConcreteLaunch::OfHandle(uint32_t handle) {
-  const Descriptor* descriptor = Find(handle);
+  const Descriptor* descriptor = DescriptorAt(handle);
   if (descriptor == nullptr || !descriptor->memory) return {};
   return OfMemory(*descriptor->memory).Part(descriptor->offset, descriptor->size);
 }
 
-// Records and push constants have no address that a shader could know.
 Window ConcreteLaunch::OfAddress(uint64_t address) {
   const auto memory = static_cast<MemoryId>((address >> 32) - 1);
-  for (const std::optional<RecordTable>& table :
-       {launch.inputs, launch.vertex_inputs, launch.outputs, launch.patch_outputs, launch.emitted, launch.print_log}) {
-    if (table && table->memory == memory) return {};
-  }
-  return launch.push_constants == memory ? Window() : OfMemory(memory);
+  return IsAddressable(launch, memory) ? OfMemory(memory) : Window();
 }
 
 void ConcreteLaunch::NoteCause(std::string_view cause) {

@@ -159,8 +159,7 @@ void ConcreteSubgroup::Load(const Step& step) {
   SetUndefined(step.result, undefined | doubtful | outside);
 }
 
-// Atomics too.
-void ConcreteSubgroup::Store(const Step& step) {
+void ConcreteSubgroup::StoreOrAtomic(const Step& step) {
   const Access& access = program().accesses[step.detail];
   const Register data = step.sources[kData];
   const LaneMask undefined_data = UndefinedIn(step, data);
@@ -230,7 +229,7 @@ void ConcreteSubgroup::QueryDescriptor(const Step& step) {
       const ir::Attributes& attributes = program().attributes[step.detail];
       result = HandleOf(state_.launch.FindDescriptor(attributes.set, attributes.binding, operand).value_or(UINT32_MAX));
     } else if (known_operand != operand) {
-      const Descriptor* descriptor = state_.Find(operand);
+      const Descriptor* descriptor = state_.DescriptorAt(operand);
       result.reset();
       if (descriptor != nullptr && descriptor->memory) {
         result =

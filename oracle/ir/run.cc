@@ -4,11 +4,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <memory>
 
 #include "oracle/ir/concrete.h"
-#include "oracle/machine/launch.h"
+#include "oracle/machine/launch_shape.h"
 #include "oracle/value/value.h"
 
 namespace shrike::oracle {
@@ -27,7 +26,7 @@ class Scheduler {
 
   // Abandons the enclosing Guard if the launch is too large.
   void Run() {
-    Measure();
+    MakeSubgroups();
     for (uint32_t first = 0; first < invocations_; first += group_size_) {
       if (RunGroup({first, std::min(group_size_, invocations_ - first)})) continue;
       state_.run.fault = {Fault::Kind::kHang, "out of fuel",
@@ -40,21 +39,13 @@ class Scheduler {
   }
 
  private:
-  void Measure() {
+  void MakeSubgroups() {
     const uint32_t subgroup_size = launch_.subgroup_size;
     const flat::Program& program = state_.program;
-    uint64_t invocations = launch_.invocations;
-    group_size_ = launch_.stage == Stage::kTessControl ? launch_.invocations_per_primitive : subgroup_size;
-    if (launch_.stage == Stage::kCompute) {
-      invocations = group_size_ = program.workgroup_size[0] * program.workgroup_size[1] * program.workgroup_size[2];
-      for (const uint32_t count : launch_.workgroups)
-        invocations = std::min(invocations * count, kMaxLaunchInvocations + 1);
-    }
-    if (!std::has_single_bit(subgroup_size) || subgroup_size > kMaxSubgroupSize || group_size_ == 0 ||
-        group_size_ > ir::kMaxWorkgroupInvocations || invocations > kMaxLaunchInvocations) {
-      Unsupported("the launch's sizes are zero or past a limit");
-    }
-    invocations_ = invocations;
+    const std::optional<LaunchShape> shape = ShapeOf(launch_, program.workgroup_size);
+    if (!shape) Unsupported("the launch's sizes are zero or past a limit");
+    invocations_ = shape->invocations;
+    group_size_ = shape->group_size;
     const uint32_t lanes = std::min({subgroup_size, group_size_, std::max(invocations_, 1U)});
     const uint32_t row_size = (lanes + flat::kLanesPerChunk - 1) / flat::kLanesPerChunk * flat::kLanesPerChunk;
     // Subgroups that never meet can take turns in one set of registers.

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "oracle/ir/tracked.h"
+#include "oracle/machine/launch_shape.h"
 
 namespace shrike::oracle {
 namespace {
@@ -73,10 +74,7 @@ ProgramTraits TraitsOf(const flat::Program& program, const Case& launch) {
 }  // namespace
 
 FirstRun TrackIr(const ir::Shader& shader, const Case& launch, const RunOptions& options) {
-  const auto [x, y, z] = shader.info.workgroup_size;
-  const uint64_t group_size = launch.stage == Stage::kCompute       ? x * y * z
-                              : launch.stage == Stage::kTessControl ? launch.invocations_per_primitive
-                                                                    : launch.subgroup_size;
+  const uint64_t group_size = ShapeOf(launch, shader.info.workgroup_size).value_or(LaunchShape()).group_size;
   const auto row_size = static_cast<uint32_t>(std::min<uint64_t>(group_size, launch.subgroup_size));
   const Result<flat::Program> program = flat::Decode(shader);
   if (program && program->widths.size() * sizeof(Value) * (program->has_barriers ? group_size : row_size) +

@@ -141,7 +141,7 @@ void TrackedSubgroup::Act(const Step& step, uint32_t lane) {
     case Op::kEndPrimitive:
       return subgroup_->EndPrimitive(lane, program().attributes[step.detail].index);
     case Op::kPrint:
-      return Print(Shown(step, step.sources[0], lane), lane);
+      return subgroup_->AppendToLog(lane, Shown(step, step.sources[0], lane));
     default:
       if (ir::Info(step.op).kind == ir::OpKind::kTexture) return RunTexture(step, lane);
       const Value result = Query(step, lane);

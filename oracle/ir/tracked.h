@@ -44,7 +44,6 @@ class TrackedSubgroup : public Executor, private Walker {
   Address AddressOf(const Step& step, uint32_t lane);
   void AccessMemory(const Step& step, uint32_t lane);
   Value QueryBuffer(const Step& step, uint32_t lane);
-  void Print(const Value& word, uint32_t lane);
   void RunTexture(const Step& step, uint32_t lane);
 
   uint32_t row_size_;

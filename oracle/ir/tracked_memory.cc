@@ -155,15 +155,6 @@ Value TrackedSubgroup::QueryBuffer(const Step& step, uint32_t lane) {
   return descriptor.exact() ? Value::Exact(bits, width) : Value::Unknown(bits, width);
 }
 
-void TrackedSubgroup::Print(const Value& word, uint32_t lane) {
-  const Address log = {subgroup_->memory().OfRecord(subgroup_->launch().print_log, subgroup_->Invocation(lane))};
-  if (HasLane(subgroup_->helpers(), lane) || log.region.size < kPrintLogBytes) return;
-  const uint64_t count = subgroup_->Load(lane, log, 32).bits + 1;
-  if (count >= kPrintLogBytes / 4) return;
-  subgroup_->Store(lane, log + 4 * count, word);
-  subgroup_->Store(lane, log, Value::Exact(count, 32));
-}
-
 void TrackedSubgroup::RunTexture(const Step& step, uint32_t lane) {
   const Texture& texture = program().textures[step.detail];
   const ir::Attributes& attributes = texture.attributes;

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 #include <vector>
+
+#include "oracle/machine/launch_shape.h"
 
 namespace shrike::oracle {
 namespace {
@@ -13,38 +14,16 @@ namespace {
 // Each round but the last finds new hazards. If the last does too, nothing is known.
 constexpr int kMaxRounds = 4;
 
-struct Shape {
-  uint32_t invocations = 0;
-  uint32_t group_size = 1;
-};
-
-// Nothing if the launch is malformed or too large.
-std::optional<Shape> ShapeOf(const Case& launch, const ProgramTraits& traits) {
-  if (!std::has_single_bit(launch.subgroup_size) || launch.subgroup_size > kMaxSubgroupSize) return std::nullopt;
-  uint64_t invocations = launch.invocations;
-  uint32_t group_size = launch.subgroup_size;
-  if (launch.stage == Stage::kTessControl) {
-    group_size = launch.invocations_per_primitive;
-    if (group_size > kMaxPatchInvocations) return std::nullopt;
-  } else if (launch.stage == Stage::kCompute) {
-    invocations = group_size = traits.workgroup_size[0] * traits.workgroup_size[1] * traits.workgroup_size[2];
-    for (const uint32_t count : launch.workgroups)
-      invocations = std::min(invocations * count, kMaxLaunchInvocations + 1);
-  }
-  if (group_size == 0 || invocations > kMaxLaunchInvocations) return std::nullopt;
-  return Shape{static_cast<uint32_t>(invocations), group_size};
-}
-
 // One execution of the whole launch.
 class LaunchRound {
  public:
   LaunchRound(const Case& launch, const ProgramTraits& traits, const RunOptions& options,
               const MakeExecutor& make_executor, Hazards* hazards)
-      : shape_(ShapeOf(launch, traits)),
+      : shape_(ShapeOf(launch, traits.workgroup_size)),
         state_{.launch = launch,
                .traits = traits,
                .options = options,
-               .memory = Memory(launch, traits, shape_.value_or(Shape()).group_size, hazards),
+               .memory = Memory(launch, traits, shape_.value_or(LaunchShape()).group_size, hazards),
                .garbage = Random(options.garbage_seed)},
         make_executor_(make_executor) {}
 
@@ -154,7 +133,7 @@ class LaunchRound {
     return true;
   }
 
-  std::optional<Shape> shape_;
+  std::optional<LaunchShape> shape_;
   LaunchState state_;
   const MakeExecutor& make_executor_;
   std::vector<std::unique_ptr<Executor>> idle_;

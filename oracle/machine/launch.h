@@ -3,7 +3,6 @@
 // Workgroups run one after another, and the subgroups of each in turn, from barrier to barrier.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 
@@ -13,10 +12,6 @@
 #include "runtime/device/case.h"
 
 namespace shrike::oracle {
-
-// A larger launch is a fault, with nothing known.
-inline constexpr uint64_t kMaxLaunchInvocations = 1 << 26;
-inline constexpr uint32_t kMaxPatchInvocations = 1024;
 
 // An interpreter's state for one subgroup. It is used again for later subgroups of the launch.
 class Executor {
@@ -31,6 +26,7 @@ class Executor {
 
 using MakeExecutor = std::function<std::unique_ptr<Executor>()>;
 
+// A launch without a LaunchShape is a fault, with nothing known.
 FirstRun TrackLaunch(const Case& launch, const ProgramTraits& traits, const RunOptions& options,
                      const MakeExecutor& make_executor);
 

@@ -13,15 +13,14 @@ bool IsSame(const Value& a, const Value& b) {
   return a.exact() && b.exact() ? a.bits == b.bits : !a.unknown() && a == b;
 }
 
-// Records, push constants and the print log have no address that a shader could know.
+}  // namespace
+
 bool IsAddressable(const Case& launch, MemoryId memory) {
   const auto is_table = [&](const std::optional<RecordTable>& table) { return table && table->memory == memory; };
   return launch.push_constants != memory && !is_table(launch.inputs) && !is_table(launch.vertex_inputs) &&
          !is_table(launch.outputs) && !is_table(launch.patch_outputs) && !is_table(launch.emitted) &&
          !is_table(launch.print_log);
 }
-
-}  // namespace
 
 Memory::Memory(const Case& launch, const ProgramTraits& traits, uint32_t resident_invocations, Hazards* hazards)
     : launch_(launch),

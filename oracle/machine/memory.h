@@ -36,6 +36,9 @@ struct Region {
   bool Holds(uint64_t start, uint32_t bytes) const { return start <= size && bytes <= size - start; }
 };
 
+// Records, push constants and the print log have no address that a shader could know.
+bool IsAddressable(const Case& launch, MemoryId memory);
+
 // What earlier rounds of a launch have learnt.
 struct Hazards {
   struct OfMemory {

@@ -70,25 +70,28 @@ void Subgroup::EndPrimitive(uint32_t lane, uint32_t stream) {
   StoreOwn(vertex, slot::kEndsPrimitive, RecordWord(LoadWord(vertex, slot::kEndsPrimitive) | 1U << stream));
 }
 
-void Subgroup::Print(uint32_t lane, uint32_t format, Values arguments) {
+// The log starts as zeros, so a narrow value needs no extension.
+void Subgroup::AppendToLog(uint32_t lane, const Value& word) {
   const Region log = memory().OfRecord(launch().print_log, Invocation(lane));
-  if (HasLane(helpers_, lane)) return;
-  uint32_t count = LoadWord(log, 0);
-  // The log starts as zeros, so a narrow value needs no extension.
-  const auto append = [&](const Value& value) {
-    if (count < kPrintLogBytes / 4 - 1) StoreOwn(log, 4 * ++count, value);
-  };
-  append(RecordWord(format));
+  const uint32_t count = LoadWord(log, 0);
+  if (HasLane(helpers_, lane) || count >= kPrintLogBytes / 4 - 1) return;
+  StoreOwn(log, 4 + 4 * count, word);
+  StoreOwn(log, 0, RecordWord(count + 1));
+}
+
+void Subgroup::Print(uint32_t lane, uint32_t format, Values arguments) {
+  AppendToLog(lane, RecordWord(format));
   for (const Value& argument : arguments) {
     if (argument.width == 64) {
       std::array<Value, 2> halves;
       Bitcast({&argument, 1}, 32, halves);
-      std::ranges::for_each(halves, append);
+      for (const Value& half : halves) AppendToLog(lane, half);
+    } else if (argument.width == 1) {
+      AppendToLog(lane, Select(argument, RecordWord(1), RecordWord(0), Reading::kInteger));
     } else {
-      append(argument.width == 1 ? Select(argument, RecordWord(1), RecordWord(0), Reading::kInteger) : argument);
+      AppendToLog(lane, argument);
     }
   }
-  StoreOwn(log, 0, RecordWord(count));
 }
 
 void Subgroup::Finish() {

@@ -77,7 +77,6 @@ class Subgroup {
 
   uint32_t size() const { return launch().subgroup_size; }
   // The lanes that exist. There are fewer than size() in a partial subgroup.
-  uint32_t lane_count() const { return lane_count_; }
   LaneMask launched() const { return LanesBelow(lane_count_); }
   LaneMask helpers() const { return helpers_; }
   LaneMask lost() const { return lost_; }
@@ -116,12 +115,12 @@ class Subgroup {
   // The interpreter must then return from Resume. `site` tells the program's barriers apart.
   void WorkgroupBarrier(LaneMask active, MemoryClasses classes, uint64_t site);
 
-  // The stages' own instructions (stage.cc). After Terminate, the interpreter stops running the lanes.
+  // The stages' own instructions (stage.cc). Lanes that terminate are demoted, and then run no more.
   void Demote(LaneMask lanes);
-  void Terminate(LaneMask lanes) { Demote(lanes); }
   void EmitVertex(uint32_t lane, uint32_t stream);
   void EndPrimitive(uint32_t lane, uint32_t stream);
   void Print(uint32_t lane, uint32_t format, Values arguments);
+  void AppendToLog(uint32_t lane, const Value& word);
 
   // Returns false when there is none left. The interpreter must then return from Resume.
   bool SpendFuel();

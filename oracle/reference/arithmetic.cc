@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "oracle/reference/components.h"
 #include "oracle/reference/families.h"
 #include "oracle/reference/interpreter.h"
 #include "oracle/spirv/integer_ops.h"
@@ -160,14 +161,12 @@ bool DecodeComponentwise(Decoder& decoder, const Instruction& instruction) {
     EmitInteger(decoder, instruction, binary, decoder.Result(instruction));
     EmitWrapChecks(decoder, instruction);
   } else if (const IntegerUnary unary = FindIntegerUnary(op)) {
-    EmitComponents(decoder, instruction, First(instruction, 1), [unary](Context, In x, In, In) { return unary(x); });
+    EmitComponents(decoder, instruction, First(instruction, 1), PerComponent(unary));
     EmitWrapChecks(decoder, instruction);
   } else if (const auto float_unary = LookUp(kFloatUnary, op)) {
-    EmitComponents(decoder, instruction, First(instruction, 1),
-                   [function = *float_unary](Context context, In x, In, In) { return function(context, x); });
+    EmitComponents(decoder, instruction, First(instruction, 1), PerComponent(*float_unary));
   } else if (const auto float_binary = LookUp(kFloatBinary, op)) {
-    EmitComponents(decoder, instruction, First(instruction, 2),
-                   [function = *float_binary](Context context, In a, In b, In) { return function(context, a, b); });
+    EmitComponents(decoder, instruction, First(instruction, 2), PerComponent(*float_binary));
   } else if (const auto conversion = LookUp(kConversions, op)) {
     EmitComponents(decoder, instruction, First(instruction, 1),
                    [function = *conversion, width = ResultWidth(decoder, instruction)](Context context, In x, In, In) {
@@ -248,50 +247,6 @@ void DecodeIntegerDot(Decoder& decoder, const Instruction& instruction, DotSigns
 }
 
 }  // namespace
-
-void EmitComponents(Decoder& decoder, const Instruction& instruction, std::span<const Id> operands, Registers results,
-                    ComponentFunction function) {
-  std::array<Registers, 3> sources;
-  for (size_t i = 0; i < sources.size(); ++i) {
-    sources[i] = i < operands.size() ? decoder.Broadcast(operands[i], results.size()) : sources[i - 1];
-  }
-  decoder.Emit([context = decoder.ContextOf(instruction), sources = std::move(sources), results = std::move(results),
-                function = std::move(function)](Interpreter& in) {
-    const FloatContext complete = in.Complete(context);
-    for (size_t i = 0; i < results.size(); ++i) {
-      const Row result = in.row(results[i]);
-      const Row a = in.row(sources[0][i]);
-      const Row b = in.row(sources[1][i]);
-      const Row c = in.row(sources[2][i]);
-      // Tracked arithmetic is slow, and neighbouring lanes often agree.
-      uint32_t last = in.lanes().front();
-      for (const uint32_t lane : in.lanes()) {
-        const bool same = lane != last && a[lane] == a[last] && b[lane] == b[last] && c[lane] == c[last];
-        result[lane] = same ? result[last] : function(complete, a[lane], b[lane], c[lane]);
-        last = lane;
-      }
-    }
-  });
-}
-
-void EmitComponents(Decoder& decoder, const Instruction& instruction, std::span<const Id> operands,
-                    ComponentFunction function) {
-  EmitComponents(decoder, instruction, operands, decoder.Result(instruction), std::move(function));
-}
-
-void EmitRelax(Decoder& decoder, const SpirvType& type, const Registers& registers) {
-  std::vector<Reading> readings;
-  for (const SpirvType* scalar : Flatten(type)) readings.push_back(ReadingOf(*scalar));
-  decoder.Emit([registers, readings = std::move(readings)](Interpreter& in) {
-    const FloatContext context = in.Complete({.relaxed = true});
-    if (context.precision == Precision::kOurs) return;
-    for (size_t i = 0; i < registers.size(); ++i) {
-      if (readings[i] == Reading::kBits) continue;
-      for (const uint32_t lane : in.lanes())
-        in.at(registers[i], lane) = Relax(context, in.at(registers[i], lane), readings[i]);
-    }
-  });
-}
 
 bool DecodeArithmetic(Decoder& decoder, const Instruction& instruction) {
   switch (instruction.op) {

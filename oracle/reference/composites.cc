@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "oracle/reference/components.h"
 #include "oracle/reference/families.h"
 #include "oracle/reference/interpreter.h"
 
@@ -57,8 +58,7 @@ void DecodeCopy(Decoder& decoder, const Instruction& instruction) {
 }
 
 void DecodeSelect(Decoder& decoder, const Instruction& instruction) {
-  std::vector<Reading> readings;
-  for (const SpirvType* scalar : Flatten(decoder.ResultType(instruction))) readings.push_back(ReadingOf(*scalar));
+  std::vector<Reading> readings = ReadingsOf(decoder.ResultType(instruction));
   const size_t count = readings.size();
   decoder.Emit([conditions = decoder.Broadcast(instruction[0], count), if_true = decoder.Operand(instruction[1], count),
                 if_false = decoder.Operand(instruction[2], count), results = decoder.Result(instruction),

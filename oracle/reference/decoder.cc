@@ -6,6 +6,7 @@
 
 #include "oracle/reference/interpreter.h"
 #include "oracle/spirv/constant.h"
+#include "oracle/spirv/opcodes.h"
 
 namespace shrike::oracle::reference {
 namespace {
@@ -17,11 +18,7 @@ bool NamesNoValue(spv::Op op, size_t index) {
   if (op == OpExtInst) return index == 1;
   if (op == OpSwitch || op == OpCompositeExtract || op == OpLoad) return index >= 1;
   if (op == OpCompositeInsert || op == OpVectorShuffle || op == OpStore) return index >= 2;
-  if (op < OpImageSampleImplicitLod || op > OpImageWrite) return op == OpLine || op == OpLoopMerge;
-  const bool has_two_before_mask = op == OpImageSampleImplicitLod || op == OpImageSampleExplicitLod ||
-                                   op == OpImageSampleProjImplicitLod || op == OpImageSampleProjExplicitLod ||
-                                   op == OpImageFetch || op == OpImageRead;
-  return index == (has_two_before_mask ? 2 : 3);
+  return op == OpLine || op == OpLoopMerge || index == ImageOperandsAt(op);
 }
 
 FloatContext ContextOfModes(const SpirvModule& module) {

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "oracle/reference/components.h"
 #include "oracle/reference/families.h"
 #include "oracle/reference/interpreter.h"
 #include "oracle/reference/memory.h"
@@ -156,19 +157,15 @@ void DecodeInterpolateAtOffset(Decoder& decoder, const Instruction& instruction)
 void DecodeFunction(Decoder& decoder, const Instruction& instruction, GLSLstd450 number) {
   const std::span<const Id> operands = instruction.From(2);
   if (const auto unary = LookUp(kUnary, number)) {
-    EmitComponents(decoder, instruction, operands,
-                   [function = *unary](Context context, In x, In, In) { return function(context, x); });
+    EmitComponents(decoder, instruction, operands, PerComponent(*unary));
   } else if (const auto binary = LookUp(kBinary, number)) {
-    EmitComponents(decoder, instruction, operands,
-                   [function = *binary](Context context, In a, In b, In) { return function(context, a, b); });
+    EmitComponents(decoder, instruction, operands, PerComponent(*binary));
   } else if (const auto ternary = LookUp(kTernary, number)) {
     EmitComponents(decoder, instruction, operands, *ternary);
   } else if (const auto integer_unary = LookUp(kIntegerUnary, number)) {
-    EmitComponents(decoder, instruction, operands,
-                   [function = *integer_unary](Context, In x, In, In) { return function(x); });
+    EmitComponents(decoder, instruction, operands, PerComponent(*integer_unary));
   } else if (const auto integer_binary = LookUp(kIntegerBinary, number)) {
-    EmitComponents(decoder, instruction, operands,
-                   [function = *integer_binary](Context, In a, In b, In) { return function(a, b); });
+    EmitComponents(decoder, instruction, operands, PerComponent(*integer_binary));
   } else if (const auto whole = LookUp(kWhole, number)) {
     decoder.EmitPerLane(instruction, decoder.Concatenate(operands), decoder.Result(instruction), *whole);
   } else {

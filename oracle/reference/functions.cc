@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "oracle/reference/block_order.h"
+#include "oracle/reference/components.h"
 #include "oracle/reference/families.h"
 #include "oracle/reference/interpreter.h"
 
@@ -208,7 +209,7 @@ class FunctionDecoder {
       if (unreachable) {
         in.subgroup().Fail(in.active(), Fault::Kind::kIllegal, "unreachable code");
       } else {
-        in.subgroup().Terminate(in.active());
+        in.subgroup().Demote(in.active());
       }
       in.StopLanes();
     });

@@ -9,6 +9,7 @@
 #include "oracle/reference/families.h"
 #include "oracle/reference/interpreter.h"
 #include "oracle/reference/memory.h"
+#include "oracle/spirv/opcodes.h"
 #include "oracle/spirv/table.h"
 #include "oracle/value/conversion.h"
 #include "oracle/value/integer.h"
@@ -59,14 +60,14 @@ DeclaredImage Declare(const SpirvType& image, const SpirvType& texel) {
   return {*dim, image.image.arrayed, texel.Scalar().kind == SpirvType::Kind::kFloat, texel.bits};
 }
 
-// The optional operands start with their mask at `first`.
-ImageOperands ReadOperands(Decoder& decoder, const Instruction& instruction, const SpirvType& texel, size_t first) {
+ImageOperands ReadOperands(Decoder& decoder, const Instruction& instruction, const SpirvType& texel) {
   using Mask = spv::ImageOperandsMask;
   const SpirvType& image = decoder.module().TypeOf(instruction[0]);
   ImageOperands operands = {.declared = Declare(image, texel),
                             .attachment = image.image.dim == spv::Dim::SubpassData,
                             .handles = decoder.Operand(instruction[0]),
                             .coordinate = decoder.Operand(instruction[1])};
+  const size_t first = ImageOperandsAt(instruction.op).value_or(instruction.operands.size());
   if (first >= instruction.operands.size()) return operands;
   Registers scope;
   size_t next = first + 1;
@@ -108,9 +109,8 @@ class Sampling {
  public:
   Sampling(Decoder& decoder, const Instruction& instruction, int kind)
       : kind_(kind), context_(decoder.ContextOf(instruction)) {
-    const bool has_extra = (kind & (kReference | kGather)) != 0;
-    operands_ = ReadOperands(decoder, instruction, decoder.ResultType(instruction), has_extra ? 3 : 2);
-    if (has_extra) operands_.extra = decoder.Operand(instruction[2], 1);
+    operands_ = ReadOperands(decoder, instruction, decoder.ResultType(instruction));
+    if (Is(kReference) || Is(kGather)) operands_.extra = decoder.Operand(instruction[2], 1);
     // The coordinate of a query has no layer.
     if (Is(kQueryLod)) operands_.declared.arrayed = false;
     if (operands_.handles.size() != 2) Reject("{}: the image has no sampler", instruction.Describe());
@@ -211,7 +211,7 @@ class IntegerPlace {
 };
 
 void DecodeRead(Decoder& decoder, const Instruction& instruction) {
-  decoder.Emit([operands = ReadOperands(decoder, instruction, decoder.ResultType(instruction), 2),
+  decoder.Emit([operands = ReadOperands(decoder, instruction, decoder.ResultType(instruction)),
                 results = TexelResults(decoder, instruction)](Interpreter& in) {
     for (const uint32_t lane : in.lanes()) {
       BoundImage bound(in.subgroup(), lane, in.at(operands.handles[0], lane), operands.declared);
@@ -222,7 +222,7 @@ void DecodeRead(Decoder& decoder, const Instruction& instruction) {
 
 void DecodeWrite(Decoder& decoder, const Instruction& instruction) {
   NoteImageWrite(decoder, decoder.SourceOf(instruction[0]));
-  decoder.Emit([operands = ReadOperands(decoder, instruction, decoder.module().TypeOf(instruction[2]), 3),
+  decoder.Emit([operands = ReadOperands(decoder, instruction, decoder.module().TypeOf(instruction[2])),
                 texel = decoder.Operand(instruction[2])](Interpreter& in) {
     for (const uint32_t lane : in.lanes()) {
       BoundImage bound(in.subgroup(), lane, in.at(operands.handles[0], lane), operands.declared);

@@ -16,31 +16,25 @@ MakeExecutor Interpreters(const reference::Program& program, const Case& launch)
 
 class NominalProgram : public LoadedProgram {
  public:
-  NominalProgram(ReferenceProgram program, uint64_t fuel) : program_(std::move(program)), fuel_(fuel) {}
+  explicit NominalProgram(ReferenceProgram program) : program_(std::move(program)) {}
 
   std::optional<Fault> Run(const Case& launch, Contents& contents) override {
-    FirstRun run = program_.RunNominally(launch, {.fuel = fuel_});
+    FirstRun run = program_.RunNominally(launch, {.fuel = kScriptFuel});
     contents = std::move(run.nominal);
     return std::move(run.fault);
   }
 
  private:
   ReferenceProgram program_;
-  uint64_t fuel_;
 };
 
 class ReferenceEngine : public Engine {
  public:
-  explicit ReferenceEngine(uint64_t fuel) : fuel_(fuel) {}
-
   Result<std::unique_ptr<LoadedProgram>> Load(const SpirvProgram& program) override {
     Result<ReferenceProgram> loaded = ReferenceProgram::Load(program);
     if (!loaded) return std::unexpected(std::move(loaded.error()));
-    return std::make_unique<NominalProgram>(*std::move(loaded), fuel_);
+    return std::make_unique<NominalProgram>(*std::move(loaded));
   }
-
- private:
-  uint64_t fuel_;
 };
 
 }  // namespace
@@ -62,6 +56,6 @@ FirstRun ReferenceProgram::RunNominally(const Case& launch, const RunOptions& op
   return RunLaunchNominally(launch, program_->traits, options, Interpreters(*program_, launch));
 }
 
-std::unique_ptr<Engine> MakeReferenceEngine(uint64_t fuel) { return std::make_unique<ReferenceEngine>(fuel); }
+std::unique_ptr<Engine> MakeReferenceEngine() { return std::make_unique<ReferenceEngine>(); }
 
 }  // namespace shrike::oracle

@@ -34,7 +34,7 @@ class ReferenceProgram {
 // Enough for a draw whose every fragment loops thousands of times.
 inline constexpr uint64_t kScriptFuel = 10'000'000;
 
-// Gives nominal values only. Each launch gets `fuel`.
-std::unique_ptr<Engine> MakeReferenceEngine(uint64_t fuel = kScriptFuel);
+// Gives nominal values only. Each launch gets kScriptFuel.
+std::unique_ptr<Engine> MakeReferenceEngine();
 
 }  // namespace shrike::oracle

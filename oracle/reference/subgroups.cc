@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "oracle/reference/components.h"
 #include "oracle/reference/families.h"
 #include "oracle/reference/interpreter.h"
+#include "oracle/spirv/opcodes.h"
 #include "oracle/spirv/table.h"
 #include "oracle/value/integer.h"
 
@@ -192,12 +194,6 @@ void DecodeBallotQuery(Decoder& decoder, const Instruction& instruction) {
       in.at(result, lane) = answer.width == width ? answer : UConvert(answer, width);
     }
   });
-}
-
-bool IsSubgroupOperation(spv::Op op) {
-  return (op >= OpGroupNonUniformElect && op <= OpGroupNonUniformQuadSwap) ||
-         (op >= OpSubgroupBallotKHR && op <= OpSubgroupFirstInvocationKHR) ||
-         (op >= OpSubgroupAllKHR && op <= OpSubgroupReadInvocationKHR);
 }
 
 void DecodeWithoutScope(Decoder& decoder, const Instruction& instruction) {

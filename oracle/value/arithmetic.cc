@@ -89,13 +89,6 @@ Value Flip(const Value& a) {
   return flipped;
 }
 
-// The same bounds, which must hold `nominal`, around another nominal value. Later arithmetic may still regroup it.
-Value Renominate(Value value, uint64_t nominal) {
-  if (!value.unknown() && !value.Admits(nominal)) return WithNominal(value, nominal);
-  value.bits = nominal;
-  return value;
-}
-
 Value Reduce(const FloatContext& context, const Operation& operation, Values operands) {
   const Formula formula(context);
   Value result = formula.Edge(operands.front());

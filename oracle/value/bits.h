@@ -37,6 +37,10 @@ constexpr FloatFormat FormatOfWidth(unsigned width) {
 double DecodeFloat(uint64_t bits, unsigned width);
 // Every NaN becomes the positive quiet NaN with an empty payload.
 uint64_t EncodeFloat(double number, unsigned width, Rounding rounding = Rounding::kNearestEven);
+// The float of that width which `number` rounds to.
+inline double RoundTo(double number, unsigned width, Rounding rounding = Rounding::kNearestEven) {
+  return DecodeFloat(EncodeFloat(number, width, rounding), width);
+}
 
 // Correctly rounded operations on the bits of floats.
 uint64_t AddFloats(uint64_t a, uint64_t b, unsigned width, Rounding rounding);

@@ -11,10 +11,6 @@
 namespace shrike::oracle {
 namespace {
 
-double RoundTo(double number, unsigned width, Rounding rounding) {
-  return DecodeFloat(EncodeFloat(number, width, rounding), width);
-}
-
 Rules ResultRules(const FloatContext& context, unsigned width) {
   Rules rules(context, width);
   if (context.conversion_rounding && !rules.relaxed) {

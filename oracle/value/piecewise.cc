@@ -47,11 +47,7 @@ Value Remainder(const FloatContext& context, const Value& x, const Value& y, dou
   const Formula formula(context);
   const FloatContext& inside = formula.inside();
   const Value multiple = FMul(inside, formula.Edge(y), whole(inside, FDiv(context, x, y)));
-  Value result = FSub(inside, formula.Edge(x), multiple);
-  const uint64_t bits = Rules(context, x.width).Encode(nominal);
-  if (!result.Admits(bits)) return WithNominal(result, bits);
-  result.bits = bits;
-  return formula.Edge(result);
+  return formula.Edge(Renominate(FSub(inside, formula.Edge(x), multiple), Rules(context, x.width).Encode(nominal)));
 }
 
 // The lesser operand, or with `sign` -1 the greater. The nominal result passes over a NaN, and orders zeros.

@@ -6,8 +6,6 @@ namespace {
 // mediump: half precision, and magnitudes up to 2^14.
 constexpr FloatFormat kRelaxedFormat = {11, -14, 0x1p-14, 0x1p-24, 0x1p14};
 
-double RoundToHalf(double number, Rounding rounding) { return DecodeFloat(EncodeFloat(number, 16, rounding), 16); }
-
 }  // namespace
 
 Rules::Rules(const FloatContext& context, unsigned value_width)
@@ -39,7 +37,7 @@ Interval Rules::WithFlush(Interval range) const {
 std::optional<Interval> Rules::Bounds(const Value& operand) const {
   Interval bounds = operand.FloatBounds();
   if (!(Magnitude(bounds) <= format.max)) return std::nullopt;
-  if (relaxed) bounds = {RoundToHalf(bounds.low, Rounding::kDown), RoundToHalf(bounds.high, Rounding::kUp)};
+  if (relaxed) bounds = {RoundTo(bounds.low, 16, Rounding::kDown), RoundTo(bounds.high, 16, Rounding::kUp)};
   return WithFlush(bounds);
 }
 
@@ -92,6 +90,12 @@ Value Settle(const Value& value) {
 Value WithNominal(const Value& value, uint64_t nominal) {
   if (value.undefined) return Value::Undefined(nominal, value.width);
   return Value::BoundedFloat(nominal, value.width, value.FloatBounds());
+}
+
+Value Renominate(Value value, uint64_t nominal) {
+  if (!value.Admits(nominal)) return WithNominal(value, nominal);
+  value.bits = nominal;
+  return value;
 }
 
 }  // namespace shrike::oracle

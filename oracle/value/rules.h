@@ -55,6 +55,8 @@ struct Rules {
 Value Settle(const Value& value);
 // The bounds of `value`, settled and widened to hold a better nominal result.
 Value WithNominal(const Value& value, uint64_t nominal);
+// The same, but if the bounds hold `nominal` already, later arithmetic may still regroup the value.
+Value Renominate(Value value, uint64_t nominal);
 
 // An instruction that stands for a formula. The formula may be regrouped inside even under NoContraction, which then
 // only keeps it apart from its operands and its users.

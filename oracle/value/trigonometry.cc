@@ -42,8 +42,7 @@ Value Wave(const FloatContext& context, const Value& x, Function wave, double cr
 
 // The constant may be rounded either way.
 Value Scale(const FloatContext& context, const Value& x, double factor) {
-  const Interval constant = {DecodeFloat(EncodeFloat(factor, x.width, Rounding::kDown), x.width),
-                             DecodeFloat(EncodeFloat(factor, x.width, Rounding::kUp), x.width)};
+  const Interval constant = {RoundTo(factor, x.width, Rounding::kDown), RoundTo(factor, x.width, Rounding::kUp)};
   return FMul(context, x, Value::BoundedFloat(EncodeFloat(factor, x.width), x.width, constant));
 }
 

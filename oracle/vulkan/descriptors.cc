@@ -1,28 +1,13 @@
-// Besides Vulkan's rules of valid usage, this keeps to those of "Instruction/Sampler/Image View Validation", under
-// which a descriptor that does not suit its instruction gives undefined values.
 #include "oracle/vulkan/descriptors.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
+#include "oracle/vulkan/descriptor_rules.h"
 #include "runtime/image/layout.h"
 
 namespace shrike::oracle::vulkan {
 namespace {
-
-// Drivers keep tables that are indexed by the binding's number.
-constexpr uint32_t kMaxBindingNumber = 65535;
-
-std::span<const Descriptor> ElementsOf(const Job& job, const BindingPoint& point, const Binding& binding) {
-  const std::span<const Descriptor> elements = std::ranges::equal_range(
-      job.descriptors, point, {}, [](const Descriptor& one) { return BindingPoint{one.set, one.binding}; });
-  if (elements.size() < binding.count) {
-    Unsupported("{} has {} of the {} descriptors that a Vulkan device needs", point.Describe(), elements.size(),
-                binding.count);
-  }
-  return binding.runtime_array ? elements : elements.first(binding.count);
-}
 
 void CheckAlignment(std::string_view name, uint32_t offset, uint64_t alignment) {
   if (offset % alignment != 0) Unsupported("an offset of {}; the device's {} is {}", offset, name, alignment);
@@ -35,55 +20,13 @@ ImageState StateOf(const Binding& binding, const Descriptor& descriptor) {
   return state;
 }
 
-void CheckView(const Context& context, const Binding& binding, const Descriptor& descriptor) {
-  const ViewType& view = *binding.view;
-  if (!descriptor.image || descriptor.image->dim != view.dim || descriptor.image->samples != 1) {
-    Unsupported("the descriptor is not an image of the shape that the shader declares");
-  }
-  const image::FormatInfo& format = *image::FindFormat(descriptor.image->format);
-  const bool formatless = view.format == Format::kUndefined;
-  if (format.kind != view.kind || format.value_bits != view.bits || (!formatless && view.format != format.format) ||
-      binding.written_channels.value_or(4) < format.channel_count) {
-    Unsupported("the format {} does not suit the shader's image", format.name);
-  }
-  const bool in_buffer = view.dim == ImageDim::kBuffer;
-  const auto require = [&](bool needed, VkFormatFeatureFlags2 feature, std::string_view name) {
-    if (needed) context.RequireFormat(format.format, in_buffer, feature, name);
-  };
-  require(!in_buffer && !view.storage, SHRIKE_FORMAT_FEATURE(SAMPLED_IMAGE));
-  require(!in_buffer && view.storage, SHRIKE_FORMAT_FEATURE(STORAGE_IMAGE));
-  require(!in_buffer && binding.atomic, SHRIKE_FORMAT_FEATURE(STORAGE_IMAGE_ATOMIC));
-  require(in_buffer && !view.storage, SHRIKE_FORMAT_FEATURE(UNIFORM_TEXEL_BUFFER));
-  require(in_buffer && view.storage, SHRIKE_FORMAT_FEATURE(STORAGE_TEXEL_BUFFER));
-  require(in_buffer && binding.atomic, SHRIKE_FORMAT_FEATURE(STORAGE_TEXEL_BUFFER_ATOMIC));
-  require(formatless && binding.read, SHRIKE_FORMAT_FEATURE(STORAGE_READ_WITHOUT_FORMAT));
-  require(formatless && binding.written_channels, SHRIKE_FORMAT_FEATURE(STORAGE_WRITE_WITHOUT_FORMAT));
-}
-
-void CheckSampler(const Context& context, const SamplerState& state, bool needs_normalized) {
-  using enum AddressMode;
-  CheckLimit("maxSamplerLodBias", std::ceil(std::min(std::abs(state.lod_bias), 1e9F)),
-             context.limits().maxSamplerLodBias);
-  if (state.min_lod > state.max_lod) Unsupported("a sampler whose least LOD is above its greatest");
-  if (std::ranges::count(state.address, kMirrorClampToEdge) != 0 && !context.features.v12.samplerMirrorClampToEdge) {
-    Unsupported("the device lacks samplerMirrorClampToEdge");
-  }
-  const auto clamps = [&](size_t axis) {
-    return state.address[axis] == kClampToEdge || state.address[axis] == kClampToBorder;
-  };
-  if (state.unnormalized && (needs_normalized || state.min_filter != state.mag_filter || !clamps(0) || !clamps(1) ||
-                             state.mip_filter != Filter::kNearest || state.min_lod != 0 || state.max_lod != 0)) {
-    Unsupported("a sampler, an image or an instruction that Vulkan does not allow with unnormalized coordinates");
-  }
-}
-
 class Binder {
  public:
   Binder(Session& session, const Job& job, const Bindings& bindings)
       : session_(session), context_(session.context()), vk_(context_.vk), job_(job), bindings_(bindings) {}
 
   BoundLayout Bind(VkPipelineBindPoint bind_point) {
-    CheckCounts();
+    const DescriptorCounts counts = CountDescriptors(context_, job_, bindings_);
     const std::vector<VkDescriptorSetLayout> layouts = MakeSetLayouts();
     const VkPushConstantRange pushed = {VK_SHADER_STAGE_ALL, 0, bindings_.push_constant_bytes};
     CheckLimit("maxPushConstantsSize", pushed.size, context_.limits().maxPushConstantsSize);
@@ -101,7 +44,7 @@ class Binder {
     }
     if (layouts.empty()) return bound_;
 
-    const std::vector<VkDescriptorSet> sets = AllocateSets(layouts);
+    const std::vector<VkDescriptorSet> sets = AllocateSets(layouts, counts);
     for (const auto& [point, binding] : bindings_.points) {
       for (const Descriptor& element : ElementsOf(job_, point, binding)) {
         Unwrap(Guard([&] { Write(sets[point.set], binding, element); }), point.Describe());
@@ -120,47 +63,6 @@ class Binder {
 
     bool operator==(const Claim&) const = default;
   };
-
-  // The stages are counted together, which asks a little more than Vulkan does.
-  void CheckCounts() {
-    const VkPhysicalDeviceLimits& limits = context_.limits();
-    const VkPhysicalDeviceFeatures& features = context_.features.v10.features;
-    uint64_t total = job_.attachments.size();
-    for (const auto& [point, binding] : bindings_.points) {
-      CheckLimit("maxBoundDescriptorSets", point.set + uint64_t{1}, limits.maxBoundDescriptorSets);
-      if (point.binding > kMaxBindingNumber) Unsupported("a binding past {} on a Vulkan device", kMaxBindingNumber);
-      const size_t count = ElementsOf(job_, point, binding).size();
-      counts_[binding.Type()] += count;
-      total += count;
-      if (binding.buffer != VK_DESCRIPTOR_TYPE_STORAGE_BUFFER && !(binding.view && binding.view->storage)) continue;
-      if ((binding.stages & VK_SHADER_STAGE_VERTEX_BIT) != 0 && !features.vertexPipelineStoresAndAtomics) {
-        Unsupported("the device lacks vertexPipelineStoresAndAtomics");
-      }
-      if ((binding.stages & VK_SHADER_STAGE_FRAGMENT_BIT) != 0 && !features.fragmentStoresAndAtomics) {
-        Unsupported("the device lacks fragmentStoresAndAtomics");
-      }
-    }
-    const auto check = [&](std::string_view name, uint32_t limit, std::initializer_list<VkDescriptorType> types) {
-      uint64_t sum = 0;
-      for (const VkDescriptorType type : types) sum += counts_.contains(type) ? counts_[type] : 0;
-      CheckLimit(name, sum, limit);
-    };
-    check("maxPerStageDescriptorSamplers", limits.maxPerStageDescriptorSamplers,
-          {VK_DESCRIPTOR_TYPE_SAMPLER, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER});
-    check("maxPerStageDescriptorUniformBuffers", limits.maxPerStageDescriptorUniformBuffers,
-          {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER});
-    check("maxPerStageDescriptorStorageBuffers", limits.maxPerStageDescriptorStorageBuffers,
-          {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER});
-    check("maxPerStageDescriptorSampledImages", limits.maxPerStageDescriptorSampledImages,
-          {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
-           VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER});
-    check("maxPerStageDescriptorStorageImages", limits.maxPerStageDescriptorStorageImages,
-          {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER});
-    check("maxSamplerAllocationCount", limits.maxSamplerAllocationCount,
-          {VK_DESCRIPTOR_TYPE_SAMPLER, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER});
-    CheckLimit("maxPerStageResources", total, limits.maxPerStageResources);
-    CheckLimit("maxPerSetDescriptors", total, context_.properties.v11.maxPerSetDescriptors);
-  }
 
   std::vector<VkDescriptorSetLayout> MakeSetLayouts() {
     std::vector<std::vector<VkDescriptorSetLayoutBinding>> sets;
@@ -181,10 +83,11 @@ class Binder {
     return layouts;
   }
 
-  std::vector<VkDescriptorSet> AllocateSets(const std::vector<VkDescriptorSetLayout>& layouts) {
+  std::vector<VkDescriptorSet> AllocateSets(const std::vector<VkDescriptorSetLayout>& layouts,
+                                            const DescriptorCounts& counts) {
     std::vector<VkDescriptorPoolSize> sizes;
-    sizes.reserve(counts_.size());
-    for (const auto& [type, count] : counts_) sizes.push_back({type, count});
+    sizes.reserve(counts.size());
+    for (const auto& [type, count] : counts) sizes.push_back({type, count});
     const auto set_count = static_cast<uint32_t>(layouts.size());
     const VkDescriptorSetAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
@@ -336,7 +239,6 @@ class Binder {
   const Job& job_;
   const Bindings& bindings_;
   BoundLayout bound_;
-  std::map<VkDescriptorType, uint32_t> counts_;
   std::map<MemoryId, std::vector<Claim>> claims_;
 };
 

@@ -1,3 +1,4 @@
+// The Work of a dispatch: a compute pipeline, held to the job's subgroup size.
 #include "oracle/vulkan/requirements.h"
 #include "oracle/vulkan/work.h"
 

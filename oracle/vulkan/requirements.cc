@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "oracle/spirv/constant.h"
+#include "oracle/spirv/opcodes.h"
 #include "oracle/spirv/table.h"
 
 namespace shrike::oracle::vulkan {
@@ -205,30 +206,14 @@ void CheckWorkgroup(const VkPhysicalDeviceLimits& limits, const SpirvModule& mod
              limits.maxComputeSharedMemorySize);
 }
 
-// The place of an instruction's image operands, if it may have an offset.
-std::optional<size_t> ImageOperandsAt(spv::Op op) {
-  constexpr std::pair<spv::Op, size_t> kPlaces[] = {
-      {OpImageSampleImplicitLod, 2},
-      {OpImageSampleExplicitLod, 2},
-      {OpImageSampleProjImplicitLod, 2},
-      {OpImageSampleProjExplicitLod, 2},
-      {OpImageFetch, 2},
-      {OpImageSampleDrefImplicitLod, 3},
-      {OpImageSampleDrefExplicitLod, 3},
-      {OpImageSampleProjDrefImplicitLod, 3},
-      {OpImageSampleProjDrefExplicitLod, 3},
-      {OpImageGather, 3},
-      {OpImageDrefGather, 3},
-  };
-  return LookUp(kPlaces, op);
-}
-
 void CheckTexelOffsets(const VkPhysicalDeviceLimits& limits, const SpirvModule& module,
                        const Instruction& instruction) {
   // The bits of the mask: Bias, Lod, Grad (which has two operands), and then the three kinds of offset.
   constexpr uint32_t kBefore = 0x7;
   constexpr uint32_t kGrad = 0x4;
   constexpr uint32_t kOffsets = 0x38;
+  // The limits do not bind storage images.
+  if (instruction.op == OpImageRead || instruction.op == OpImageWrite) return;
   const std::optional<size_t> at = ImageOperandsAt(instruction.op);
   if (!at || *at >= instruction.operands.size() || (instruction[*at] & kOffsets) == 0) return;
   const uint32_t mask = instruction[*at];
@@ -244,11 +229,6 @@ void CheckTexelOffsets(const VkPhysicalDeviceLimits& limits, const SpirvModule& 
       Unsupported("a texel offset of {}; the device's are from {} to {}", offset, least, most);
     }
   }
-}
-
-bool IsSubgroupOperation(spv::Op op) {
-  return (op >= OpGroupNonUniformElect && op <= OpGroupNonUniformQuadSwap) || op == OpGroupNonUniformRotateKHR ||
-         (op >= OpSubgroupBallotKHR && op <= OpSubgroupReadInvocationKHR);
 }
 
 void CheckSubgroupOperation(const Context& context, Stage stage, spv::Op op) {

@@ -275,35 +275,35 @@ class Wrapper {
     if (instruction.op == OpFunction) words = Join(std::move(words), std::exchange(globals_, {}));
   }
 
-  // Whether the instruction is left out, after any change to `operands`, which are all its words but the first.
-  bool Drops(const Instruction& instruction, Words& operands) const {
+  // Changes `operands`, which are all the instruction's words but the first. Returns false to leave it out.
+  bool Rewrite(const Instruction& instruction, Words& operands) const {
     switch (instruction.op) {
       case OpEntryPoint: {
         const std::string name = instruction.StringAt(2);
-        if (instruction[1] != old_main_ || name != program_.entry_point) return true;
+        if (instruction[1] != old_main_ || name != program_.entry_point) return false;
         operands[1] = main_;
         if (program_.words[1] < kSpirv14) operands.resize(3 + name.size() / 4);
         operands = Join(std::move(operands), listed_);
-        return false;
+        return true;
       }
       case OpExecutionMode:
       case OpExecutionModeId:
         operands[0] = main_;
-        return instruction[0] != old_main_ || IsInterfaceMode(instruction[1]);
+        return instruction[0] == old_main_ && !IsInterfaceMode(instruction[1]);
       case OpDecorate:
-        return IsInterfaceDecoration(instruction[1]) ||
-               (interface_.contains(instruction[0]) &&
-                (instruction[1] == Word(spv::Decoration::Block) || instruction[1] == Word(spv::Decoration::Volatile)));
+        return !IsInterfaceDecoration(instruction[1]) &&
+               !(interface_.contains(instruction[0]) &&
+                 (instruction[1] == Word(spv::Decoration::Block) || instruction[1] == Word(spv::Decoration::Volatile)));
       case OpMemberDecorate:
-        return IsInterfaceDecoration(instruction[2]);
+        return !IsInterfaceDecoration(instruction[2]);
       case OpTypePointer:
       case OpVariable:
         if (IsInterfaceStorage(instruction[0])) {
           operands[operands.size() - instruction.operands.size()] = Word(spv::StorageClass::Private);
         }
-        return false;
+        return true;
       default:
-        return false;
+        return true;
     }
   }
 
@@ -316,7 +316,7 @@ class Wrapper {
     if (instruction.op == OpAccessChain && helper_variables_.contains(instruction[0])) RefuseHelperPointer();
     const std::span<const uint32_t> rest = std::span(program_.words).subspan(instruction.position);
     Words operands = Join({}, rest.subspan(1, (rest[0] >> 16) - 1));
-    if (!Drops(instruction, operands)) Emit(words, instruction.op, operands);
+    if (Rewrite(instruction, operands)) Emit(words, instruction.op, operands);
   }
 
   [[noreturn]] static void RefuseHelperPointer() {

@@ -1,0 +1,30 @@
+#include "oracle/machine/launch_shape.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "oracle/machine/lanes.h"
+
+namespace shrike::oracle {
+namespace {
+
+constexpr uint64_t kMaxLaunchInvocations = 1 << 26;
+constexpr uint32_t kMaxGroupInvocations = 1024;
+
+}  // namespace
+
+std::optional<LaunchShape> ShapeOf(const Case& launch, const std::array<uint32_t, 3>& workgroup_size) {
+  if (!std::has_single_bit(launch.subgroup_size) || launch.subgroup_size > kMaxSubgroupSize) return std::nullopt;
+  uint64_t invocations = launch.invocations;
+  uint32_t group_size = launch.stage == Stage::kTessControl ? launch.invocations_per_primitive : launch.subgroup_size;
+  if (launch.stage == Stage::kCompute) {
+    invocations = group_size = workgroup_size[0] * workgroup_size[1] * workgroup_size[2];
+    for (const uint32_t count : launch.workgroups) {
+      invocations = std::min(invocations * count, kMaxLaunchInvocations + 1);
+    }
+  }
+  if (group_size == 0 || group_size > kMaxGroupInvocations || invocations > kMaxLaunchInvocations) return std::nullopt;
+  return LaunchShape{static_cast<uint32_t>(invocations), group_size};
+}
+
+}  // namespace shrike::oracle

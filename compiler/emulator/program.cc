@@ -14,8 +14,9 @@ using isa::Type;
 const SemanticsTable& AllSemantics() {
   static const SemanticsTable all = [] {
     SemanticsTable table;
-    for (const auto define : {DefineScalarOps, DefineControlOps, DefineIntegerOps, DefineFloatOps, DefineComparisons,
-                              DefineLaneOps, DefineMemoryOps, DefineImageOps, DefineAtomicFunctions}) {
+    for (const auto define :
+         {DefineScalarOps, DefineControlOps, DefineMessageOps, DefineIntegerOps, DefineFloatOps, DefineComparisons,
+          DefineLaneOps, DefineMemoryOps, DefineImageOps, DefineAtomicFunctions}) {
       define(table);
     }
     return table;

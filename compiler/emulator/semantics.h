@@ -81,6 +81,7 @@ class SemanticsTable {
 
 void DefineScalarOps(SemanticsTable& table);
 void DefineControlOps(SemanticsTable& table);
+void DefineMessageOps(SemanticsTable& table);
 void DefineIntegerOps(SemanticsTable& table);
 void DefineFloatOps(SemanticsTable& table);
 void DefineComparisons(SemanticsTable& table);

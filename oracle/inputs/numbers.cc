@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "runtime/image/format.h"
+#include "runtime/image/convert.h"
 
 namespace shrike::oracle {
 

@@ -9,6 +9,7 @@
 #include "runtime/amber/expect.h"
 #include "runtime/amber/limits.h"
 #include "runtime/amber/tokens.h"
+#include "runtime/image/convert.h"
 #include "runtime/raster/draw.h"
 #include "runtime/raster/launch.h"
 

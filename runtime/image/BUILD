@@ -1,6 +1,6 @@
 load("//third_party:rules.bzl", "shrike_library")
 
-# The table of formats is a plain description. The conversions that its header declares belong to :image.
+# The table of formats is a plain description. It is open to the compiler, and the conversions are not.
 shrike_library(
     name = "format",
     srcs = ["format.cc"],

@@ -1,10 +1,10 @@
-// Conversion between texels and numbers, by Vulkan's rules for fixed-point, floating-point and shared-exponent data.
+// It follows Vulkan's rules for fixed-point, floating-point and shared-exponent data.
+#include "runtime/image/convert.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
-
-#include "runtime/image/format.h"
 
 namespace shrike::image {
 namespace {

@@ -9,6 +9,7 @@
 
 #include "runtime/base/bytes.h"
 #include "runtime/device/image_state.h"
+#include "runtime/image/convert.h"
 #include "runtime/image/cube.h"
 #include "runtime/image/format.h"
 #include "runtime/image/layout.h"

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "runtime/image/convert.h"
 #include "runtime/raster/fragments.h"
 
 namespace shrike::raster {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/image/convert.h"
+
 namespace shrike::raster {
 namespace {
 

@@ -2,17 +2,15 @@
 
 #include <png.h>
 
-#include <bit>
-
 #include "runtime/base/error.h"
-#include "runtime/raster/scalar.h"
+#include "runtime/image/convert.h"
 
 namespace shrike::raster {
 
 std::array<double, 4> DecodeColor(const image::FormatInfo& format, ByteSpan bytes) {
   const image::Texel texel = image::DecodeTexel(format, bytes);
   std::array<double, 4> color = {};
-  for (size_t i = 0; i < color.size(); ++i) color[i] = ScalarType::Of(format).Decode(texel[i]);
+  for (size_t i = 0; i < color.size(); ++i) color[i] = image::TexelNumber(format, texel[i]);
   return color;
 }
 

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "runtime/image/convert.h"
+
 namespace shrike::raster {
 namespace {
 

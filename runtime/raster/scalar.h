@@ -4,7 +4,6 @@
 #include <cstdint>
 
 #include "runtime/device/image_state.h"
-#include "runtime/image/format.h"
 
 namespace shrike::raster {
 
@@ -14,9 +13,6 @@ struct ScalarType {
   uint32_t bytes = 4;
 
   bool operator==(const ScalarType&) const = default;
-
-  // The type of the values in the format's image::Texel.
-  static ScalarType Of(const image::FormatInfo& format) { return {format.kind, format.value_bits / 8}; }
 
   // An integer's value in 64 bits. Bits above the type's are ignored.
   uint64_t Extend(uint64_t bits) const;

@@ -1,3 +1,4 @@
+// What the device makes of a shader's results: it measures clip distances, discards clipped fragments, and blends.
 #include <cmath>
 #include <limits>
 

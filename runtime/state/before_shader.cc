@@ -1,3 +1,4 @@
+// What the device does to inputs, textures and buffers before a shader sees them.
 #include "runtime/image/layout.h"
 #include "runtime/state/access.h"
 #include "runtime/state/device.h"

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "runtime/image/convert.h"
 #include "runtime/image/format.h"
 #include "runtime/state/access.h"
 
@@ -87,27 +88,16 @@ class ChannelBlender {
     const double saturated =
         std::isnan(source(3) + destination(3)) ? kAnyNumber : std::min(source(3), 1 - destination(3));
     const uint32_t c = index_;
+    // clang-format off
     const auto factors = std::to_array<double>({
-        0,
-        1,  //
-        source(c),
-        1 - source(c),  //
-        destination(c),
-        1 - destination(c),  //
-        source(3),
-        1 - source(3),  //
-        destination(3),
-        1 - destination(3),  //
-        constant(c),
-        1 - constant(c),  //
-        constant(3),
-        1 - constant(3),         //
-        c == 3 ? 1 : saturated,  //
-        second(c),
-        1 - second(c),  //
-        second(3),
-        1 - second(3),  //
+        0, 1,
+        source(c), 1 - source(c), destination(c), 1 - destination(c),
+        source(3), 1 - source(3), destination(3), 1 - destination(3),
+        constant(c), 1 - constant(c), constant(3), 1 - constant(3),
+        c == 3 ? 1 : saturated,
+        second(c), 1 - second(c), second(3), 1 - second(3),
     });
+    // clang-format on
     return factors.at(std::to_underlying(factor));
   }
 

@@ -40,7 +40,6 @@ std::vector<DeviceWord> AfterShader(const Case& launch, StateKind kind, const Re
 struct MappedTable {
   RecordTable table;
   std::span<const uint32_t> slots;
-  bool is_output = false;
 };
 std::vector<MappedTable> MappedTables(const Case& launch, const SlotMap& map);
 

@@ -82,9 +82,9 @@ std::vector<MappedTable> MappedTables(const Case& launch, const SlotMap& map) {
   std::vector<MappedTable> tables;
   if (launch.inputs) tables.push_back({*launch.inputs, map.inputs});
   if (launch.vertex_inputs) tables.push_back({*launch.vertex_inputs, map.vertex_inputs});
-  if (launch.outputs) tables.push_back({*launch.outputs, map.outputs, true});
-  if (launch.emitted) tables.push_back({*launch.emitted, map.outputs, true});
-  if (launch.patch_outputs) tables.push_back({*launch.patch_outputs, map.patch_outputs, true});
+  if (launch.outputs) tables.push_back({*launch.outputs, map.outputs});
+  if (launch.emitted) tables.push_back({*launch.emitted, map.outputs});
+  if (launch.patch_outputs) tables.push_back({*launch.patch_outputs, map.patch_outputs});
   return tables;
 }
 

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "runtime/image/convert.h"
+
 namespace shrike::image {
 namespace {
 

@@ -17,11 +17,6 @@ uint32_t WorkgroupSize(const Site& site) {
   return site.shader.info.workgroup_size[0] * site.shader.info.workgroup_size[1];
 }
 
-Value HandleOf(Site& site, ir::VarId var, Operand element) {
-  return site.b.Emit(Op::kDescriptor, kWordShape, {element},
-                     {.set = site.shader[var].set, .binding = site.shader[var].binding});
-}
-
 TypeId WindowWords(Site& site) {
   return site.shader.types.Array(site.shader.types.Holding(kWordShape), kWindowBytes / 4);
 }
@@ -32,6 +27,11 @@ ir::VarId AddResource(Site& site, ir::Variable variable) {
   variable.set = site.random.OneIn(4);
   variable.binding = site.ports->bindings++;
   return site.shader.variables.Add(std::move(variable));
+}
+
+Value HandleOf(Site& site, ir::VarId var, Operand element) {
+  return site.b.Emit(Op::kDescriptor, kWordShape, {element},
+                     {.set = site.shader[var].set, .binding = site.shader[var].binding});
 }
 
 bool DeclareConstants(Site& site) {

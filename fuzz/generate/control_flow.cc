@@ -178,6 +178,77 @@ void BuildLoop(Site& site, const std::function<size_t(LoopExits&)>& body) {
   MergeEdges(site, shader[loop].next, exits.breaks);
 }
 
+struct LoopPlan {
+  Counting counting;
+  // At most, if the start or the limit is not a constant.
+  uint32_t trips = 0;
+  // Whether all invocations go round together, so that nothing but the counter's test may leave it.
+  bool uniform = false;
+  Value start;
+  Value limit;
+};
+
+// For a loop whose test runs `most` times at most.
+LoopPlan PlanLoop(Site& site, uint32_t most) {
+  Random& random = site.random;
+  ir::Builder& b = site.b;
+  const bool varies = most >= 4 && random.OneIn(3);
+  const uint32_t trips = varies ? 3
+                                : std::min(most - 1, random.OneIn(16) ? random.Pick({8U, 16U, 17U, 33U})
+                                                                      : random.Pick({0U, 1U, 2U, 2U, 3U, 3U, 4U, 5U}));
+  const Counting counting = varies ? Counting{.steps_early = random.OneIn(2)} : DrawCounting(site, trips);
+  const bool uniform = site.converged() && !varies && random.OneIn(4);
+  Value start = b.Int(counting.start, counting.bits);
+  Value limit = b.Int(varies ? trips : counting.limit, counting.bits);
+  if (varies && site.ports != nullptr && random.OneIn(4)) {
+    limit = b.Iand(UniformWord(site), limit);
+  } else if (varies) {
+    (random.OneIn(4) ? start : limit) = site.pool.Index(trips + 1);
+  }
+  return {counting, trips, uniform, start, limit};
+}
+
+Value StepCounter(Site& site, const Counting& counting, size_t counter, Value count) {
+  const Value next = site.b.Alu(counting.step_op, {{count, site.b.Int(counting.step, counting.step_bits())}});
+  WriteCell(site, counter, site.pool.Note(next));
+  return next;
+}
+
+// A body for BuildLoop. `counter` is a cell.
+size_t BuildCountedBody(Site& site, const LoopPlan& plan, size_t counter, LoopExits& exits) {
+  Random& random = site.random;
+  ir::Builder& b = site.b;
+  const Counting& counting = plan.counting;
+  const Value count = site.pool.Offer(ReadCell(site, counter));
+  // What comes before the test may be used after the loop, where lanes see it from different trips.
+  const bool tests_last = random.OneIn(4);
+  if (tests_last) Scope(site, random.Between(1, 4));
+  if (random.OneIn(3)) (random.OneIn(2) ? IntegerAlu : AssignCell)(site);
+  const Value next = counting.steps_early ? StepCounter(site, counting, counter, count) : count;
+  std::array<Operand, 2> operands = {counting.tests_next ? next : count, plan.limit};
+  if (counting.limit_first) std::swap(operands[0], operands[1]);
+  Value condition = b.Alu(counting.compare, operands);
+  const bool inverted = !counting.exit_when && random.OneIn(2);
+  if (inverted) condition = b.Inot(condition);
+  const size_t lasting = site.pool.values().size();
+  std::array<Arm, 2> arms;
+  arms[counting.exit_when || inverted ? ir::kThen : ir::kElse] = {random.OneIn(8), Op::kBreak};
+  site.loop = &exits;
+  if (plan.uniform) arms[0].statements = arms[1].statements = 0;
+  BuildIf(site, condition, true, arms);
+  if (plan.uniform) site.loop = nullptr;
+  exits.step = [&site, &plan, counter] {
+    if (!plan.counting.steps_early) StepCounter(site, plan.counting, counter, ReadCell(site, counter));
+  };
+  if (!tests_last) Scope(site, random.Between(1, 5));
+  if (!tests_last && random.OneIn(3)) RotateCells(site);
+  if (random.OneIn(2)) WriteCell(site, 0, b.Iadd(b.Imul(ReadCell(site, 0), b.Int(3)), site.pool.Word(count)));
+  exits.step();
+  exits.continues.push_back(EdgeFromHere(site));
+  if (random.OneIn(12)) b.Jump(Op::kContinue);
+  return lasting;
+}
+
 }  // namespace
 
 bool Branch(Site& site) {
@@ -191,7 +262,7 @@ bool ChooseConstant(Site& site) {
   if (site.depth >= kMaxDepth) return false;
   Random& random = site.random;
   ir::Builder& b = site.b;
-  const ir::Shape shape(site.AnySize(127), random.Between(1, 4));
+  const ir::Shape shape(site.AnySize(1 | 8 | 16 | 32 | 64), random.Between(1, 4));
   const Value first = site.pool.Constant(Sort::kBits, shape);
   ir::Constant other = site.shader[first].constant;
   for (int changes = random.Between(0, 2); changes > 0; --changes)
@@ -215,66 +286,18 @@ bool EarlyExit(Site& site) {
 }
 
 bool CountedLoop(Site& site) {
-  Random& random = site.random;
-  ir::Builder& b = site.b;
   const uint32_t most = kMaxRepeats / site.repeats;
   if (site.depth >= kMaxDepth || most < 3) return false;
-  const bool varies = most >= 4 && random.OneIn(3);
-  const uint32_t trips = varies ? 3
-                                : std::min(most - 1, random.OneIn(16) ? random.Pick({8U, 16U, 17U, 33U})
-                                                                      : random.Pick({0U, 1U, 2U, 2U, 3U, 3U, 4U, 5U}));
-  const Counting counting = varies ? Counting{.steps_early = random.OneIn(2)} : DrawCounting(site, trips);
-  const bool uniform = site.converged() && !varies && random.OneIn(4);
-  Value start = b.Int(counting.start, counting.bits);
-  Value limit = b.Int(varies ? trips : counting.limit, counting.bits);
-  if (varies && site.ports != nullptr && random.OneIn(4)) {
-    limit = b.Iand(UniformWord(site), limit);
-  } else if (varies) {
-    (random.OneIn(4) ? start : limit) = site.pool.Index(trips + 1);
-  }
-  if (site.cells.size() < 3 && random.OneIn(2)) DeclareCell(site);
-  const size_t counter = AddCell(site, {.shape = {counting.bits, 1}, .sort = counting.sort, .reserved = true}, start);
+  const LoopPlan plan = PlanLoop(site, most);
+  if (site.cells.size() < 3 && site.random.OneIn(2)) DeclareCell(site);
+  const size_t counter =
+      AddCell(site, {.shape = {plan.counting.bits, 1}, .sort = plan.counting.sort, .reserved = true}, plan.start);
   const size_t regions = site.regions.size();
   const size_t windows = site.windows.size();
-  const uint32_t repeats = std::exchange(site.repeats, site.repeats * (trips + 1));
-  const bool was_uniform = std::exchange(site.uniform, uniform);
-  const bool could_return = std::exchange(site.may_return, site.may_return && !uniform);
-  const auto step = [&](Value count) {
-    const Value next = b.Alu(counting.step_op, {{count, b.Int(counting.step, counting.step_bits())}});
-    WriteCell(site, counter, site.pool.Note(next));
-    return next;
-  };
-
-  BuildLoop(site, [&](LoopExits& exits) {
-    const Value count = site.pool.Offer(ReadCell(site, counter));
-    // What comes before the test may be used after the loop, where lanes see it from different trips.
-    const bool tests_last = random.OneIn(4);
-    if (tests_last) Scope(site, random.Between(1, 4));
-    if (random.OneIn(3)) (random.OneIn(2) ? IntegerAlu : AssignCell)(site);
-    const Value next = counting.steps_early ? step(count) : count;
-    std::array<Operand, 2> operands = {counting.tests_next ? next : count, limit};
-    if (counting.limit_first) std::swap(operands[0], operands[1]);
-    Value condition = b.Alu(counting.compare, operands);
-    const bool inverted = !counting.exit_when && random.OneIn(2);
-    if (inverted) condition = b.Inot(condition);
-    const size_t lasting = site.pool.values().size();
-    std::array<Arm, 2> arms;
-    arms[counting.exit_when || inverted ? ir::kThen : ir::kElse] = {random.OneIn(8), Op::kBreak};
-    site.loop = &exits;
-    if (uniform) arms[0].statements = arms[1].statements = 0;
-    BuildIf(site, condition, true, arms);
-    if (uniform) site.loop = nullptr;
-    exits.step = [&] {
-      if (!counting.steps_early) step(ReadCell(site, counter));
-    };
-    if (!tests_last) Scope(site, random.Between(1, 5));
-    if (!tests_last && random.OneIn(3)) RotateCells(site);
-    if (random.OneIn(2)) WriteCell(site, 0, b.Iadd(b.Imul(ReadCell(site, 0), b.Int(3)), site.pool.Word(count)));
-    exits.step();
-    exits.continues.push_back(EdgeFromHere(site));
-    if (random.OneIn(12)) b.Jump(Op::kContinue);
-    return lasting;
-  });
+  const uint32_t repeats = std::exchange(site.repeats, site.repeats * (plan.trips + 1));
+  const bool was_uniform = std::exchange(site.uniform, plan.uniform);
+  const bool could_return = std::exchange(site.may_return, site.may_return && !plan.uniform);
+  BuildLoop(site, [&](LoopExits& exits) { return BuildCountedBody(site, plan, counter, exits); });
   site.cells.pop_back();
   site.regions.resize(regions);
   site.windows.resize(windows);
@@ -308,7 +331,7 @@ bool CallFunction(Site& site) {
   const ir::TypeId word = shader.types.Holding(kWordShape);
   std::vector<ir::Param> params = {{ir::kPointer, ir::Mode::kFunction, word},
                                    {.shape = kWordShape},
-                                   {.shape = {site.AnySize(127), site.AnyCount()}}};
+                                   {.shape = {site.AnySize(1 | 8 | 16 | 32 | 64), site.AnyCount()}}};
   std::vector<Region> regions;
   for (int count = site.regions.empty() ? 0 : random.Between(0, 2); count > 0; --count) {
     regions.push_back(!regions.empty() && random.OneIn(2) ? regions[0] : random.Pick(site.regions));

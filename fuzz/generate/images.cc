@@ -23,9 +23,7 @@ Value DeclareImage(Site& site, ir::Variable variable) {
   variable.type = site.shader.types.Holding(kWordShape);
   const ir::VarId var = AddResource(site, variable);
   const Value element = variable.count > 1 ? site.pool.Index(variable.count) : b.Int(0);
-  if (!site.random.OneIn(4)) return b.LoadDeref(b.DerefVar(var, element));
-  return b.Emit(Op::kDescriptor, kWordShape, {element},
-                {.set = site.shader[var].set, .binding = site.shader[var].binding});
+  return site.random.OneIn(4) ? HandleOf(site, var, element) : b.LoadDeref(b.DerefVar(var, element));
 }
 
 ir::Variable AnySampledImage(Site& site, ImageDim dim) {

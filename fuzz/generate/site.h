@@ -185,6 +185,8 @@ bool ChoosePointer(Site& site);
 
 // buffers.cc
 ir::VarId AddResource(Site& site, ir::Variable variable);
+// One element of a resource, as lowered code names it.
+ir::Value HandleOf(Site& site, ir::VarId var, ir::Operand element);
 bool DeclareConstants(Site& site);
 bool DeclareWorkBuffer(Site& site);
 bool DeclareShared(Site& site);

@@ -1,3 +1,4 @@
+// Mutations of IR. They spare what keeps a program well defined (skeleton.h).
 #pragma once
 
 #include "compiler/ir/shader.h"

@@ -9,6 +9,7 @@
 #include "fuzz/mutate/state_mutator.h"
 #include "oracle/inputs/make_case.h"
 #include "validate/ir/validator.h"
+#include "validate/pipeline/compile.h"
 #include "validate/pipeline/judge.h"
 
 namespace shrike::fuzz {
@@ -90,11 +91,7 @@ void FillBuffersWithEdges(Case& launch, Random& random) {
 }
 
 void ApplyPass(ir::Shader& shader, const passes::Step& step) {
-  analysis::Analyses analyses(shader);
-  ApplyWithPrerequisites(step, shader, [&](const passes::Step& next) {
-    passes::RewriteLog log;
-    return RunStep(next, shader, analyses, log);
-  });
+  ApplyWithPrerequisites(step, shader, [&](const passes::Step& next) { return validate::RunAlone(next, shader); });
 }
 
 // Makes the first of a few changes that leaves the job's IR valid, and within what its back end takes.
@@ -103,9 +100,8 @@ void ChangeValidly(validate::Job& job, const std::function<void(ir::Shader&)>& c
     validate::Program program = job.program;
     auto& shader = std::get<ir::Shader>(program);
     // A pass that fails here is not reported: the input that a crash leaves would not show it. Targets meet it too.
-    Result<void> made;
-    const auto failure = validate::Blame().Catch([&] { made = Guard([&] { change(shader); }); });
-    if (failure || !made || validate::ValidateIr(shader) || !Takes(job.recipe.isa, program)) continue;
+    const bool made = validate::Succeeds([&] { change(shader); });
+    if (!made || validate::ValidateIr(shader) || !Takes(job.recipe.isa, program)) continue;
     job.program = std::move(program);
     return;
   }

@@ -1,7 +1,6 @@
 #include "fuzz/others/programs.h"
 
 #include <algorithm>
-#include <array>
 
 #include "fuzz/mutate/job_mutator.h"
 #include "fuzz/mutate/spirv_job.h"
@@ -13,58 +12,6 @@
 
 namespace shrike::fuzz {
 namespace {
-
-// Most passes find more to do after these.
-constexpr std::array kFlagsIntoSsa = {"--wrap-opkill",      "--eliminate-dead-branches",
-                                      "--merge-return",     "--inline-entry-points-exhaustive",
-                                      "--private-to-local", "--ssa-rewrite"};
-
-// One that ends in = takes a small number.
-constexpr auto kHarmlessFlags = std::to_array<std::string_view>({"canonicalize-ids",
-                                                                 "ccp",
-                                                                 "cfg-cleanup",
-                                                                 "code-sink",
-                                                                 "combine-access-chains",
-                                                                 "compact-ids",
-                                                                 "convert-local-access-chains",
-                                                                 "copy-propagate-arrays",
-                                                                 "eliminate-dead-branches",
-                                                                 "eliminate-dead-code-aggressive",
-                                                                 "eliminate-dead-const",
-                                                                 "eliminate-dead-functions",
-                                                                 "eliminate-dead-inserts",
-                                                                 "eliminate-dead-members",
-                                                                 "eliminate-dead-variables",
-                                                                 "eliminate-local-single-block",
-                                                                 "eliminate-local-single-store",
-                                                                 "fix-func-call-param",
-                                                                 "flatten-decorations",
-                                                                 "fold-spec-const-op-composite",
-                                                                 "if-conversion",
-                                                                 "inline-entry-points-exhaustive",
-                                                                 "local-redundancy-elimination",
-                                                                 "loop-fission=",
-                                                                 "loop-fusion=",
-                                                                 "loop-invariant-code-motion",
-                                                                 "loop-peeling",
-                                                                 "loop-unroll",
-                                                                 "loop-unroll-partial=",
-                                                                 "loop-unswitch",
-                                                                 "merge-blocks",
-                                                                 "merge-return",
-                                                                 "private-to-local",
-                                                                 "reduce-load-size",
-                                                                 "redundancy-elimination",
-                                                                 "remove-duplicates",
-                                                                 "scalar-replacement",
-                                                                 "simplify-instructions",
-                                                                 "ssa-rewrite",
-                                                                 "strength-reduction",
-                                                                 "strip-debug",
-                                                                 "trim-capabilities",
-                                                                 "unify-const",
-                                                                 "vector-dce",
-                                                                 "wrap-opkill"});
 
 // Compilers unroll few loops unless they are asked to.
 void AskForUnrolling(std::vector<uint32_t>& words, Random& random) {
@@ -107,25 +54,14 @@ ptrdiff_t CountCrossPitfalls(const validate::Job& job) {
 
 // A fault of our own passes or writer is for our own targets to find.
 bool MakeReady(validate::Job& job, const validate::Route& route) {
-  Result<validate::Job> ready = std::unexpected(Error());
-  validate::Blame().Catch([&] { ready = Guard([&] { return ForOthers(job, route, kFuzzingFuel); }); });
-  if (!ready || !ValidateSpirv(std::get<SpirvProgram>(ready->program).words)) return false;
-  job = *std::move(ready);
+  validate::Job ready;
+  if (!validate::Succeeds([&] { ready = ForOthers(job, route, kFuzzingFuel); })) return false;
+  if (!ValidateSpirv(std::get<SpirvProgram>(ready.program).words)) return false;
+  job = std::move(ready);
   return true;
 }
 
 }  // namespace
-
-std::vector<std::string> RandomSpirvOptFlags(Random& random) {
-  if (random.OneIn(2)) return {random.Pick({"-O", "-Os"})};
-  std::vector<std::string> flags;
-  if (!random.OneIn(3)) flags.assign(kFlagsIntoSsa.begin(), kFlagsIntoSsa.end());
-  for (int count = random.Between(1, 10); count > 0; --count) {
-    const std::string_view name = random.Pick(kHarmlessFlags);
-    flags.push_back(fmt::format("--{}{}", name, name.ends_with('=') ? std::to_string(random.Pick({2, 3, 8, 30})) : ""));
-  }
-  return flags;
-}
 
 validate::Job GenerateForOthers(const validate::Route& route, Random& random) {
   for (;;) {

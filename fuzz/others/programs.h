@@ -1,16 +1,10 @@
-// Programs and routes for other compilers.
+// Programs for other compilers. Those for SPIRV-Cross steer around its most frequent known bugs.
 #pragma once
-
-#include <string>
-#include <vector>
 
 #include "runtime/base/random.h"
 #include "validate/job/job.h"
 
 namespace shrike::fuzz {
-
-// -O, -Os, or a list of spirv-opt's passes that keep a module's meaning and interface.
-std::vector<std::string> RandomSpirvOptFlags(Random& random);
 
 // A new program, with one case, ready for this route.
 validate::Job GenerateForOthers(const validate::Route& route, Random& random);

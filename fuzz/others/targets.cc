@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "fuzz/others/flags.h"
 #include "fuzz/others/programs.h"
 #include "fuzz/reduce/reduce.h"
 #include "validate/job/load.h"
@@ -23,7 +24,7 @@ Route ThroughSpirvCross(Random& random) {
   return route;
 }
 
-bool EndAlike(Route a, Route b) {
+bool DifferOnlyInFlags(Route a, Route b) {
   a.spirv_opt = b.spirv_opt = {};
   return a == b;
 }
@@ -43,7 +44,7 @@ template <RouteMaker kMakeRoute>
 std::vector<Bytes> SeedsOnRoute(const Job& job) {
   Random random(job.seed);
   Route route = kMakeRoute(random);
-  if (job.route && EndAlike(*job.route, route)) route = *job.route;
+  if (job.route && DifferOnlyInFlags(*job.route, route)) route = *job.route;
   Result<Job> ready = Guard([&] { return ForOthers(job, route, kFuzzingFuel); });
   if (!ready) return {};
   ready->cases.resize(1);

@@ -12,7 +12,6 @@ shrike_library(
         "//oracle/ir",
         "//oracle/reference",
         "//runtime/source",
-        "//runtime/state",
         "//runtime/store",
         "//validate/isolate",
         "//validate/job",

@@ -1,3 +1,4 @@
+// The oracle's view of a job, without the compiler: its cases, and what its program does on them.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,7 @@ namespace shrike::fuzz {
 // The tracked run of each of a job's own cases. An unsupported program abandons the enclosing Guard.
 std::vector<oracle::FirstRun> FirstRuns(const validate::Job& job, const oracle::RunOptions& options);
 
-// The seeded cases that checking a job without cases would make. Likewise.
+// validate::MakeSeededCases, with a check's default fuel.
 std::vector<Case> SeededCases(const validate::Job& job);
 
 }  // namespace shrike::fuzz

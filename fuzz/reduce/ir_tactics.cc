@@ -4,6 +4,7 @@
 #include "compiler/analysis/dominance.h"
 #include "compiler/ir/walk.h"
 #include "fuzz/reduce/ir_edit.h"
+#include "validate/pipeline/compile.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -136,9 +137,7 @@ void RunHarmlessPasses(IrEdit& edit) {
   constexpr std::string_view kTidy =
       " opt_copy_prop opt_remove_phis opt_constant_folding:vecs=0 opt_cse opt_dead_cf remove_dead_variables opt_dce";
   const passes::ApplyStep apply = [&](const passes::Step& step) {
-    analysis::Analyses analyses(edit.shader);
-    passes::RewriteLog log;
-    return step.pass->name != edit.attempt.finding.pass && RunStep(step, edit.shader, analyses, log);
+    return step.pass->name != edit.attempt.finding.pass && validate::RunAlone(step, edit.shader);
   };
   for (const std::string start :
        {"inline_functions lower_var_copies lower_global_vars_to_local lower_vars_to_ssa", "inline_functions",

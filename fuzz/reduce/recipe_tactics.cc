@@ -8,17 +8,12 @@ namespace shrike::fuzz {
 namespace {
 
 using passes::Step;
+using validate::RunAlone;
 using Steps = std::vector<Step>;
 
 bool MayBecomeIr(Attempt& attempt) {
   return std::holds_alternative<ir::Shader>(attempt.job().program) ||
          (!attempt.options.keep_spirv && attempt.finding.pass != validate::stage::kFrontEnd);
-}
-
-bool RunAlone(const Step& step, ir::Shader& shader) {
-  analysis::Analyses analyses(shader);
-  passes::RewriteLog log;
-  return RunStep(step, shader, analyses, log);
 }
 
 // The program becomes the IR as it stood before a run of the guilty pass, which is then the whole recipe. For the back

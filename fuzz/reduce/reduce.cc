@@ -57,16 +57,18 @@ struct Conduct {
 
 Conduct ConductOf(const Job& job, uint64_t fuel) {
   Conduct conduct;
-  const std::optional<Finding> crash = validate::Blame().Catch([&] {
-    const Result<std::vector<oracle::FirstRun>> runs = Guard([&] { return FirstRuns(job, {.fuel = fuel}); });
-    if (!runs) return void(conduct.flaws.emplace("unsupported"));
-    for (const oracle::FirstRun& run : *runs) {
+  const Result<std::optional<Finding>> outcome = validate::Blame().Try([&] {
+    for (const oracle::FirstRun& run : FirstRuns(job, {.fuel = fuel})) {
       if (run.envelope.excuses_faults()) conduct.flaws.emplace(run.envelope.cause());
       if (run.fault) conduct.flaws.insert(run.fault->check);
       conduct.fuel_used = std::max(conduct.fuel_used, run.fuel_used);
     }
   });
-  if (crash) conduct.flaws.insert(crash->check);
+  if (!outcome) {
+    conduct.flaws.emplace("unsupported");
+  } else if (const std::optional<Finding>& crash = *outcome) {
+    conduct.flaws.insert(crash->check);
+  }
   return conduct;
 }
 
@@ -155,9 +157,7 @@ class Search {
   std::optional<Reducible> MakeCandidate() const {
     board_->window.offered = 0;
     Attempt attempt{best_.input, best_.finding, options_, board_->window};
-    Result<void> made;
-    const bool crashed = validate::Blame().Catch([&] { made = Guard([&] { tactic().edit(attempt); }); }).has_value();
-    if (crashed || !made || !attempt.took_any()) return std::nullopt;
+    if (!validate::Succeeds([&] { tactic().edit(attempt); }) || !attempt.took_any()) return std::nullopt;
     return std::move(attempt.input);
   }
 

@@ -70,18 +70,6 @@ Id VectorInstruction(Values& values) {
   return values.code.Emit(OpVectorShuffle, editor.Vector(scalar, operands.size() - 2), operands);
 }
 
-// Steps down from `type` to one of its parts, by literals or by ids.
-Id AppendPath(Values& values, Id type, bool literal, Ids& operands) {
-  Editor& editor = values.editor;
-  do {
-    const uint32_t index = values.random.Below(editor.Count(type));
-    const bool fixed = editor.Is(type, OpTypeStruct) || values.random.OneIn(2);
-    operands.push_back(literal ? index : fixed ? editor.Word(index) : values.Index(editor.Count(type)));
-    type = editor.Part(type, index);
-  } while (editor.Count(type) != 0 && !values.random.OneIn(3));
-  return type;
-}
-
 Id CompositeInstruction(Values& values) {
   Editor& editor = values.editor;
   Code& code = values.code;
@@ -92,7 +80,7 @@ Id CompositeInstruction(Values& values) {
     return code.Emit(OpSelect, type, {values.Condition(), values.Make(type), values.Make(type)});
   if (choice < 3) {
     Ids operands = {values.Make(type)};
-    const Id part = AppendPath(values, type, true, operands);
+    const Id part = values.AppendPath(type, Values::Indices::kLiterals, operands);
     if (choice == 1) return code.Emit(OpCompositeExtract, part, operands);
     operands.insert(operands.begin(), values.Make(part));
     return code.Emit(OpCompositeInsert, type, operands);
@@ -100,7 +88,7 @@ Id CompositeInstruction(Values& values) {
   const Id variable = code.Local(type, values.Constant(type));
   if (choice == 3) code.Do(OpStore, {variable, values.Make(type)});
   Ids chain = {variable};
-  const Id part = AppendPath(values, type, false, chain);
+  const Id part = values.AppendPath(type, Values::Indices::kIds, chain);
   const Id pointer = code.Emit(values.random.Pick({OpAccessChain, OpInBoundsAccessChain}),
                                editor.Pointer(spv::StorageClass::Function, part), chain);
   if (values.random.OneIn(3)) return code.Load(pointer);

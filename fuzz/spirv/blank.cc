@@ -1,3 +1,4 @@
+// The module from which new programs grow.
 #include <fmt/format.h>
 
 #include <string>

@@ -33,21 +33,16 @@ LaidOut LayOutStruct(Values& values, uint32_t depth) {
   for (uint32_t i = 0; i < members.size(); ++i) {
     const uint32_t index = (first + i) % members.size();
     const LaidOut& member = members[index];
-    const auto decorate = [&](Ids decoration) {
-      decoration.insert(decoration.begin(), {whole.type, index});
-      values.editor.annotations.push_back({OpMemberDecorate, 0, 0, decoration});
-    };
     const uint32_t offset = Padded(values.random, whole.size, member.alignment);
-    decorate({Raw(Decoration::Offset), offset});
+    values.editor.DecorateMember(whole.type, index, Decoration::Offset, {offset});
     if (member.matrix_stride != 0) {
-      decorate({Raw(Decoration::MatrixStride), member.matrix_stride});
-      decorate({Raw(member.row_major ? Decoration::RowMajor : Decoration::ColMajor)});
+      values.editor.DecorateMember(whole.type, index, Decoration::MatrixStride, {member.matrix_stride});
+      values.editor.DecorateMember(whole.type, index, member.row_major ? Decoration::RowMajor : Decoration::ColMajor);
     }
     whole.size = offset + member.size;
     whole.alignment = std::max(whole.alignment, member.alignment);
   }
   whole.size = Padded(values.random, whole.size, whole.alignment);
-  values.editor.NoteDecorated(whole.type);
   return whole;
 }
 
@@ -97,13 +92,7 @@ Id GenerateBufferAccess(Values& values) {
   // Every invocation copies the same bytes, which is no race.
   const bool copies = random.OneIn(3);
   Ids chain = {AddRandomBuffer(values, storage, block.type, block.size)};
-  Id type = block.type;
-  do {
-    const uint32_t index = random.Below(editor.Count(type));
-    const bool fixed = editor.Is(type, OpTypeStruct) || random.OneIn(2);
-    chain.push_back(fixed ? editor.Word(index) : values.Index(editor.Count(type)));
-    type = editor.Part(type, index);
-  } while (editor.Count(type) != 0 && !random.OneIn(3));
+  const Id type = values.AppendPath(block.type, Values::Indices::kIds, chain);
   const Id source = values.code.Emit(OpAccessChain, editor.Pointer(storage, type), chain);
   if (copies) {
     chain[0] = AddRandomBuffer(values, spv::StorageClass::StorageBuffer, block.type, block.size);
@@ -119,7 +108,7 @@ Id AddWordTable(Values& values, uint32_t count) {
   editor.Decorate(array, Decoration::ArrayStride, {4});
   const Id block = editor.AddGlobal(OpTypeStruct, 0, {array});
   editor.Decorate(block, Decoration::Block);
-  editor.annotations.push_back({OpMemberDecorate, 0, 0, {block, 0, Raw(Decoration::Offset), 0}});
+  editor.DecorateMember(block, 0, Decoration::Offset, {0});
   return AddRandomBuffer(values, spv::StorageClass::StorageBuffer, block, 4 * count);
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 bool StoresOutput(const Editor& editor, const Site& site) {
   const Instr& store = site.instr();
-  if (store.op != OpStore || !editor.IsOutput(store.operands[0]) || !site.CanCut()) return false;
+  if (store.op != OpStore || !editor.IsInterface(store.operands[0]) || !site.CanCut()) return false;
   return IsOneOf(editor.Global(editor.Scalar(editor.TypeOf(store.operands[1]))).op, {OpTypeInt, OpTypeFloat});
 }
 
@@ -78,7 +78,7 @@ bool SteersAnything(const Editor& editor, const Function& function, Id value) {
         if (user.op == OpAccessChain && bases.contains(user.operands[0])) bases[user.result] = bases[user.operands[0]];
         for (const uint32_t position : user.id_positions) {
           if (!reached.contains(user.operands[position])) continue;
-          if (user.op == OpStore && (position == 0 || editor.IsOutput(user.operands[0]))) continue;
+          if (user.op == OpStore && (position == 0 || editor.IsInterface(user.operands[0]))) continue;
           if (user.op == OpStore ? !bases.contains(user.operands[0]) : !PassesOn(user, position)) return true;
           reached.insert(user.op == OpStore ? bases[user.operands[0]] : user.result);
         }

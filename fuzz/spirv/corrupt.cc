@@ -1,3 +1,4 @@
+// Changes that make a module invalid, for the target that feeds the front end unvalidated words.
 #include "fuzz/spirv/mutator.h"
 
 namespace shrike::fuzz {
@@ -14,7 +15,8 @@ void CorruptSpirv(EditableModule& module, Random& random) {
       module.instrs.erase(module.instrs.begin() + position);
       break;
     case 1:
-      module.Insert(position, {{other.op, other.type, other.result == 0 ? 0 : module.NewId(), other.operands}});
+      module.instrs.insert(module.instrs.begin() + position,
+                           EditableInstr{other.op, other.type, other.result == 0 ? 0 : module.NewId(), other.operands});
       break;
     case 2:
       std::swap(instr, module.instrs[random.Below(module.instrs.size())]);

@@ -134,6 +134,12 @@ void Editor::Decorate(Id target, spv::Decoration decoration, Ids operands) {
   annotations.push_back({OpDecorate, 0, 0, std::move(operands)});
 }
 
+void Editor::DecorateMember(Id type, uint32_t member, spv::Decoration decoration, Ids operands) {
+  decorated_.insert(type);
+  operands.insert(operands.begin(), {type, member, Raw(decoration)});
+  annotations.push_back({OpMemberDecorate, 0, 0, std::move(operands)});
+}
+
 void Editor::Require(spv::Capability capability, std::string_view extension) {
   Declare(preamble, OpCapability, {Raw(capability)});
   if (!extension.empty()) Declare(preamble, OpExtension, StringWords(extension));
@@ -212,7 +218,7 @@ bool Editor::IsData(Id type) const {
   return false;
 }
 
-bool Editor::IsOutput(Id pointer) const {
+bool Editor::IsInterface(Id pointer) const {
   const auto storage = static_cast<spv::StorageClass>(Global(TypeOf(pointer)).operands[0]);
   return storage != spv::StorageClass::Function && storage != spv::StorageClass::Private &&
          storage != spv::StorageClass::Workgroup;

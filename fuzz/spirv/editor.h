@@ -60,8 +60,7 @@ class Editor {
   // Reuses an equal type or constant that has no decoration.
   Id Intern(spv::Op op, Id type, Ids operands);
   void Decorate(Id target, spv::Decoration decoration, Ids operands = {});
-  // For a decoration that was added to `annotations` directly.
-  void NoteDecorated(Id id) { decorated_.insert(id); }
+  void DecorateMember(Id type, uint32_t member, spv::Decoration decoration, Ids operands = {});
   void Require(spv::Capability capability, std::string_view extension = {});
   Id GlslSet();
   // A variable outside functions. Entry points list it, if they must.
@@ -90,8 +89,8 @@ class Editor {
   uint32_t Bits(Id type) const { return Global(Scalar(type)).operands[0]; }
   // Whether the type is small and made of numbers and Booleans without layout, so that its values may go anywhere.
   bool IsData(Id type) const;
-  // Whether stores through this pointer outlive the invocation.
-  bool IsOutput(Id pointer) const;
+  // Whether the pointer leads to an input, an output or a resource, rather than to the shader's own variables.
+  bool IsInterface(Id pointer) const;
 
   Ids Literal(Id type, uint64_t bits) const;
   // A vector has the value in every component.

@@ -3,7 +3,6 @@
 #include <spirv-tools/libspirv.h>
 
 #include <algorithm>
-#include <iterator>
 #include <memory>
 
 namespace shrike::fuzz {
@@ -55,15 +54,6 @@ std::vector<uint32_t> EditableModule::Words() const {
 const EditableInstr* EditableModule::Definition(uint32_t id) const {
   const auto found = std::ranges::find(instrs, id, &EditableInstr::result);
   return id == 0 || found == instrs.end() ? nullptr : &*found;
-}
-
-size_t EditableModule::Find(spv::Op op, size_t start) const {
-  return std::ranges::find(instrs.begin() + start, instrs.end(), op, &EditableInstr::op) - instrs.begin();
-}
-
-void EditableModule::Insert(size_t position, std::vector<EditableInstr> added) {
-  instrs.insert(instrs.begin() + position, std::make_move_iterator(added.begin()),
-                std::make_move_iterator(added.end()));
 }
 
 }  // namespace shrike::fuzz

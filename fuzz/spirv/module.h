@@ -33,9 +33,6 @@ struct EditableModule {
   uint32_t NewId() { return bound++; }
   // The instruction with this result, or null.
   const EditableInstr* Definition(uint32_t id) const;
-  // The position of the first instruction with this op at or after `start`, or the size.
-  size_t Find(spv::Op op, size_t start = 0) const;
-  void Insert(size_t position, std::vector<EditableInstr> added);
 };
 
 }  // namespace shrike::fuzz

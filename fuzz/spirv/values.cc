@@ -104,6 +104,16 @@ Id Values::Scaled(Id value, double scale, double bias) {
   return bias == 0 ? value : code.Binary(OpFAdd, value, editor.Real(type, bias));
 }
 
+Id Values::AppendPath(Id type, Indices indices, Ids& operands) {
+  do {
+    const uint32_t index = random.Below(editor.Count(type));
+    const bool fixed = editor.Is(type, OpTypeStruct) || random.OneIn(2);
+    operands.push_back(indices == Indices::kLiterals ? index : fixed ? editor.Word(index) : Index(editor.Count(type)));
+    type = editor.Part(type, index);
+  } while (editor.Count(type) != 0 && !random.OneIn(3));
+  return type;
+}
+
 Id Values::Mix(Id digest, Id word) { return code.Binary(OpIAdd, code.WithConstant(OpIMul, digest, 33), word); }
 
 Id Values::Fold(Id value, Floats floats) {
@@ -141,7 +151,7 @@ Ids Insertion::Inputs(const Editor& editor, const Site& site) {
   };
   Ids inputs;
   for (const Instr* instr : site.Dominating()) {
-    if (instr->op != OpLoad || !holds_words(instr->type) || !editor.IsOutput(instr->operands[0])) continue;
+    if (instr->op != OpLoad || !holds_words(instr->type) || !editor.IsInterface(instr->operands[0])) continue;
     if (editor.Global(editor.TypeOf(instr->operands[0])).operands[0] != Raw(spv::StorageClass::Output))
       inputs.push_back(instr->result);
   }

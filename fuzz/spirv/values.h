@@ -30,6 +30,9 @@ class Values {
   Id Opaque(bool value);
   // A float times `scale`, plus `bias`.
   Id Scaled(Id value, double scale, double bias);
+  // Adds to `operands` the indices that lead from a composite type to one of its parts. Returns that part's type.
+  enum class Indices : uint8_t { kLiterals, kIds };
+  Id AppendPath(Id type, Indices indices, Ids& operands);
 
   // A word that depends on the value, or on some parts of a large one. Floats are either copied bits, or small results
   // of arithmetic. Those are cut to a grid, so the word is exact unless the result's bounds lie across a grid line.

@@ -1,3 +1,4 @@
+// Shows what a pass changed.
 #pragma once
 
 #include <string>

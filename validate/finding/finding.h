@@ -28,7 +28,7 @@ inline constexpr std::string_view kClone = "clone";
 inline constexpr std::string_view kSweep = "sweep";
 inline constexpr std::string_view kSerialize = "serialize";
 inline constexpr std::string_view kPrint = "print";
-// The back end as a whole, when nothing pins a wrong result on one of its stages.
+// The gfx10 back end as a whole, when nothing pins a wrong result on one of its stages.
 inline constexpr std::string_view kBackEnd = "gfx10";
 inline constexpr std::string_view kEmulator = "emulator";
 inline constexpr std::string_view kSpirvWriter = "spirv_writer";

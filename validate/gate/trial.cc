@@ -52,7 +52,7 @@ class Trial {
     if (std::ranges::none_of(gated, takes_part)) return result;
     std::optional<CheckedShader> start;
     result.other = Attempt([&] {
-      judge_.RunFirst(job_.program, job_.cases, job_.cases.empty() ? options_.fuel : options_.own_case_fuel,
+      judge_.RunFirst(job_.program, job_.cases, options_.FuelFor(job_),
                       with_state ? AllStateKinds() : std::vector<StateKind>());
       if (!with_state || !judge_.state().empty()) start.emplace(job_.program, judge_, blame_);
     });
@@ -81,9 +81,10 @@ class Trial {
 
  private:
   Report Attempt(const std::function<void()>& work) {
-    Result<void> usable;
-    std::optional<Finding> finding = blame_.Catch([&] { usable = Guard(work); });
-    if (!finding) return usable ? Report{} : ReportOf(usable.error());
+    Result<std::optional<Finding>> outcome = blame_.Try(work);
+    if (!outcome) return ReportOf(outcome.error());
+    std::optional<Finding>& finding = *outcome;
+    if (!finding) return {};
     Report report = ReportOf(*std::move(finding));
     // A case file can only name registered passes. The fuzzer of an outside pass adds that itself.
     std::vector<Step> steps;

@@ -1,3 +1,4 @@
+// The rules for what stands outside the code: the shader's limits, its variables and its functions' parameters.
 #include <algorithm>
 
 #include "validate/ir/checks.h"

@@ -1,3 +1,4 @@
+// The rules that an op's row cannot state: for derefs, memory accesses, registers, calls and the ops of one stage.
 #include <bit>
 
 #include "compiler/ir/query.h"

@@ -1,3 +1,4 @@
+// Each instruction against its op's row: attributes, constant bits, the result, the sources and their swizzles.
 #include <algorithm>
 #include <bit>
 

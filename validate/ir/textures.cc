@@ -1,3 +1,4 @@
+// Which sources each texture op takes, and which of them go together.
 #include <initializer_list>
 
 #include "compiler/ir/walk.h"

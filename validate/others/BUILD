@@ -10,7 +10,6 @@ shrike_library(
         "//oracle/reference",
         "//oracle/spirv",
         "//runtime/source",
-        "//runtime/state",
         "//validate/driver",
         "//validate/isolate",
         "//validate/isolate:postmortem",

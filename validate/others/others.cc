@@ -6,14 +6,13 @@
 
 #include "runtime/source/glsl.h"
 #include "runtime/source/instructions.h"
-#include "runtime/state/check_state.h"
-#include "runtime/state/device.h"
 #include "validate/others/apart.h"
 #include "validate/others/spirv_cross.h"
 #include "validate/others/spirv_opt.h"
 #include "validate/others/tool.h"
 #include "validate/others/witness.h"
 #include "validate/pipeline/compile.h"
+#include "validate/pipeline/job_state.h"
 #include "validate/pipeline/judge.h"
 
 namespace shrike::validate {
@@ -179,19 +178,11 @@ class Others::Journey {
 
 Job ForOthers(Job job, Route route, uint64_t fuel) {
   job.recipe = {.passes = std::vector<passes::Step>(), .backend = std::nullopt, .write_spirv = true};
-  if (job.cases.empty()) {
-    Blame blame;
-    Judge judge(job.seed, blame);
-    judge.RunFirst(job.program, {}, fuel);
-    job.cases = judge.Cases();
-  }
+  if (job.cases.empty()) job.cases = MakeSeededCases(job, fuel);
   if (std::holds_alternative<ir::Shader>(job.program))
     job.program = *Unwrap(CompileUnchecked(job.program, job.recipe)).spirv;
   for (Case& launch : job.cases) {
-    if (!launch.state.empty()) {
-      Unwrap(state::CheckState(launch), "case");
-      launch = state::BeforeShader(std::move(launch));
-    }
+    launch = ApplyState(std::move(launch));
     // The log names a format by its id, which any compiler may change.
     launch.print_log.reset();
   }
@@ -210,25 +201,23 @@ void Others::Require(const Route& route) const {
 Report Others::Check(const Job& job, const CheckOptions& options) {
   hops_.clear();
   if (!job.route) return validate::Check(job, options);
-  const uint64_t fuel = job.cases.empty() ? options.fuel : options.own_case_fuel;
+  const uint64_t fuel = options.FuelFor(job);
   Blame blame(options.listener);
   Job sent = job;
   Report report;
-  Result<void> usable;
-  std::optional<Finding> finding = blame.Catch([&] {
-    usable = Guard([&] {
-      blame.Enter(stage::kOracle);
-      sent = ForOthers(job, *job.route, fuel);
-      if (job.route->vulkan) {
-        if (!driver_) driver_ = Unwrap(Driver::Start({options_.device, options_.seconds}));
-        for (Case& launch : sent.cases) launch.subgroup_size = driver_->info().subgroup_size;
-      }
-      Journey journey(*this, sent, fuel, blame);
-      report = journey.Summary();
-      journey.Travel();
-    });
+  Result<std::optional<Finding>> outcome = blame.Try([&] {
+    blame.Enter(stage::kOracle);
+    sent = ForOthers(job, *job.route, fuel);
+    if (job.route->vulkan) {
+      if (!driver_) driver_ = Unwrap(Driver::Start({options_.device, options_.seconds}));
+      for (Case& launch : sent.cases) launch.subgroup_size = driver_->info().subgroup_size;
+    }
+    Journey journey(*this, sent, fuel, blame);
+    report = journey.Summary();
+    journey.Travel();
   });
-  if (!usable) return ReportOf(usable.error());
+  if (!outcome) return ReportOf(outcome.error());
+  std::optional<Finding>& finding = *outcome;
   if (!finding) return report;
   report.Merge(ReportOf(*std::move(finding)));
   report.reproducer = WriteCaseFile(sent);
@@ -236,12 +225,7 @@ Report Others::Check(const Job& job, const CheckOptions& options) {
 }
 
 Report Others::CheckAll(const Result<std::vector<Job>>& jobs, const CheckOptions& options) {
-  if (!jobs || jobs->empty()) return validate::CheckAll(jobs, options);
-  Report report;
-  for (const Job& job : *jobs) {
-    if (!report.finding) report.Merge(Check(job, options));
-  }
-  return report;
+  return CheckEach(jobs, [&](const Job& job) { return Check(job, options); });
 }
 
 std::string QuoteForShell(std::string_view word) {

@@ -17,7 +17,7 @@ struct OthersOptions {
   std::string tool = {};
   // A part of the Vulkan device's name. By default, lavapipe.
   std::string device = {};
-  // For one module in one compiler, after which it hangs.
+  // For one module in one compiler, after which it hangs: processor time for a library, and else by the clock.
   double seconds = 10;
 };
 

@@ -128,21 +128,19 @@ class Pipeline {
 Report Check(const Job& job, const CheckOptions& options) {
   Blame blame(options.listener);
   Judge judge(job.seed, blame);
-  const uint64_t fuel = job.cases.empty() ? options.fuel : options.own_case_fuel;
-  Result<void> usable;
+  const uint64_t fuel = options.FuelFor(job);
   // Only a finding of the last check needs the original.
   std::optional<SpirvProgram> original;
-  std::optional<Finding> finding = blame.Catch([&] {
-    usable = Guard([&] {
-      judge.RunFirst(job.program, job.cases, fuel, KindsMovedBy(job.recipe));
-      Pipeline pipeline(job, options, judge, blame);
-      options.fast ? pipeline.RunFast() : pipeline.RunFully();
-      const auto* mutant = std::get_if<SpirvProgram>(&job.program);
-      original = job.original;
-      if (original && mutant != nullptr) CheckEquivalence(*original, *mutant, judge.Cases(), fuel, job.seed, blame);
-    });
+  Result<std::optional<Finding>> outcome = blame.Try([&] {
+    judge.RunFirst(job.program, job.cases, fuel, KindsMovedBy(job.recipe));
+    Pipeline pipeline(job, options, judge, blame);
+    options.fast ? pipeline.RunFast() : pipeline.RunFully();
+    const auto* mutant = std::get_if<SpirvProgram>(&job.program);
+    original = job.original;
+    if (original && mutant != nullptr) CheckEquivalence(*original, *mutant, judge.Cases(), fuel, job.seed, blame);
   });
-  if (!usable) return ReportOf(usable.error());
+  if (!outcome) return ReportOf(outcome.error());
+  std::optional<Finding>& finding = *outcome;
   Report report = judge.Summary();
   if (!finding) return report;
 
@@ -156,14 +154,18 @@ Report Check(const Job& job, const CheckOptions& options) {
   return report;
 }
 
-Report CheckAll(const Result<std::vector<Job>>& jobs, const CheckOptions& options) {
+Report CheckEach(const Result<std::vector<Job>>& jobs, const std::function<Report(const Job&)>& check) {
   if (!jobs) return ReportOf(jobs.error());
   if (jobs->empty()) return {.message = "it runs no shader"};
   Report report;
   for (const Job& job : *jobs) {
-    if (!report.finding) report.Merge(Check(job, options));
+    if (!report.finding) report.Merge(check(job));
   }
   return report;
+}
+
+Report CheckAll(const Result<std::vector<Job>>& jobs, const CheckOptions& options) {
+  return CheckEach(jobs, [&](const Job& job) { return Check(job, options); });
 }
 
 }  // namespace shrike::validate

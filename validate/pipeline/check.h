@@ -29,12 +29,16 @@ struct CheckOptions {
   Serializer serialize = ir::Serialize;
   backend::StageHook after_backend_stage;
   std::function<Result<SpirvProgram>(const ir::Shader&)> write_spirv = spirv::Write;
+
+  uint64_t FuelFor(const Job& job) const { return job.cases.empty() ? fuel : own_case_fuel; }
 };
 
 // A crash that is not an exception ends the process: see validate/isolate.
 Report Check(const Job& job, const CheckOptions& options = {});
 
 // One report for the jobs of one input, or for the failure to load them. It stops at the first finding.
+Report CheckEach(const Result<std::vector<Job>>& jobs, const std::function<Report(const Job&)>& check);
+// CheckEach with Check.
 Report CheckAll(const Result<std::vector<Job>>& jobs, const CheckOptions& options = {});
 
 }  // namespace shrike::validate

@@ -19,6 +19,12 @@ void FollowRecipe(const Recipe& recipe, const ir::Shader& shader, const passes::
   if (recipe.write_spirv) spirv::PrepareForWriting(shader, apply);
 }
 
+bool RunAlone(const passes::Step& step, ir::Shader& shader) {
+  analysis::Analyses analyses(shader);
+  passes::RewriteLog log;
+  return RunStep(step, shader, analyses, log);
+}
+
 bool MovesState(const passes::Step& step, const SharedState& state) {
   return step.pass->moves && state->Has(*step.pass->moves);
 }

@@ -16,6 +16,9 @@ namespace shrike::validate {
 // Gives `apply` each step of the recipe, with prerequisites and the lowerings that its outputs need.
 void FollowRecipe(const Recipe& recipe, const ir::Shader& shader, const passes::ApplyStep& apply);
 
+// Runs a step on its own: with fresh analyses, and without device state. Returns whether the shader changed.
+bool RunAlone(const passes::Step& step, ir::Shader& shader);
+
 // Whether the step has any of this state to take from the device.
 bool MovesState(const passes::Step& step, const SharedState& state);
 

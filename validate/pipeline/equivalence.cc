@@ -2,7 +2,7 @@
 
 #include "oracle/reference/reference.h"
 #include "runtime/source/spirv.h"
-#include "runtime/state/device.h"
+#include "validate/pipeline/job_state.h"
 
 namespace shrike::validate {
 
@@ -16,7 +16,7 @@ void CheckEquivalence(const SpirvProgram& original, const SpirvProgram& mutant, 
   const oracle::ReferenceProgram before = Unwrap(oracle::ReferenceProgram::Load(original));
   const oracle::ReferenceProgram after = Unwrap(oracle::ReferenceProgram::Load(mutant));
   for (const Case& given : cases) {
-    const Case launch = given.state.empty() ? given : state::BeforeShader(given);
+    const Case launch = ApplyState(given);
     const oracle::FirstRun first = before.Run(launch, {.fuel = fuel});
     if (first.fault && first.fault->kind == Fault::Kind::kHang) continue;
     // The mutant may make calls that the original does not, in every subgroup.

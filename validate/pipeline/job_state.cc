@@ -1,9 +1,12 @@
 #include "validate/pipeline/job_state.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "oracle/inputs/make_case.h"
 #include "oracle/inputs/make_state.h"
+#include "runtime/state/check_state.h"
+#include "runtime/state/device.h"
 #include "validate/pipeline/judge.h"
 
 namespace shrike::validate {
@@ -29,6 +32,12 @@ bool AddState(const Program& program, std::span<const StateKind> kinds, uint64_t
   if (state == DeviceState()) return false;
   for (Case& launch : cases) oracle::InstallState(state, ++seed, launch);
   return true;
+}
+
+Case ApplyState(Case launch) {
+  if (launch.state.empty()) return launch;
+  Unwrap(state::CheckState(launch), "case");
+  return state::BeforeShader(std::move(launch));
 }
 
 Result<SharedState> StateToCompile(const Job& job) {

@@ -14,8 +14,6 @@
 #include "oracle/ir/track.h"
 #include "oracle/reference/reference.h"
 #include "runtime/source/spirv.h"
-#include "runtime/state/check_state.h"
-#include "runtime/state/device.h"
 #include "validate/pipeline/job_state.h"
 #include "validate/pipeline/machine.h"
 #include "validate/pipeline/uniform_claims.h"
@@ -41,12 +39,6 @@ FirstRunner RunnerFor(const ir::Shader& shader) {
 
 bool Hung(const std::optional<Fault>& fault) { return fault && fault->kind == Fault::Kind::kHang; }
 
-// Lowerings add loops of their own, so a run that must end gets ample fuel. One that may hang gets little.
-uint64_t LaterFuel(const oracle::FirstRun& first, uint64_t first_fuel) {
-  if (first.envelope.excuses_faults()) return 4 * first.fuel_used + 2000;
-  return 1024 * first.fuel_used + 400 * std::clamp<uint64_t>(first_fuel, 1000, 10'000);
-}
-
 Finding FindingOf(const Fault& fault) {
   return {.kind = Hung(fault) ? FindingKind::kHang : FindingKind::kWrongResult,
           .check = fault.check,
@@ -68,8 +60,20 @@ Result<oracle::Interface> InterfaceOf(const Program& program) {
   return std::visit([](const auto& form) -> Result<oracle::Interface> { return oracle::Reflect(form); }, program);
 }
 
+std::vector<Case> MakeSeededCases(const Job& job, uint64_t fuel) {
+  Blame blame;
+  Judge judge(job.seed, blame);
+  judge.RunFirst(job.program, {}, fuel, KindsMovedBy(job.recipe));
+  return judge.Cases();
+}
+
 bool Judge::Trial::hung() const { return Hung(first.fault); }
-uint64_t Judge::Trial::later_fuel() const { return LaterFuel(first, fuel); }
+
+// Lowerings add loops of their own, so a run that must end gets ample fuel. One that may hang gets little.
+uint64_t Judge::Trial::later_fuel() const {
+  if (first.envelope.excuses_faults()) return 4 * first.fuel_used + 2000;
+  return 1024 * first.fuel_used + 400 * std::clamp<uint64_t>(fuel, 1000, 10'000);
+}
 
 void Judge::RunFirst(const Program& program, std::span<const Case> cases, uint64_t fuel,
                      std::span<const StateKind> kinds) {
@@ -86,10 +90,7 @@ void Judge::RunFirst(const Program& program, std::span<const Case> cases, uint64
   const auto add = [&](Case launch) -> const oracle::FirstRun& {
     if (!trials_.empty() && launch.state != state()) Reject("the cases differ in their device state");
     std::optional<Case> with_state;
-    if (!launch.state.empty()) {
-      Unwrap(state::CheckState(launch), "case");
-      with_state = std::exchange(launch, state::BeforeShader(launch));
-    }
+    if (!launch.state.empty()) with_state = std::exchange(launch, ApplyState(launch));
     oracle::FirstRun first = run(launch, {.fuel = fuel});
     return trials_.emplace_back(std::move(launch), std::move(first), std::move(with_state), fuel).first;
   };
@@ -138,7 +139,7 @@ oracle::IrRun Judge::Interpret(const ir::Shader& shader, const Trial& trial, boo
 Judge::Runs Judge::RunIr(const ir::Shader& shader, std::string_view producer, const Runs* baseline) {
   Runs runs(trials_.size());
   for (size_t i = 0; i < trials_.size(); ++i) {
-    if (Hung(trials_[i].first.fault)) continue;
+    if (trials_[i].hung()) continue;
     runs[i] = Interpret(shader, trials_[i], /*portable=*/false);
     blame_.Enter(producer);
     if (const auto wrong =
@@ -167,7 +168,7 @@ void Judge::RunKernel(Isa isa, const abi::Kernel& kernel, const ir::Shader& sour
   blame_.Enter(stage::kEmulator);
   const KernelRunner machine = LoadKernel(isa, kernel);
   for (const Trial& trial : trials_) {
-    if (Hung(trial.first.fault)) continue;
+    if (trial.hung()) continue;
     if (trial.launch.subgroup_size != abi::kWaveSize)
       Unsupported("{} runs subgroups of {} lanes only", IsaName(isa), abi::kWaveSize);
     const std::optional<oracle::IrRun> baseline =
@@ -196,7 +197,7 @@ void Judge::RunSpirv(const SpirvProgram& written, const ir::Shader& source) {
   }
   const FirstRunner run = RunnerFor(written);
   for (const Trial& trial : trials_) {
-    if (Hung(trial.first.fault)) continue;
+    if (trial.hung()) continue;
     const oracle::FirstRun later = run(trial.launch, {.fuel = trial.later_fuel(), .garbage_seed = seed_ + 1});
     if (const std::optional<Finding> wrong = Compare(trial, nullptr, later.fault, later.nominal)) fail(*wrong);
     if (!trial.first.envelope.excuses_faults() && !later.envelope.deterministic()) {

@@ -19,6 +19,9 @@ namespace shrike::validate {
 
 Result<oracle::Interface> InterfaceOf(const Program& program);
 
+// The cases that checking the job would make if it had none. An unsupported program abandons the enclosing Guard.
+std::vector<Case> MakeSeededCases(const Job& job, uint64_t fuel);
+
 // Findings are thrown through the Blame. Unsupported input abandons the enclosing Guard.
 class Judge {
  public:

@@ -52,4 +52,13 @@ std::optional<Finding> Blame::Catch(const std::function<void()>& work) const {
   }
 }
 
+Result<std::optional<Finding>> Blame::Try(const std::function<void()>& work) const {
+  return Guard([&] { return Catch(work); });
+}
+
+bool Succeeds(const std::function<void()>& work) {
+  const Result<std::optional<Finding>> outcome = Blame().Try(work);
+  return outcome.has_value() && !outcome->has_value();
+}
+
 }  // namespace shrike::validate

@@ -1,4 +1,4 @@
-// The outcome of checking one input.
+// The outcome of checking one input, and the way from a failure to a finding.
 #pragma once
 
 #include <cstdint>
@@ -50,10 +50,15 @@ class Blame {
   [[noreturn]] void Fail(FindingKind kind, std::string check, std::string message, std::string detail = {}) const;
   // Runs `work`, and returns what it found. A failed internal check, or any other exception, is a crash.
   std::optional<Finding> Catch(const std::function<void()>& work) const;
+  // As Catch, and also a Guard: work that rejects its input gives the error.
+  Result<std::optional<Finding>> Try(const std::function<void()>& work) const;
 
  private:
   StageListener listener_;
   std::string_view stage_ = stage::kLoad;
 };
+
+// Whether `work` ends with neither an error nor a finding, for callers that would report neither.
+bool Succeeds(const std::function<void()>& work);
 
 }  // namespace shrike::validate

@@ -7,6 +7,7 @@ shrike_test(
     deps = [
         "//fuzz/generate",
         "//fuzz/mutate",
+        "//fuzz/others",
         "//fuzz/reduce",
         "//fuzz/targets",
         "//fuzz/triage",

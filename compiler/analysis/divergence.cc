@@ -21,7 +21,7 @@ Spread SpreadOfLoad(ir::Mode mode, ir::Access access) {
   using enum ir::Mode;
   const bool same_for_all =
       HasDescriptor(mode) || mode == kPush || mode == kConstant || mode == kShared || mode == kGlobal;
-  return same_for_all && access <= ir::Access::kReadOnly ? Spread::kAsSources : Spread::kDivergent;
+  return same_for_all && !IsVolatile(access) ? Spread::kAsSources : Spread::kDivergent;
 }
 
 Spread SpreadOf(const ir::Shader& shader, InstrId id) {
@@ -53,8 +53,7 @@ Spread SpreadOf(const ir::Shader& shader, InstrId id) {
     case Op::kTexSample:
     case Op::kTexLod:
       // An implicit LOD is undefined in a quad that is partly asleep, and defined in the others.
-      return shader.operand(id, ir::kTexLod) || shader.operand(id, ir::kTexDdx) ? Spread::kAsSources
-                                                                                : Spread::kDivergent;
+      return HasImplicitLod(shader, id) ? Spread::kDivergent : Spread::kAsSources;
     case kDerefParam:
     case kImageAtomic:
       return Spread::kDivergent;

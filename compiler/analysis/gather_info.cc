@@ -47,7 +47,7 @@ class Gatherer {
  private:
   void NoteSizes(InstrId id) {
     const ir::Instr& instr = shader_[id];
-    if (instr.op == Op::kMov || instr.op == Op::kBcsel || IsVec(instr.op)) return;
+    if (IsMove(instr.op) || instr.op == Op::kBcsel) return;
     const auto note = [&](ir::OperandType type, uint32_t bits) {
       if (bits > 1) (type.is_float() ? usage_.float_bits : usage_.integer_bits).insert(bits);
     };
@@ -123,8 +123,8 @@ class Gatherer {
     const Mode mode = instr.op == Op::kInterpolate ? Mode::kInput : instr.attrs.mode;
     if (HasDescriptor(mode)) return OfHandle(mode, shader_.operand(id, 1));
     const std::optional<uint64_t> offset = AsConstant(shader_, shader_.operand(id, 0));
-    if (!offset || !(IsStageInput(mode) || IsStageOutput(mode))) return {mode};
-    const ir::Shape shape = instr.op == Op::kStore ? shader_.shape(shader_.operand(id, 2)) : instr.shape;
+    if (!offset || !IsStageIo(mode)) return {mode};
+    const ir::Shape shape = AccessedShape(shader_, id);
     const uint64_t first = static_cast<uint32_t>(*offset + instr.attrs.base);
     return {mode, {}, {}, {first, first + shape.components * shape.bits / 8}};
   }

@@ -16,11 +16,11 @@ uint32_t Indexing::Next(uint32_t handle) {
 void Indexing::Visit(const ir::Shader& shader, ir::NodeId node) {
   nodes_[node].begin = Next(node.index);
   for (const ir::InstrId instr : Instrs(shader, node)) {
-    instrs_[instr] = {Next(instr.index), static_cast<uint32_t>(values_.size())};
+    positions_[instr] = Next(instr.index);
     if (shader.shape(instr) != ir::kNoResult) values_.push_back(instr);
   }
   if (const ir::NodeId next = shader[node].next; next && shader[next].condition) {
-    instrs_[shader[next].condition].position = Next(shader[next].condition.index);
+    positions_[shader[next].condition] = Next(shader[next].condition.index);
   }
   for (uint32_t arm = 0; arm < NumArms(shader[node]); ++arm) {
     for (const ir::NodeId child : Children(shader, node, arm)) Visit(shader, child);

@@ -16,7 +16,7 @@ class Indexing {
 
   // Positions rise through the whole shader. 0 stands for anything made later. An if's condition counts as the last
   // instruction of the block before it.
-  uint32_t position(ir::InstrId instr) const { return instrs_[instr].position; }
+  uint32_t position(ir::InstrId instr) const { return positions_[instr]; }
   // Everything in a block, an if, a loop or a body lies strictly between these two.
   uint32_t begin(ir::NodeId node) const { return nodes_[node].begin; }
   uint32_t end(ir::NodeId node) const { return nodes_[node].end; }
@@ -25,17 +25,12 @@ class Indexing {
     return begin(outer) <= begin(inner) && end(inner) <= end(outer);
   }
 
-  // The instructions that have a result, in program order, and the place of one among them.
+  // The instructions that have a result, in program order.
   std::span<const ir::Value> values() const { return values_; }
-  uint32_t index(ir::Value value) const { return instrs_[value].index; }
 
   bool operator==(const Indexing& other) const { return order_ == other.order_ && values_ == other.values_; }
 
  private:
-  struct InstrPlace {
-    uint32_t position = 0;
-    uint32_t index = 0;
-  };
   struct NodePlace {
     uint32_t begin = 0;
     uint32_t end = 0;
@@ -47,7 +42,7 @@ class Indexing {
   // The handle at each position.
   std::vector<uint32_t> order_;
   std::vector<ir::Value> values_;
-  ir::IdMap<ir::InstrId, InstrPlace> instrs_;
+  ir::IdMap<ir::InstrId, uint32_t> positions_;
   ir::IdMap<ir::NodeId, NodePlace> nodes_;
 };
 

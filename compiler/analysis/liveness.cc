@@ -94,22 +94,6 @@ bool Liveness::IsLiveAfter(Value value, ir::InstrId instr) const {
   return IsUsedFrom(value, shader_[instr].block, indexing_.position(instr) + 1);
 }
 
-std::vector<Value> Liveness::LiveIn(NodeId block) const {
-  std::vector<Value> live;
-  for (const Value value : indexing_.values()) {
-    if (IsLiveIn(value, block)) live.push_back(value);
-  }
-  return live;
-}
-
-std::vector<Value> Liveness::LiveOut(NodeId block) const {
-  std::vector<Value> live;
-  for (const Value value : indexing_.values()) {
-    if (IsLiveOut(value, block)) live.push_back(value);
-  }
-  return live;
-}
-
 bool Liveness::operator==(const Liveness& other) const {
   if (indexing_ != other.indexing_) return false;
   for (NodeId node{0}; node.index < shader_.node_limit(); ++node.index) {

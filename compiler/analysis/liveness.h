@@ -25,12 +25,6 @@ class Liveness {
   bool IsLiveOut(ir::Value value, ir::NodeId block) const;
   // False at its last use, and true at its definition if it has a use. `instr` lies in a block.
   bool IsLiveAfter(ir::Value value, ir::InstrId instr) const;
-  // Whether one is live where the other is defined, so that they cannot share a register.
-  bool Interfere(ir::Value a, ir::Value b) const { return a != b && (IsLiveAfter(a, b) || IsLiveAfter(b, a)); }
-
-  // In program order. These try every value, so prefer the questions above.
-  std::vector<ir::Value> LiveIn(ir::NodeId block) const;
-  std::vector<ir::Value> LiveOut(ir::NodeId block) const;
 
   bool operator==(const Liveness& other) const;
 

@@ -1,3 +1,4 @@
+// The way back into SSA, for a pass that breaks dominance while it works.
 #pragma once
 
 #include "compiler/analysis/dominance.h"

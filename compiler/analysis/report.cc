@@ -1,3 +1,4 @@
+// The report in words. report_graphs.cc has the drawings.
 #include "compiler/analysis/report.h"
 
 #include <fmt/format.h>
@@ -55,57 +56,7 @@ class Reporter {
     return text_;
   }
 
-  std::string Draw(bool dominators) {
-    const Dominance& dominance = analyses_.dominance();
-    text_ = "digraph shader {\n  node [shape=box];\n";
-    for (const ir::FunctionId function : shader_.functions.ids()) {
-      const uint32_t number = numbers_.functions[function] - 1;
-      text_ +=
-          fmt::format("  subgraph cluster_{0} {{\n    label=\"@f{0} {1}\";\n", number, AsLabel(shader_[function].name));
-      for (const NodeId block : Blocks(shader_, shader_[function].body)) {
-        text_ += fmt::format("    n{} [label=\"{}\"{}];\n", dominance.index(block), LabelOf(block),
-                             dominance.reachable(block) ? "" : ", style=dashed");
-        if (dominators) {
-          DrawEdge(dominance.immediate_dominator(block), block, "");
-          for (const NodeId other : dominance.frontier(block))
-            DrawEdge(block, other, " [style=dotted, constraint=false]");
-        } else {
-          const auto [first, second] = Successors(shader_, block);
-          DrawEdge(block, first, second ? " [label=\"then\"]" : "");
-          DrawEdge(block, second, " [label=\"else\"]");
-        }
-      }
-      text_ += "  }\n";
-    }
-    return text_ + "}\n";
-  }
-
  private:
-  // Graphviz gives a meaning to backslashes and to HTML's entities, even between quotes.
-  static std::string AsLabel(std::string_view name) {
-    std::string label;
-    for (const char c : fmt::format("{:?}", name)) {
-      if (c == '\\' || c == '"') label += '\\';
-      label += c;
-      if (c == '&') label += "amp;";
-    }
-    return label;
-  }
-
-  std::string LabelOf(NodeId block) const {
-    std::string label = fmt::format("b{}", numbers_.blocks[block] - 1);
-    const NodeId next = shader_[block].next;
-    if (const ir::InstrId jump = JumpOf(shader_, block)) label += fmt::format("\\n{}", shader_[jump].info().name);
-    if (next && shader_[next].condition)
-      label += fmt::format("\\nif %{}", numbers_.values[ConditionOf(shader_, next)] - 1);
-    return label;
-  }
-
-  void DrawEdge(NodeId from, NodeId to, std::string_view style) {
-    const Dominance& dominance = analyses_.dominance();
-    if (from && to) text_ += fmt::format("    n{} -> n{}{};\n", dominance.index(from), dominance.index(to), style);
-  }
-
   std::string NameOf(ir::VarId var) const {
     const ir::Variable& variable = shader_[var];
     std::string name = fmt::format("@{} {:?}: {}", numbers_.variables[var] - 1, variable.name, ModeName(variable.mode));
@@ -139,7 +90,5 @@ class Reporter {
 }  // namespace
 
 std::string DescribeShader(const ir::Shader& shader) { return Reporter(shader).Describe(); }
-std::string DrawControlFlow(const ir::Shader& shader) { return Reporter(shader).Draw(false); }
-std::string DrawDominators(const ir::Shader& shader) { return Reporter(shader).Draw(true); }
 
 }  // namespace shrike::analysis

@@ -67,7 +67,7 @@ class ValueRanges {
   explicit ValueRanges(const ir::Shader& shader) : shader_(shader) {}
 
   ValueRange Of(ir::Value value, uint32_t component = 0) { return Query(value, component, kMaxDepth); }
-  // Call this before erasing a value, whose handle may come back.
+  // Drops the answers about one value. Erasing a value needs no call, since its handle is never given out again.
   void Forget(ir::Value value);
 
  private:

@@ -40,15 +40,14 @@ constexpr bool IsStageInput(Mode mode) { return mode == Mode::kInput || mode == 
 constexpr bool IsStageOutput(Mode mode) {
   return mode == Mode::kOutput || mode == Mode::kVertexOutput || mode == Mode::kPatchOutput;
 }
+constexpr bool IsStageIo(Mode mode) { return IsStageInput(mode) || IsStageOutput(mode); }
 constexpr bool IsLocal(Mode mode) { return mode == Mode::kFunction || mode == Mode::kPrivate; }
 constexpr bool IsReadOnly(Mode mode) {
   return IsStageInput(mode) || mode == Mode::kConstant || mode == Mode::kPush || mode == Mode::kUniform ||
          mode == Mode::kImage;
 }
 // Variables in these modes are the shader's interface table: passes keep them even when nothing uses them.
-constexpr bool IsInterface(Mode mode) {
-  return IsStageInput(mode) || IsStageOutput(mode) || HasDescriptor(mode) || mode == Mode::kPush;
-}
+constexpr bool IsInterface(Mode mode) { return IsStageIo(mode) || HasDescriptor(mode) || mode == Mode::kPush; }
 
 enum class Access : uint8_t {
   kPlain,
@@ -56,6 +55,8 @@ enum class Access : uint8_t {
   kVolatile,  // Coherent or volatile: never removed, merged or reordered.
   kAtomic,    // As kVolatile, and it does not race with other atomics.
 };
+
+constexpr bool IsVolatile(Access access) { return access == Access::kVolatile || access == Access::kAtomic; }
 
 enum class AtomicOp : uint8_t { kAdd, kImin, kUmin, kImax, kUmax, kAnd, kOr, kXor, kExchange, kCompareExchange };
 enum class Scope : uint8_t { kNone, kSubgroup, kWorkgroup };

@@ -1,3 +1,4 @@
+// The numbers by which the text and binary forms name functions, variables, blocks and values.
 #pragma once
 
 #include <cstdint>

@@ -119,5 +119,6 @@ std::optional<Op> FindOp(std::string_view name);
 // mov, vec2, vec3 or vec4.
 Op VecOp(uint32_t components);
 constexpr bool IsVec(Op op) { return op == Op::kVec2 || op == Op::kVec3 || op == Op::kVec4; }
+constexpr bool IsMove(Op op) { return op == Op::kMov || IsVec(op); }
 
 }  // namespace shrike::ir

@@ -1,3 +1,4 @@
+// Writes the text form. It prints invalid IR too, since the validator shows its errors in the text.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

@@ -5,6 +5,11 @@
 
 namespace shrike::ir {
 
+bool HasImplicitLod(const Shader& shader, InstrId instr) {
+  if (shader[instr].op != Op::kTexSample) return shader[instr].op == Op::kTexLod;
+  return !shader.operand(instr, kTexLod) && !shader.operand(instr, kTexDdx);
+}
+
 Pointee PointeeOf(const Shader& shader, Value deref) {
   const Instr& instr = shader[deref];
   switch (instr.op) {
@@ -29,8 +34,7 @@ Pointee PointeeOf(const Shader& shader, Value deref) {
 
 bool IsRemovable(const Shader& shader, InstrId id) {
   const Instr& instr = shader[id];
-  return instr.info().is(op_property::kRemovable) && instr.attrs.access != Access::kVolatile &&
-         instr.attrs.access != Access::kAtomic;
+  return instr.info().is(op_property::kRemovable) && !IsVolatile(instr.attrs.access);
 }
 
 bool IsReorderable(const Shader& shader, InstrId id) {
@@ -45,7 +49,7 @@ bool IsReorderable(const Shader& shader, InstrId id) {
     case Op::kImageLoad:
       return instr.attrs.access == Access::kReadOnly;
     case Op::kTexSample:
-      return shader.operand(id, kTexLod) || shader.operand(id, kTexDdx);
+      return !HasImplicitLod(shader, id);
     default:
       return instr.op == Op::kTexGather || instr.op == Op::kInterpolate || instr.op == Op::kInterpolateDeref;
   }

@@ -24,6 +24,14 @@ constexpr int64_t SignExtend(uint64_t value, uint32_t bits) {
   return bits == 0 ? 0 : static_cast<int64_t>(value << (64 - bits)) >> (64 - bits);
 }
 
+// What a lowered access moves: the data of a store, or the result of any other.
+inline Shape AccessedShape(const Shader& shader, InstrId access) {
+  return shader.shape(shader[access].op == Op::kStore ? shader.operand(access, 2) : access);
+}
+
+// Whether the instruction computes a LOD from the coordinates of its quad.
+bool HasImplicitLod(const Shader& shader, InstrId instr);
+
 // What a deref points at. Derefs do not store this, so changing a variable's mode changes theirs.
 struct Pointee {
   Mode mode = Mode::kFunction;

@@ -1,3 +1,4 @@
+// Writes the binary form, whose grammar is in binary_layout.h.
 #include <algorithm>
 #include <bit>
 #include <memory_resource>

@@ -98,7 +98,7 @@ std::vector<NodeId> Predecessors(const Shader& shader, NodeId block);
 inline Cursor Before(const Shader& shader, InstrId instr) { return {shader[instr].block, instr}; }
 // After all of the block's phis, if `instr` is one.
 Cursor After(const Shader& shader, InstrId instr);
-// After the phis.
+// After the phis, or the declarations of registers.
 Cursor StartOf(const Shader& shader, NodeId block);
 // Before the jump.
 inline Cursor EndOf(const Shader& shader, NodeId block) { return {block, JumpOf(shader, block)}; }

@@ -5,10 +5,6 @@ shrike_library(
     srcs = glob(["**/*.cc"]),
     hdrs = glob(["**/*.h"]),
     guides_fuzzer = True,
-    textual_hdrs = glob(
-        ["**/*.def"],
-        allow_empty = True,
-    ),
     visibility = ["//:ir_users"],
     deps = [
         "//compiler/analysis",

@@ -44,7 +44,6 @@ bool HasNoInitializers(const Shader& shader) {
 bool IsReturn(const Instr& instr) { return instr.op == Op::kReturn; }
 bool IsCopy(const Instr& instr) { return instr.op == Op::kCopyDeref; }
 bool IsDeref(const Instr& instr) { return instr.kind() == ir::OpKind::kDeref; }
-bool IsIoMode(ir::Mode mode) { return IsStageInput(mode) || IsStageOutput(mode); }
 bool IsImageMode(ir::Mode mode) { return mode == ir::Mode::kImage; }
 bool IsDerivedSystemValue(const Instr& instr) {
   return instr.op == Op::kSystemValue && !IsBasicSystemValue(instr.attrs.value);
@@ -71,7 +70,7 @@ constexpr auto kProperties = std::to_array<PropertyInfo>({
     {Property::kNoCalls, "no_calls", HasOneFunction},
     {Property::kNoInitializers, "no_initializers", HasNoInitializers},
     {Property::kNoCopies, "no_copies", NoInstr<IsCopy>},
-    {Property::kNoIoDerefs, "no_io_derefs", NoDerefIn<IsIoMode>},
+    {Property::kNoIoDerefs, "no_io_derefs", NoDerefIn<ir::IsStageIo>},
     {Property::kNoImageDerefs, "no_image_derefs", NoDerefIn<IsImageMode>},
     {Property::kNoDerefs, "no_derefs", NoInstr<IsDeref>},
     {Property::kBasicSystemValues, "basic_system_values", NoInstr<IsDerivedSystemValue>},

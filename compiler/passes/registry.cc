@@ -1,4 +1,4 @@
-// One row for each pass. A row is all it takes to reach the command line, the gate and the fuzzer.
+// One row for each pass, by folder. A row is all it takes to reach the command line, the gate and the fuzzer.
 #include <algorithm>
 
 #include "compiler/passes/algebraic/algebraic.h"
@@ -14,6 +14,7 @@
 #include "compiler/passes/values/values.h"
 #include "compiler/passes/variables/variables.h"
 #include "compiler/passes/width/width.h"
+#include "runtime/device/device_state.h"
 
 namespace shrike::passes {
 namespace {
@@ -81,7 +82,7 @@ std::vector<Pass> VariablePasses() {
   };
 }
 
-std::vector<Pass> AccessPasses() {
+std::vector<Pass> IoPasses() {
   return {
       {.name = "lower_io",
        .summary = "Turns derefs of stage inputs and outputs into offsets in their records.",
@@ -102,12 +103,6 @@ std::vector<Pass> AccessPasses() {
       {.name = "lower_gs_intrinsics",
        .summary = "Counts a geometry shader's vertices, and skips each emit past its maximum.",
        .run = LowerGsIntrinsics},
-      {.name = "lower_explicit_io",
-       .summary = "Turns all other derefs into byte offsets, and lays variables out in shared and scratch memory.",
-       .run = LowerExplicitIo,
-       .needs = {kNoCalls, kNoInitializers, kNoCopies, kNoIoDerefs, kNoImageDerefs},
-       .establishes = {kNoDerefs},
-       .preserves = kDominance},
       {.name = "lower_system_values",
        .summary = "Computes the global id, the local index and the number of subgroups from other built-ins.",
        .run = LowerSystemValues,
@@ -118,6 +113,12 @@ std::vector<Pass> AccessPasses() {
 
 std::vector<Pass> MemoryPasses() {
   return {
+      {.name = "lower_explicit_io",
+       .summary = "Turns all other derefs into byte offsets, and lays variables out in shared and scratch memory.",
+       .run = LowerExplicitIo,
+       .needs = {kNoCalls, kNoInitializers, kNoCopies, kNoIoDerefs, kNoImageDerefs},
+       .establishes = {kNoDerefs},
+       .preserves = kDominance},
       {.name = "opt_copy_prop_vars",
        .summary = "Replaces loads of known values and of copies, and erases stores that change nothing.",
        .run = OptCopyPropVars,
@@ -198,6 +199,11 @@ std::vector<Pass> ValuePasses() {
        .summary = "Turns integer division by a constant into a multiplication and shifts.",
        .run = OptIdivConst,
        .preserves = kDominance},
+  };
+}
+
+std::vector<Pass> AlgebraicPasses() {
+  return {
       {.name = "opt_algebraic",
        .summary = "Simplifies arithmetic by a table of rules.",
        .run = OptAlgebraic,
@@ -209,13 +215,197 @@ std::vector<Pass> ValuePasses() {
   };
 }
 
+std::vector<Pass> ControlFlowPasses() {
+  return {
+      {.name = "opt_dead_cf",
+       .summary = "Erases arms never taken, unreachable code, and ifs and loops without an effect.",
+       .run = OptDeadCf},
+      {.name = "opt_peephole_select",
+       .summary = "Turns an if with short arms into selects.",
+       .run = OptPeepholeSelect,
+       .options = {{"max_cost", 8, 256, "How many scalar instructions both arms may hold together."}}},
+      {.name = "opt_trivial_loops", .summary = "Turns loops that never repeat into ifs.", .run = OptTrivialLoops},
+      {.name = "opt_if",
+       .summary = "Uses what a condition says inside its arms, merges ifs and jumps, and removes continues.",
+       .run = OptIf},
+      {.name = "opt_loop_unroll",
+       .summary = "Replaces a loop whose trip count, or a bound on it, is known with copies of its body.",
+       .run = OptLoopUnroll,
+       .options =
+           {{"max_iterations", 32, 256, "How often the loop may repeat."},
+            {"max_cost", 64, 4096,
+             "How many scalar instructions the copies may hold; four times that if a counter indexes a local array."},
+            {"early_exits", 1, 1, "Whether loops that may end before their bound are unrolled."},
+            {"max_shader", 16384, 65536, "The number of instructions past which no shader is grown."}}},
+      {.name = "opt_gcm",
+       .summary = "Moves instructions without effects out of loops, and then as close to their uses as it can.",
+       .run = OptGcm,
+       .options = {{"hoist", 1, 1, "Whether instructions may move up, and so run where they would not have."},
+                   {"value_number", 0, 1, "Whether equal instructions merge even if neither dominates the other."}},
+       .preserves = kDominance},
+      {.name = "to_lcssa",
+       .summary = "Makes each value leave its loop through a phi.",
+       .run = ToLcssa,
+       .establishes = {kLoopClosed}},
+      {.name = "lower_if_else",
+       .summary = "Flattens ifs without loops or jumps into selects, and leaves each other effect under a predicate.",
+       .run = LowerIfElse,
+       .options = {{"uniform", 1, 1, "Whether ifs that all lanes of a subgroup take alike are flattened too."}}},
+  };
+}
+
+std::vector<Pass> NumericPasses() {
+  return {
+      {.name = "lower_idiv",
+       .summary = "Replaces integer division and remainders with multiplications.",
+       .run = LowerIdiv,
+       .establishes = {kNoDivision},
+       .preserves = kDominance},
+      {.name = "lower_int64",
+       .summary = "Splits 64-bit integer arithmetic and conversions into 32-bit halves.",
+       .run = LowerInt64,
+       .needs = {kNoDivision},
+       .establishes = {kNoInt64Arithmetic},
+       .preserves = kDominance},
+      {.name = "lower_bit_size",
+       .summary = "Widens 8- and 16-bit integer arithmetic, and converts narrow numbers by way of 32 bits.",
+       .run = LowerBitSize,
+       .establishes = {kNoNarrowArithmetic},
+       .preserves = kDominance},
+      {.name = "lower_subgroups",
+       .summary = "Replaces reductions and scans with a ballot and shuffles.",
+       .run = LowerSubgroups,
+       .establishes = {kNoReductions},
+       .preserves = kDominance},
+  };
+}
+
+std::vector<Pass> RegisterPasses() {
+  return {
+      {.name = "from_ssa",
+       .summary = "Turns phis into registers, which their sources share where they do not interfere.",
+       .run = FromSsa,
+       .options = {{"all_values", 0, 1, "Whether the values that no phi touches go into registers too."}},
+       .needs = {kNoCalls},
+       .establishes = {kNoPhis},
+       .preserves = kDominance},
+      {.name = "lower_locals_to_regs",
+       .summary = "Turns function and private variables into registers and arrays of registers.",
+       .run = LowerLocalsToRegs,
+       .options = {{"max_bytes", 0, 1024, "The largest variable that is lowered, or 0 for any."}},
+       .needs = {kNoCalls, kNoInitializers, kNoCopies},
+       .preserves = kDominance},
+      {.name = "lower_regs_to_ssa",
+       .summary = "Turns registers into SSA values, and arrays with a dynamic index into variables.",
+       .run = LowerRegsToSsa,
+       .establishes = {kNoRegisters},
+       .preserves = kDominance},
+      {.name = "lower_vec_to_movs",
+       .summary = "Turns each vec into masked writes to a register, straight from the arithmetic where it can.",
+       .run = LowerVecToMovs,
+       .needs = {kNoCalls},
+       .establishes = {kNoVecs},
+       .preserves = kDominance},
+      {.name = "move_vec_src_uses_to_dest",
+       .summary = "Makes arithmetic after a vec read the vec instead of its sources, so that those end there.",
+       .run = MoveVecSrcUsesToDest,
+       .preserves = kDominance},
+      {.name = "duplicate_intrinsics",
+       .summary = "Gives each user of a load from read-only memory a copy of its own, right before it.",
+       .run = DuplicateIntrinsics,
+       .options = {{"inputs", 1, 1, "Whether stage inputs and system values are copied."},
+                   {"uniforms", 1, 1, "Whether the other loads are copied."}},
+       .preserves = kDominance},
+      {.name = "lower_to_source_mods",
+       .summary = "Puts negations, absolute values and saturations where a back end can fold them into operands.",
+       .run = LowerToSourceMods,
+       .preserves = kDominance},
+      {.name = "analyze_boolean_resolves",
+       .summary = "Marks with a mov each Boolean that must be widened, if comparisons define only the low bit.",
+       .run = AnalyzeBooleanResolves,
+       .preserves = kDominance},
+  };
+}
+
+std::vector<Pass> TexturePasses() {
+  return {
+      {.name = "lower_samplers",
+       .summary = "Turns loads of image and sampler variables into descriptor handles.",
+       .run = LowerSamplers,
+       .needs = {kNoCalls, kNoCopies},
+       .establishes = {kNoImageDerefs},
+       .preserves = kDominance},
+      {.name = "lower_tex",
+       .summary = "Takes projectors, and by option other sources, out of texture instructions.",
+       .run = LowerTex,
+       .options = {{"offsets", 0, 1, "Whether the offset of a fetch or a gather goes into its coordinate."},
+                   {"implicit_lod", 0, 1, "Whether a sample without a bias gets explicit gradients."},
+                   {"gradients", 0, 1, "Whether gradients of zero become an explicit LOD."}},
+       .establishes = {kNoProjectors},
+       .preserves = kDominance},
+      {.name = "normalize_cubemap_coords",
+       .summary = "Scales a cube's direction by a power of two, so that its major axis lies from 1/2 to 1.",
+       .run = NormalizeCubemapCoords,
+       .preserves = kDominance},
+  };
+}
+
+// The row of a pass that runs only where there is state of its kind.
+template <bool (*kRun)(PassContext&), StateKind kKind>
+Pass MovingState(std::string_view name, std::string_view summary, const std::vector<Property>& needs = {}) {
+  return {
+      .name = name,
+      .summary = summary,
+      .run =
+          [](PassContext& context) { return context.state != nullptr && context.state->Has(kKind) && kRun(context); },
+      .needs = needs,
+      .preserves = kKind == StateKind::kClipPlanes ? analysis::kNoAnalyses : kDominance,
+      .float_exact = false,
+      .moves = kKind};
+}
+
+std::vector<Pass> StatePasses() {
+  using enum StateKind;
+  return {
+      MovingState<LowerClip, kClipPlanes>(
+          "lower_clip", "Computes the distances to user clip planes, or discards the fragments outside them.",
+          {kNoReturns, kNoCalls, kNoIoDerefs}),
+      MovingState<LowerTwoSidedColor, kTwoSidedColors>(
+          "lower_two_sided_color", "Chooses between front and back colour inputs by facing.", {kNoCalls, kNoIoDerefs}),
+      MovingState<LowerBlend, kAttachments>(
+          "lower_blend", "Applies blending, logic ops and write masks, reading each attachment as an input attachment.",
+          {kNoReturns, kNoCalls, kNoInitializers, kNoIoDerefs}),
+      MovingState<LowerVertexFormats, kVertexFormats>("lower_vertex_formats",
+                                                      "Unpacks vertex attributes from the bytes of their formats.",
+                                                      {kNoCalls, kNoIoDerefs}),
+      MovingState<RemapIoSlots, kSlotMap>("remap_io_slots",
+                                          "Moves attributes and varyings to the slots of a slot map."),
+      MovingState<LowerSamplerState, kTextures>(
+          "lower_sampler_state", "Normalizes rectangle coordinates, clamps to the edge and swizzles texels.",
+          {kNoCalls, kNoImageDerefs, kNoProjectors}),
+      MovingState<LowerTxfMs, kMultisampledImages>(
+          "lower_txf_ms", "Fetches samples from a single-sampled image, in which each pixel is a tile.",
+          {kNoCalls, kNoImageDerefs}),
+      MovingState<LowerAtomicCounters, kCounters>("lower_atomic_counters",
+                                                  "Turns accesses to atomic counters into accesses to their buffers.",
+                                                  {kNoCalls, kNoDerefs}),
+      MovingState<ApplyDynamicOffsets, kDynamicBuffers>(
+          "apply_dynamic_offsets", "Adds each dynamic buffer's offset to its accesses.", {kNoCalls, kNoDerefs}),
+      MovingState<ApplyPipelineLayout, kLayout>("apply_pipeline_layout",
+                                                "Turns sets and bindings into places in flat tables."),
+      MovingState<LowerPushConstants, kPushConstants>("lower_push_constants",
+                                                      "Reads push constants from a uniform buffer."),
+  };
+}
+
 }  // namespace
 
 std::span<const Pass> AllPasses() {
   static const std::vector<Pass> passes = [] {
     std::vector<Pass> all;
-    for (const auto group : {FunctionPasses, VariablePasses, AccessPasses, WidthPasses, RegisterPasses, ValuePasses,
-                             ControlFlowPasses, NumericPasses, MemoryPasses, TexturePasses, StatePasses})
+    for (const auto group :
+         {FunctionPasses, VariablePasses, IoPasses, WidthPasses, RegisterPasses, ValuePasses, AlgebraicPasses,
+          ControlFlowPasses, NumericPasses, MemoryPasses, TexturePasses, StatePasses})
       std::ranges::move(group(), std::back_inserter(all));
     std::ranges::sort(all, {}, &Pass::name);
     return all;

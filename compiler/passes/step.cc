@@ -3,7 +3,7 @@
 #include <charconv>
 #include <ranges>
 
-#include "compiler/ir/walk.h"
+#include "compiler/passes/common/tree.h"
 #include "compiler/passes/pass.h"
 
 namespace shrike::passes {
@@ -31,13 +31,10 @@ void SetOption(Step& step, std::string_view setting) {
   step.options[option - options.begin()] = value;
 }
 
-void CheckNesting(const ir::Shader& shader, ir::NodeId parent, uint32_t depth, std::string_view pass) {
-  if (depth > ir::kMaxNesting) {
-    Unsupported("after {}, control flow is nested deeper than the limit of {}", pass, ir::kMaxNesting);
-  }
-  for (uint32_t arm = 0; arm < NumArms(shader[parent]); ++arm) {
-    for (const ir::NodeId child : Children(shader, parent, arm)) {
-      if (shader[child].kind != ir::NodeKind::kBlock) CheckNesting(shader, child, depth + 1, pass);
+void CheckNesting(const ir::Shader& shader, std::string_view pass) {
+  for (const ir::FunctionId function : shader.functions.ids()) {
+    if (Height(shader, shader[function].body) > ir::kMaxNesting) {
+      Unsupported("after {}, control flow is nested deeper than the limit of {}", pass, ir::kMaxNesting);
     }
   }
 }
@@ -94,11 +91,7 @@ bool RunStep(const Step& step, ir::Shader& shader, analysis::Analyses& analyses,
   PassContext context{shader, analyses, step.options, log, state};
   if (!step.pass->run(context)) return false;
   analyses.Invalidate(step.pass->preserves);
-  if ((step.pass->preserves & analysis::kDominance) == 0) {
-    for (const ir::FunctionId function : shader.functions.ids()) {
-      CheckNesting(shader, shader[function].body, 0, step.pass->name);
-    }
-  }
+  if ((step.pass->preserves & analysis::kDominance) == 0) CheckNesting(shader, step.pass->name);
   return true;
 }
 

@@ -173,7 +173,7 @@ class Application {
 };
 
 // Erases an unused instruction and the arithmetic that only it used, so that `once` counts no dead use.
-void EraseDeadTree(ir::Shader& shader, analysis::ValueRanges& ranges, InstrId root) {
+void EraseDeadTree(ir::Shader& shader, InstrId root) {
   std::vector<InstrId> pending = {root};
   while (!pending.empty()) {
     const InstrId id = pending.back();
@@ -181,7 +181,6 @@ void EraseDeadTree(ir::Shader& shader, analysis::ValueRanges& ranges, InstrId ro
     if (!shader.alive(id) || shader.has_uses(id)) continue;
     if (shader[id].kind() != ir::OpKind::kAlu && shader[id].op != Op::kConst) continue;
     for (uint32_t i = 0; i < shader[id].num_srcs; ++i) pending.push_back(shader.operand(id, i));
-    ranges.Forget(id);
     shader.Erase(id);
   }
 }
@@ -208,7 +207,7 @@ bool ApplyRules(PassContext& context, const RuleSet& rules) {
       if (!application.Matches() || !context.MayRewrite(rule.text, rule.licences != 0)) continue;
       std::vector<InstrId> made;
       shader.ReplaceUses(id, application.BuildReplacement(made));
-      EraseDeadTree(shader, ranges, id);
+      EraseDeadTree(shader, id);
       pending.insert(pending.end(), made.rbegin(), made.rend());
       ++rewrites;
       break;

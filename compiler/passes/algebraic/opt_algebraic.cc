@@ -1,3 +1,4 @@
+// All the tables as one set of rules. Where several rules match, the one that comes first here wins.
 #include <array>
 
 #include "compiler/passes/algebraic/algebraic.h"

@@ -89,7 +89,7 @@ MemoryPlace AliasAnalysis::PlaceOfVariable(ir::VarId var, ir::Value selector) {
                     .named = !HasDescriptor(variable.mode),
                     .size = shader_[variable.type].size};
   const uint64_t picked = KeyOf(selector, place);
-  const bool in_record = IsStageInput(variable.mode) || IsStageOutput(variable.mode);
+  const bool in_record = IsStageIo(variable.mode);
   place.object = in_record || variable.aliased ? Intern(Name::kMemory, std::to_underlying(variable.mode))
                                                : Intern(Name::kVariable, var.index, picked);
   if (in_record) place.offset = variable.offset;
@@ -129,7 +129,7 @@ MemoryPlace AliasAnalysis::PlaceOfAccess(ir::InstrId id) {
   const ir::Instr& instr = shader_[id];
   const ir::Value address = shader_.operand(id, 0);
   if (shader_.shape(address) == ir::kPointer) return PlaceOfDeref(address);
-  const ir::Shape shape = instr.op == Op::kStore ? shader_.shape(shader_.operand(id, 2)) : instr.shape;
+  const ir::Shape shape = AccessedShape(shader_, id);
   const auto [term, factor, constant] = offsets_.Of(address);
   MemoryPlace place{
       .memory = MemoryOfMode(instr.attrs.mode), .fixed = !term.value, .size = shape.components * shape.bits / 8};

@@ -1,3 +1,4 @@
+// The loop that a lowering builds where unrolled code would be too long.
 #pragma once
 
 #include <cstdint>

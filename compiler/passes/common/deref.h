@@ -34,6 +34,5 @@ void EraseWithDerefs(ir::Shader& shader, ir::InstrId instr);
 
 // The access that the writing half of a copy_deref makes.
 inline ir::Access StoreAccess(ir::Access copy) { return copy == ir::Access::kReadOnly ? ir::Access::kPlain : copy; }
-inline bool IsVolatile(ir::Access access) { return access == ir::Access::kVolatile || access == ir::Access::kAtomic; }
 
 }  // namespace shrike::passes

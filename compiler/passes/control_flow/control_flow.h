@@ -1,14 +1,9 @@
-// Passes that simplify ifs and loops, and move code among them. control_flow.cc says what each does.
+// Passes that simplify ifs and loops, and move code among them. registry.cc says what each does.
 #pragma once
-
-#include <vector>
 
 #include "compiler/passes/context.h"
 
 namespace shrike::passes {
-
-struct Pass;
-std::vector<Pass> ControlFlowPasses();
 
 bool LowerIfElse(PassContext& context);
 bool OptDeadCf(PassContext& context);

@@ -1,3 +1,4 @@
+// What an instruction costs, for the passes that speculate or copy code.
 #pragma once
 
 #include <cstdint>

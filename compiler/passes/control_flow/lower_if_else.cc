@@ -34,7 +34,7 @@ bool IsOwnAccess(const ir::Shader& shader, InstrId id) {
   const ir::Pointee pointee = PointeeOf(shader, shader.operand(id, 0));
   // The invocations of a patch read each other's outputs.
   const bool is_own_output = pointee.mode == ir::Mode::kOutput && shader.info.stage != Stage::kTessControl;
-  return pointee.var && instr.attrs.access <= ir::Access::kReadOnly &&
+  return pointee.var && !IsVolatile(instr.attrs.access) &&
          (IsLocal(pointee.mode) || pointee.mode == ir::Mode::kInput || is_own_output);
 }
 

@@ -1,3 +1,4 @@
+// Where control can go in the tree, and erasing the code that it never reaches.
 #pragma once
 
 #include "compiler/ir/shader.h"

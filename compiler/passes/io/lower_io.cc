@@ -8,7 +8,7 @@ bool LowerIo(PassContext& context) {
   ir::Shader& shader = context.shader;
   VariableOffsets offsets;
   for (const ir::VarId var : shader.variables.ids()) offsets[var] = shader[var].offset;
-  return LowerDerefs(shader, [](ir::Mode mode) { return IsStageInput(mode) || IsStageOutput(mode); }, offsets);
+  return LowerDerefs(shader, ir::IsStageIo, offsets);
 }
 
 }  // namespace shrike::passes

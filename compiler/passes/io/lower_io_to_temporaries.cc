@@ -12,8 +12,8 @@
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
 #include "compiler/passes/common/deref.h"
+#include "compiler/passes/common/disjoint_types.h"
 #include "compiler/passes/common/growth.h"
-#include "compiler/passes/common/layout.h"
 #include "compiler/passes/io/io.h"
 
 namespace shrike::passes {

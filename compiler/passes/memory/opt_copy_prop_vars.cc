@@ -12,7 +12,8 @@
 #include "compiler/ir/walk.h"
 #include "compiler/passes/common/alias.h"
 #include "compiler/passes/common/deref.h"
-#include "compiler/passes/common/layout.h"
+#include "compiler/passes/common/disjoint_types.h"
+#include "compiler/passes/memory/facts.h"
 #include "compiler/passes/memory/memory.h"
 #include "compiler/passes/property.h"
 

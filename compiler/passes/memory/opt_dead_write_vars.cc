@@ -9,6 +9,7 @@
 #include "compiler/ir/walk.h"
 #include "compiler/passes/common/alias.h"
 #include "compiler/passes/common/deref.h"
+#include "compiler/passes/memory/facts.h"
 #include "compiler/passes/memory/memory.h"
 
 namespace shrike::passes {

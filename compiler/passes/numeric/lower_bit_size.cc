@@ -88,7 +88,7 @@ Value Expand(Builder& b, ir::InstrId instr) {
 bool IsNarrowArithmetic(const ir::Shader& shader, ir::InstrId instr) {
   const ir::Instr& alu = shader[instr];
   const Op op = alu.op;
-  if (alu.kind() != ir::OpKind::kAlu || op == Op::kMov || IsVec(op)) return false;
+  if (alu.kind() != ir::OpKind::kAlu || IsMove(op)) return false;
   const ir::OpInfo& info = alu.info();
   const uint32_t source_bits = shader.shape(shader.operand(instr, 0)).bits;
   if (!info.result.resized) return IsNarrow(source_bits) && !info.srcs[0].is_float();

@@ -252,8 +252,8 @@ Value ExpandWide(Builder& b, ir::InstrId instr) {
 bool IsInt64Arithmetic(const ir::Shader& shader, ir::InstrId instr) {
   const ir::Instr& alu = shader[instr];
   const Op op = alu.op;
-  const bool only_moves = op == Op::kMov || IsVec(op) || op == Op::kBcsel || op == Op::kPack64 ||
-                          op == Op::kUnpack64Low || op == Op::kUnpack64High;
+  const bool only_moves =
+      IsMove(op) || op == Op::kBcsel || op == Op::kPack64 || op == Op::kUnpack64Low || op == Op::kUnpack64High;
   if (alu.kind() != ir::OpKind::kAlu || only_moves) return false;
   return (!alu.info().result.is_float() && alu.shape.bits == 64) ||
          (!alu.info().srcs[0].is_float() && shader.shape(shader.operand(instr, 0)).bits == 64);

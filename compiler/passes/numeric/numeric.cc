@@ -1,38 +1,11 @@
+// The loop that the lowerings of arithmetic share.
 #include "compiler/passes/numeric/numeric.h"
 
 #include <algorithm>
 
 #include "compiler/ir/walk.h"
-#include "compiler/passes/pass.h"
 
 namespace shrike::passes {
-
-std::vector<Pass> NumericPasses() {
-  using analysis::kDominance;
-  return {
-      {.name = "lower_idiv",
-       .summary = "Replaces integer division and remainders with multiplications.",
-       .run = LowerIdiv,
-       .establishes = {Property::kNoDivision},
-       .preserves = kDominance},
-      {.name = "lower_int64",
-       .summary = "Splits 64-bit integer arithmetic and conversions into 32-bit halves.",
-       .run = LowerInt64,
-       .needs = {Property::kNoDivision},
-       .establishes = {Property::kNoInt64Arithmetic},
-       .preserves = kDominance},
-      {.name = "lower_bit_size",
-       .summary = "Widens 8- and 16-bit integer arithmetic, and converts narrow numbers by way of 32 bits.",
-       .run = LowerBitSize,
-       .establishes = {Property::kNoNarrowArithmetic},
-       .preserves = kDominance},
-      {.name = "lower_subgroups",
-       .summary = "Replaces reductions and scans with a ballot and shuffles.",
-       .run = LowerSubgroups,
-       .establishes = {Property::kNoReductions},
-       .preserves = kDominance},
-  };
-}
 
 bool ExpandAll(ir::Shader& shader, InstrPredicate matches, ir::Value (*expand)(ir::Builder&, ir::InstrId)) {
   std::vector<ir::InstrId> pending = AllInstrs(shader);

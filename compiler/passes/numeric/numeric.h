@@ -1,16 +1,11 @@
-// Lowerings of arithmetic that hardware lacks. numeric.cc has their rows.
+// Lowerings of arithmetic that hardware lacks. registry.cc says what each does.
 #pragma once
-
-#include <vector>
 
 #include "compiler/ir/builder.h"
 #include "compiler/ir/shader.h"
 #include "compiler/passes/context.h"
 
 namespace shrike::passes {
-
-struct Pass;
-std::vector<Pass> NumericPasses();
 
 bool LowerIdiv(PassContext& context);
 bool LowerInt64(PassContext& context);

@@ -10,7 +10,7 @@
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
 #include "compiler/passes/common/deref.h"
-#include "compiler/passes/common/layout.h"
+#include "compiler/passes/common/disjoint_types.h"
 #include "compiler/passes/common/scalar.h"
 #include "compiler/passes/registers/registers.h"
 
@@ -54,12 +54,6 @@ class LocalsLowerer {
     return accesses ? PointeeOf(shader_, shader_.operand(instr, 0)).var : ir::VarId{};
   }
 
-  // None if it is dynamic or out of range.
-  std::optional<uint64_t> KnownIndex(DerefStep step) const {
-    const std::optional<uint64_t> index = ResolveConstant(shader_, shader_.operand(step.deref, 1));
-    return index && *index < step.parent->length ? index : std::nullopt;
-  }
-
   // `steps` lead from the variable to a scalar or a whole vector.
   RegisterPlace Locate(ir::Builder& builder, ir::VarId var, const std::vector<DerefStep>& steps) {
     RegisterPlace place;
@@ -71,7 +65,7 @@ class LocalsLowerer {
       leaf = child.type;
       first_offset += child.offset;
       if (shader_[step.deref].op == Op::kDerefMember) continue;
-      const std::optional<uint64_t> known = KnownIndex(step);
+      const std::optional<uint32_t> known = KnownChild(shader_, step);
       const Value index = shader_.operand(step.deref, 1);
       length = std::max(length, 1U) * step.parent->length;
       place.base = place.base * step.parent->length + known.value_or(0);
@@ -87,19 +81,9 @@ class LocalsLowerer {
     return place;
   }
 
-  Value LoadComponent(ir::Builder& builder, RegisterPlace place, DerefStep step) const {
-    const Value vector = BuildLoadReg(builder, place);
-    const std::optional<uint64_t> known = KnownIndex(step);
-    ir::Operand picked = Channel(vector, known.value_or(0));
-    for (uint32_t i = 1; !known && i < step.parent->length; ++i) {
-      picked = builder.Bcsel(builder.Ieq(shader_.operand(step.deref, 1), builder.Int(i)), Channel(vector, i), picked);
-    }
-    return builder.Materialize(picked);
-  }
-
   void StoreComponent(ir::Builder& builder, RegisterPlace place, DerefStep step, Value scalar) const {
     const uint32_t count = step.parent->length;
-    if (const std::optional<uint64_t> known = KnownIndex(step)) {
+    if (const std::optional<uint32_t> known = KnownChild(shader_, step)) {
       return BuildStoreReg(builder, place, {scalar, {}, count}, ir::BitMask(count) & ~(1U << *known));
     }
     const Value picked = builder.Ieq(shader_.operand(step.deref, 1), builder.Const({32, count}, {0, 1, 2, 3}));
@@ -113,8 +97,9 @@ class LocalsLowerer {
     if (component.deref) steps.pop_back();
     const RegisterPlace place = Locate(builder, Accessed(access), steps);
     if (shader_[access].op == Op::kLoadDeref) {
-      shader_.ReplaceUses(access,
-                          component.deref ? LoadComponent(builder, place, component) : BuildLoadReg(builder, place));
+      Value loaded = BuildLoadReg(builder, place);
+      if (component.deref) loaded = ExtractComponent(builder, loaded, shader_.operand(component.deref, 1));
+      shader_.ReplaceUses(access, loaded);
     } else if (component.deref) {
       StoreComponent(builder, place, component, shader_.operand(access, 1));
     } else {

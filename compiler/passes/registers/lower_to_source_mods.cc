@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "compiler/ir/walk.h"
+#include "compiler/passes/common/scalar.h"
 #include "compiler/passes/registers/registers.h"
 
 namespace shrike::passes {
@@ -53,9 +54,7 @@ ModifiedSource ChaseModifiers(const ir::Shader& shader, ir::Operand operand, Sig
     const InstrId instr = operand.value;
     const Op op = shader[instr].op;
     if (op != ops.negate && op != ops.absolute && op != Op::kMov) break;
-    operand.value = shader.operand(instr, 0);
-    for (uint32_t c = 0; c < operand.components; ++c)
-      operand.swizzle[c] = shader.src(instr, 0).swizzle[operand.swizzle[c]];
+    operand = SourceOf(shader, operand, 0);
     if (op == Op::kMov) continue;
     chased.operand = operand;
     chased.negate ^= op == ops.negate && !chased.absolute;

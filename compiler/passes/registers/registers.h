@@ -1,16 +1,12 @@
-// Passes into and out of register form, and those that prepare for it. registers.cc has their rows.
+// Passes into and out of register form, and those that prepare for it. registry.cc says what each does.
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "compiler/ir/builder.h"
 #include "compiler/passes/context.h"
 
 namespace shrike::passes {
-
-struct Pass;
-std::vector<Pass> RegisterPasses();
 
 bool AnalyzeBooleanResolves(PassContext& context);
 bool DuplicateIntrinsics(PassContext& context);

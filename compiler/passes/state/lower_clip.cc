@@ -34,15 +34,8 @@ void WriteClipDistances(ir::Builder b, const DeviceState& state) {
 }
 
 void DemoteClipped(ir::Shader& shader, uint32_t planes) {
-  // Registers are declared in the first block, which the if will end.
-  std::vector<ir::InstrId> registers;
-  for (const ir::InstrId instr : Instrs(shader, FirstBlock(shader, shader[shader.entry].body))) {
-    if (shader[instr].op == ir::Op::kDeclReg) registers.push_back(instr);
-  }
   ir::Builder b = AtEntryStart(shader);
   const ir::Value zero = b.Float(0);
-  for (const ir::InstrId reg : registers) shader.Place(reg, Before(shader, zero));
-  b.cursor = After(shader, zero);
   ir::Value clipped;
   for (uint32_t rest = planes; rest != 0; rest &= rest - 1) {
     const uint32_t offset = slot::kClipDistance + 4 * std::countr_zero(rest);

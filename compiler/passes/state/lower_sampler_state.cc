@@ -3,9 +3,11 @@
 #include <array>
 
 #include "compiler/ir/clone.h"
+#include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
 #include "compiler/passes/state/bindings.h"
 #include "compiler/passes/state/state.h"
+#include "compiler/passes/textures/textures.h"
 #include "runtime/base/error.h"
 
 namespace shrike::passes {
@@ -13,16 +15,8 @@ namespace {
 
 constexpr double kLargestLodBias = 16;
 
-ir::Value TextureExtent(ir::Builder& b, ir::InstrId tex, uint32_t axes) {
-  const ir::Attributes attrs = {.dim = b.shader[tex].attrs.dim, .arrayed = b.shader[tex].attrs.arrayed};
-  ir::TexOperands operands;
-  operands[ir::kTexImage] = b.shader.operand(tex, ir::kTexImage);
-  operands[ir::kTexLod] = b.Int(0);
-  const ir::Value size = b.Emit(ir::Op::kTexSize, {32, axes + (attrs.arrayed ? 1 : 0)}, operands, attrs);
-  return b.Convert(ir::Op::kI2f, ir::Channels(size, 0, axes), 32);
-}
-
-void MakeGradientsExplicit(ir::Builder& b, ir::InstrId tex, ir::Operand position) {
+// Gives a sample the gradients that it would have taken, scaled by its bias.
+void MakeBiasedGradients(ir::Builder& b, ir::InstrId tex, ir::Operand position) {
   ir::Shader& shader = b.shader;
   ir::Value scale;
   if (const ir::Value bias = shader.operand(tex, ir::kTexBias)) {
@@ -43,11 +37,10 @@ void AdjustCoordinate(ir::Shader& shader, ir::InstrId tex, const TextureState& t
   const ir::Value coordinate = shader.operand(tex, ir::kTexCoord);
   const bool clamps = std::ranges::count(texture.clamp, true) != 0;
   const ir::Value offset = clamps ? shader.operand(tex, ir::kTexOffset) : ir::Value();
-  const bool implicit =
-      shader[tex].op == ir::Op::kTexSample && !shader.operand(tex, ir::kTexLod) && !shader.operand(tex, ir::kTexDdx);
   ir::Operand position = ir::Channels(coordinate, 0, axes);
-  if (implicit && !texture.rectangle) MakeGradientsExplicit(b, tex, position);
-  const ir::Value extent = texture.rectangle || offset ? TextureExtent(b, tex, axes) : ir::Value();
+  if (HasImplicitLod(shader, tex) && !texture.rectangle) MakeBiasedGradients(b, tex, position);
+  const ir::Value extent =
+      texture.rectangle || offset ? b.Convert(ir::Op::kI2f, BuildBaseExtent(b, tex), 32) : ir::Value();
   if (texture.rectangle) position = b.Fdiv(position, extent);
   if (offset) {
     position = b.Fadd(position, b.Fdiv(b.Convert(ir::Op::kI2f, offset, 32), extent));

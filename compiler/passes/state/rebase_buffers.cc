@@ -8,12 +8,13 @@
 namespace shrike::passes {
 namespace {
 
-// Which source holds a buffer's handle, if any does.
-std::optional<uint32_t> BufferHandleSource(const ir::Instr& instr) {
+// The handle of the buffer that an instruction asks about or accesses, or none.
+ir::Value BufferHandleOf(const ir::Shader& shader, ir::InstrId id) {
   using enum ir::Op;
-  if (instr.op == kBufferSize || instr.op == kBufferAddress) return 0;
+  const ir::Instr& instr = shader[id];
+  if (instr.op == kBufferSize || instr.op == kBufferAddress) return shader.operand(id, 0);
   const bool accesses = instr.op == kLoad || instr.op == kStore || instr.op == kAtomic;
-  return accesses && HasDescriptor(instr.attrs.mode) ? std::optional(1) : std::nullopt;
+  return accesses && HasDescriptor(instr.attrs.mode) ? shader.operand(id, 1) : ir::Value();
 }
 
 // Lets the instruction see the buffer `handle` from the byte `start` on.
@@ -49,9 +50,7 @@ bool LowerAtomicCounters(PassContext& context) {
   const DeviceState& state = *context.state;
   MarkedHandles handles(shader, state.counters);
   for (const ir::InstrId instr : AllInstrs(shader)) {
-    const std::optional<uint32_t> source = BufferHandleSource(shader[instr]);
-    const ir::Value handle = source ? shader.operand(instr, *source) : ir::Value();
-    const Counters* counters = handles.Find(handle);
+    const Counters* counters = handles.Find(BufferHandleOf(shader, instr));
     if (counters == nullptr) continue;
     ir::Builder b = ir::Builder::Replacing(shader, instr);
     if (shader[instr].op == ir::Op::kBufferSize) {
@@ -84,8 +83,7 @@ bool ApplyDynamicOffsets(PassContext& context) {
   MarkedHandles handles(shader, state.dynamic_buffers);
   bool progress = false;
   for (const ir::InstrId instr : AllInstrs(shader)) {
-    const std::optional<uint32_t> source = BufferHandleSource(shader[instr]);
-    const ir::Value handle = source ? shader.operand(instr, *source) : ir::Value();
+    const ir::Value handle = BufferHandleOf(shader, instr);
     const DynamicBuffer* buffer = handles.Find(handle);
     if (buffer == nullptr) continue;
     ir::Builder b = ir::Builder::Replacing(shader, instr);

@@ -1,18 +1,10 @@
 #include "compiler/passes/state/records.h"
 
+#include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
 #include "compiler/passes/common/scalar.h"
 
 namespace shrike::passes {
-namespace {
-
-constexpr uint32_t kStoredRecordData = 2;
-
-ir::Shape ShapeAccessed(const ir::Shader& shader, ir::InstrId access) {
-  return shader.shape(shader[access].op == ir::Op::kStore ? shader.operand(access, kStoredRecordData) : access);
-}
-
-}  // namespace
 
 std::vector<ir::InstrId> RecordAccesses(const ir::Shader& shader, ir::Mode mode) {
   std::vector<ir::InstrId> accesses;
@@ -28,13 +20,13 @@ std::vector<ir::InstrId> RecordAccesses(const ir::Shader& shader, ir::Mode mode)
 std::optional<RecordBytes> BytesAccessed(const ir::Shader& shader, ir::InstrId access) {
   const std::optional<uint64_t> offset = ResolveConstant(shader, shader.operand(access, 0));
   if (!offset) return std::nullopt;
-  const ir::Shape shape = ShapeAccessed(shader, access);
+  const ir::Shape shape = AccessedShape(shader, access);
   return RecordBytes{static_cast<uint32_t>(*offset + shader[access].attrs.base),
                      shape.components * ir::MemoryBytes(shape.bits)};
 }
 
 std::vector<ir::InstrId> SplitIntoScalars(ir::Shader& shader, ir::InstrId access) {
-  const ir::Shape shape = ShapeAccessed(shader, access);
+  const ir::Shape shape = AccessedShape(shader, access);
   if (shape.components == 1) return {access};
   ir::Builder b = ir::Builder::Replacing(shader, access);
   const bool stores = shader[access].op == ir::Op::kStore;
@@ -44,7 +36,7 @@ std::vector<ir::InstrId> SplitIntoScalars(ir::Shader& shader, ir::InstrId access
   std::vector<ir::InstrId> parts;
   for (uint32_t c = 0; c < shape.components; ++c, attrs.base += ir::MemoryBytes(shape.bits)) {
     parts.push_back(stores ? b.Emit(ir::Op::kStore, ir::kNoResult,
-                                    {offset, vertex, ir::Channel(shader.operand(access, kStoredRecordData), c)}, attrs)
+                                    {offset, vertex, ir::Channel(shader.operand(access, 2), c)}, attrs)
                            : b.Emit(ir::Op::kLoad, {shape.bits, 1}, {offset, vertex}, attrs));
   }
   if (!stores) shader.ReplaceUses(access, b.Vec(std::vector<ir::Operand>(parts.begin(), parts.end())));

@@ -1,14 +1,9 @@
-// The passes that move device state into the shader. Without its state, each changes nothing.
+// The passes that move device state into the shader. registry.cc runs each only where it has such state.
 #pragma once
-
-#include <vector>
 
 #include "compiler/passes/context.h"
 
 namespace shrike::passes {
-
-struct Pass;
-std::vector<Pass> StatePasses();
 
 bool LowerClip(PassContext& context);
 bool LowerTwoSidedColor(PassContext& context);

@@ -37,14 +37,8 @@ Value BringCoordinateNear(ir::Builder& b, ir::Operand coordinate) {
 // The coordinate of the corner that the four texels share. Adding offset / size would round, and so at times pick
 // others; from the corner it is half a texel to any others.
 Value CornerOfGather(ir::Builder& b, InstrId gather, ir::Operand coordinate, Value offset) {
-  const ir::Attributes& attrs = b.shader[gather].attrs;
-  ir::TexOperands query;
-  query[ir::kTexImage] = b.shader.operand(gather, ir::kTexImage);
-  query[ir::kTexLod] = b.Int(0);
-  const Value extent =
-      b.Emit(Op::kTexSize, {32, attrs.arrayed ? 3U : 2U}, query, {.dim = attrs.dim, .arrayed = attrs.arrayed});
   b.exact = true;
-  const Value size = b.Convert(Op::kU2f, ir::Channels(extent, 0, 2), 32);
+  const Value size = b.Convert(Op::kU2f, BuildBaseExtent(b, gather), 32);
   const Value near = BringCoordinateNear(b, coordinate);
   const Value half = b.Float(0.5);
   // The sum may round up to a whole number, but the sign of the remainder is exact.

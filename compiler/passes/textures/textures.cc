@@ -1,40 +1,15 @@
+// The edits that the lowerings of texture instructions share.
 #include "compiler/passes/textures/textures.h"
 
-#include "compiler/ir/builder.h"
+#include "compiler/ir/query.h"
 #include "compiler/passes/common/scalar.h"
-#include "compiler/passes/pass.h"
 
 namespace shrike::passes {
 
-std::vector<Pass> TexturePasses() {
-  using analysis::kDominance;
-  return {
-      {.name = "lower_samplers",
-       .summary = "Turns loads of image and sampler variables into descriptor handles.",
-       .run = LowerSamplers,
-       .needs = {Property::kNoCalls, Property::kNoCopies},
-       .establishes = {Property::kNoImageDerefs},
-       .preserves = kDominance},
-      {.name = "lower_tex",
-       .summary = "Takes projectors, and by option other sources, out of texture instructions.",
-       .run = LowerTex,
-       .options = {{"offsets", 0, 1, "Whether the offset of a fetch or a gather goes into its coordinate."},
-                   {"implicit_lod", 0, 1, "Whether a sample without a bias gets explicit gradients."},
-                   {"gradients", 0, 1, "Whether gradients of zero become an explicit LOD."}},
-       .establishes = {Property::kNoProjectors},
-       .preserves = kDominance},
-      {.name = "normalize_cubemap_coords",
-       .summary = "Scales a cube's direction by a power of two, so that its major axis lies from 1/2 to 1.",
-       .run = NormalizeCubemapCoords,
-       .preserves = kDominance},
-  };
-}
-
 bool HasUnbiasedImplicitLod(const ir::Shader& shader, ir::InstrId instr) {
-  if (shader[instr].op != ir::Op::kTexSample) return false;
+  if (shader[instr].op != ir::Op::kTexSample || !HasImplicitLod(shader, instr)) return false;
   const ir::Value bias = shader.operand(instr, ir::kTexBias);
-  return !shader.operand(instr, ir::kTexLod) && !shader.operand(instr, ir::kTexDdx) &&
-         (!bias || ResolveConstant(shader, bias) == 0);
+  return !bias || ResolveConstant(shader, bias) == 0;
 }
 
 void MakeGradientsExplicit(ir::Shader& shader, ir::InstrId sample) {
@@ -44,6 +19,15 @@ void MakeGradientsExplicit(ir::Shader& shader, ir::InstrId sample) {
   shader.SetSrc(sample, ir::kTexDdx, b.Emit(ir::Op::kDdxFine, {32, axes}, {spatial}));
   shader.SetSrc(sample, ir::kTexDdy, b.Emit(ir::Op::kDdyFine, {32, axes}, {spatial}));
   shader.SetSrc(sample, ir::kTexBias, {});
+}
+
+ir::Operand BuildBaseExtent(ir::Builder& b, ir::InstrId instr) {
+  const ir::Attributes attrs = {.dim = b.shader[instr].attrs.dim, .arrayed = b.shader[instr].attrs.arrayed};
+  const uint32_t axes = attrs.dim == ImageDim::kCube ? 2 : ir::SpatialComponents(attrs.dim);
+  ir::TexOperands query;
+  query[ir::kTexImage] = b.shader.operand(instr, ir::kTexImage);
+  query[ir::kTexLod] = b.Int(0);
+  return ir::Channels(b.Emit(ir::Op::kTexSize, {32, axes + (attrs.arrayed ? 1 : 0)}, query, attrs), 0, axes);
 }
 
 void SetSpatialCoordinate(ir::Shader& shader, ir::InstrId instr, ir::Value spatial) {

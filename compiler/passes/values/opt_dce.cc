@@ -21,7 +21,7 @@ bool OptDce(PassContext& context) {
   };
 
   for (const InstrId instr : instrs) {
-    if (shader[instr].op == ir::Op::kCondition || !IsRemovable(shader, instr)) mark(instr);
+    if (!IsRemovable(shader, instr)) mark(instr);
   }
   while (!pending.empty()) {
     const InstrId instr = pending.back();

@@ -23,7 +23,7 @@ bool IsUndefined(const ir::Builder& builder, ir::Operand operand) {
   return true;
 }
 
-bool Simplify(ir::Shader& shader, InstrId id) {
+bool ResolveUndefs(ir::Shader& shader, InstrId id) {
   const ir::Instr& instr = shader[id];
   const bool is_store = instr.op == Op::kStoreDeref || instr.op == Op::kStore;
   if (!is_store && (instr.kind() != ir::OpKind::kAlu || IsMove(instr.op))) return false;
@@ -54,7 +54,7 @@ bool OptUndef(PassContext& context) {
   bool changed = false;
   const std::vector<InstrId> instrs = AllInstrs(context.shader);
   if (std::ranges::none_of(instrs, [&](InstrId instr) { return context.shader[instr].op == Op::kUndef; })) return false;
-  for (const InstrId instr : instrs) changed |= Simplify(context.shader, instr);
+  for (const InstrId instr : instrs) changed |= ResolveUndefs(context.shader, instr);
   return changed;
 }
 

@@ -9,8 +9,8 @@
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
 #include "compiler/passes/common/deref.h"
+#include "compiler/passes/common/disjoint_types.h"
 #include "compiler/passes/common/growth.h"
-#include "compiler/passes/common/layout.h"
 #include "compiler/passes/common/scalar.h"
 #include "compiler/passes/variables/variables.h"
 
@@ -35,20 +35,16 @@ std::vector<Candidate> BuildCandidates(ir::Builder& builder, Value root, std::sp
   const ir::Shader& shader = builder.shader;
   std::vector<Candidate> candidates = {{root}};
   for (const DerefStep step : steps) {
-    const bool is_member = shader[step.deref].op == Op::kDerefMember;
-    const Value index = is_member ? Value{} : shader.operand(step.deref, 1);
     for (const auto [parent, condition] : std::exchange(candidates, {})) {
-      if (is_member) {
-        candidates.push_back({builder.DerefMember(parent, shader[step.deref].attrs.index), condition});
-      } else if (!IsIndirect(shader, step)) {
-        candidates.push_back({builder.DerefArray(parent, index), condition});
-      } else {
-        for (uint32_t i = 0; i < step.parent->length; ++i) {
-          const Value element = builder.Int(i);
-          const Value picked = builder.Ieq(index, element);
-          candidates.push_back(
-              {builder.DerefArray(parent, element), condition ? builder.Iand(condition, picked) : picked});
-        }
+      if (!IsIndirect(shader, step)) {
+        candidates.push_back({RepeatSteps(builder, parent, {&step, 1}), condition});
+        continue;
+      }
+      for (uint32_t i = 0; i < step.parent->length; ++i) {
+        const Value element = builder.Int(i);
+        const Value picked = builder.Ieq(shader.operand(step.deref, 1), element);
+        candidates.push_back(
+            {builder.DerefArray(parent, element), condition ? builder.Iand(condition, picked) : picked});
       }
     }
   }

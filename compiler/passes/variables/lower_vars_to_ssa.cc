@@ -11,7 +11,7 @@
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
 #include "compiler/passes/common/deref.h"
-#include "compiler/passes/common/layout.h"
+#include "compiler/passes/common/disjoint_types.h"
 #include "compiler/passes/common/scalar.h"
 #include "compiler/passes/variables/variables.h"
 
@@ -62,18 +62,6 @@ Part FindPart(const ir::Shader& shader, Value deref, ir::VarId var) {
     part = {part.offset + child.offset, &shader[child.type]};
   }
   return part;
-}
-
-Value ExtractComponent(ir::Builder& builder, Value vector, Value index) {
-  if (const std::optional<uint64_t> known = ResolveConstant(builder.shader, index)) {
-    // It may have become a constant only now, and be out of range.
-    return builder.Mov(Channel(vector, *known % builder.shape(vector).components));
-  }
-  Operand picked = Channel(vector, 0);
-  for (uint32_t i = 1; i < builder.shape(vector).components; ++i) {
-    picked = builder.Bcsel(builder.Ieq(index, builder.Int(i)), Channel(vector, i), picked);
-  }
-  return picked.value;
 }
 
 Value InsertComponent(ir::Builder& builder, Value vector, Value index, Value scalar) {

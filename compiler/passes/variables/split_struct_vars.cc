@@ -10,7 +10,7 @@
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
 #include "compiler/passes/common/deref.h"
-#include "compiler/passes/common/layout.h"
+#include "compiler/passes/common/disjoint_types.h"
 #include "compiler/passes/variables/variables.h"
 
 namespace shrike::passes {

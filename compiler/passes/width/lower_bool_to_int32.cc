@@ -7,7 +7,7 @@
 #include "compiler/ir/builder.h"
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
-#include "compiler/passes/common/layout.h"
+#include "compiler/passes/common/disjoint_types.h"
 #include "compiler/passes/width/width.h"
 
 namespace shrike::passes {
@@ -25,10 +25,9 @@ bool IsBooleanLogic(const ir::Shader& shader, InstrId id) {
   const Op op = instr.op;
   if (op == kIeq || op == kIne) return shader.shape(shader.operand(id, 0)).bits == 1;
   if (op == kStoreReg) return shader.shape(shader.operand(id, 2)).bits == 1;
-  return instr.shape.bits == 1 &&
-         (op == kConst || op == kUndef || op == kPhi || op == kMov || IsVec(op) || op == kBcsel || op == kIand ||
-          op == kIor || op == kIxor || op == kInot || op == kShuffle || op == kReadFirst || op == kLoadReg ||
-          instr.info().has(ir::Attribute::kReduction));
+  return instr.shape.bits == 1 && (op == kConst || op == kUndef || op == kPhi || IsMove(op) || op == kBcsel ||
+                                   op == kIand || op == kIor || op == kIxor || op == kInot || op == kShuffle ||
+                                   op == kReadFirst || op == kLoadReg || instr.info().has(ir::Attribute::kReduction));
 }
 
 // Whether nothing but the very next instruction, or the if after the block, uses the value.

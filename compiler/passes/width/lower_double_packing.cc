@@ -8,8 +8,9 @@
 #include <vector>
 
 #include "compiler/ir/builder.h"
+#include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
-#include "compiler/passes/common/deref.h"
+#include "compiler/passes/common/scalar.h"
 #include "compiler/passes/width/width.h"
 
 namespace shrike::passes {
@@ -22,13 +23,8 @@ using ir::Value;
 
 // Half 0 is the low one.
 Operand HalfOf(ir::Builder& builder, Operand wide, uint32_t half) {
-  if (builder.shader[wide.value].op != Op::kPack64) {
-    return half == 0 ? builder.Unpack64Low(wide) : builder.Unpack64High(wide);
-  }
-  const ir::Src& src = builder.shader.src(wide.value, half);
-  Operand words(src.value, {}, builder.shape(wide).components);
-  for (uint32_t i = 0; i < words.components; ++i) words.swizzle[i] = src.swizzle[wide.swizzle[i]];
-  return words;
+  if (builder.shader[wide.value].op == Op::kPack64) return SourceOf(builder.shader, wide, half);
+  return half == 0 ? builder.Unpack64Low(wide) : builder.Unpack64High(wide);
 }
 
 // The same instruction on one half of each 64-bit source. A phi gets its sources later.
@@ -87,12 +83,9 @@ bool IsWideMove(const ir::Shader& shader, InstrId id) {
   using enum Op;
   const ir::Instr& instr = shader[id];
   const Op op = instr.op;
-  if (shader.shape(op == kStore ? shader.operand(id, 2) : id).bits != 64) return false;
-  if (op == kLoad || op == kStore) {
-    return !IsVolatile(instr.attrs.access) && !IsStageInput(instr.attrs.mode) && !IsStageOutput(instr.attrs.mode);
-  }
-  return op == kConst || op == kUndef || op == kPhi || op == kMov || IsVec(op) || op == kBcsel || op == kShuffle ||
-         op == kReadFirst;
+  if (AccessedShape(shader, id).bits != 64) return false;
+  if (op == kLoad || op == kStore) return !IsVolatile(instr.attrs.access) && !IsStageIo(instr.attrs.mode);
+  return op == kConst || op == kUndef || op == kPhi || IsMove(op) || op == kBcsel || op == kShuffle || op == kReadFirst;
 }
 
 bool LowerDoublePacking(PassContext& context) {

@@ -1,3 +1,4 @@
+// Dominance, and RepairSsa, which rests on it.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -118,11 +118,13 @@ TEST(LivenessTest, PhisUseTheirSourcesInThePredecessor) {
   const std::span<const ir::Value> v = analyses.indexing().values();
   const std::span<const ir::NodeId> b = analyses.dominance().blocks();
   const Liveness& liveness = analyses.liveness();
-  EXPECT_THAT(liveness.LiveOut(b[0]), ::testing::ElementsAre(v[0], v[1], v[2]));
-  EXPECT_THAT(liveness.LiveIn(b[1]), ::testing::ElementsAre(v[1], v[2]));
+  for (size_t i = 0; i < v.size(); ++i) {
+    EXPECT_EQ(liveness.IsLiveOut(v[i], b[0]), i <= 2) << i;
+    EXPECT_EQ(liveness.IsLiveIn(v[i], b[1]), i == 1 || i == 2) << i;
+  }
   EXPECT_TRUE(liveness.IsLiveAfter(v[5], v[5]));
-  EXPECT_TRUE(liveness.Interfere(v[4], v[5]));
-  EXPECT_FALSE(liveness.Interfere(v[4], v[6]));
+  EXPECT_TRUE(liveness.IsLiveAfter(v[4], v[5]));
+  EXPECT_FALSE(liveness.IsLiveAfter(v[4], v[6]));
   EXPECT_TRUE(analyses.indexing().Contains(shader[b[0]].next, b[2]));
   EXPECT_FALSE(analyses.indexing().Contains(shader[b[0]].next, b[5]));
 }

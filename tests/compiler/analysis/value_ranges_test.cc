@@ -1,3 +1,4 @@
+// Holds the value-range analysis to the results that the oracle computes.
 #include "compiler/analysis/value_ranges.h"
 
 #include <gtest/gtest.h>

@@ -1,3 +1,4 @@
+// Each edit of control flow keeps the phis right.
 #include "compiler/ir/control_flow.h"
 
 #include <gtest/gtest.h>

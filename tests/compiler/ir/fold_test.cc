@@ -1,3 +1,4 @@
+// The constant folder at the edges of its ops, and the encoding of floats.
 #include "compiler/ir/fold.h"
 
 #include <gtest/gtest.h>

@@ -1,3 +1,4 @@
+// Which types keep their members and elements apart. In the others, one byte may have two names.
 #pragma once
 
 #include <optional>
@@ -6,7 +7,6 @@
 
 namespace shrike::passes {
 
-// Which types keep their members and elements apart. In the others, one byte may have two names.
 class DisjointTypes {
  public:
   explicit DisjointTypes(const ir::TypeTable& types) : types_(types) {}

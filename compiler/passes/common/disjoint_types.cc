@@ -1,4 +1,4 @@
-#include "compiler/passes/common/layout.h"
+#include "compiler/passes/common/disjoint_types.h"
 
 #include <algorithm>
 #include <vector>

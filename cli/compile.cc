@@ -28,7 +28,11 @@ constexpr std::array<std::string_view, 7> kForms = {"ir", "spirv", "asm", "bin",
 class Compiler {
  public:
   Compiler(const CommonArguments& common, const CompileArguments& arguments)
-      : common_(common), arguments_(arguments), recipe_(arguments.recipe, common), output_(arguments.output == kStandardStream ? "" : arguments.output), emit_(arguments.emit) {
+      : common_(common),
+        arguments_(arguments),
+        recipe_(arguments.recipe, common),
+        output_(arguments.output == kStandardStream ? "" : arguments.output),
+        emit_(arguments.emit) {
     if (emit_.empty() && (!arguments.stats || !arguments.output.empty())) emit_ = "ir";
     if (!emit_.empty() && std::ranges::count(kForms, emit_) == 0) {
       Unsupported("--emit: {:?} is unsupported; the forms are ir, spirv, asm, bin, info, cfg and dominators", emit_);
@@ -72,8 +76,7 @@ class Compiler {
   // SPIR-V is assembly in a .spvasm file and on a terminal.
   bool is_binary() const {
     if (emit_ != "spirv") return emit_ == "bin";
-    return output_.empty() ? isatty(fileno(TextStream(common_))) == 0
-                                     : FileExtension(output_) != ".spvasm";
+    return output_.empty() ? isatty(fileno(TextStream(common_))) == 0 : FileExtension(output_) != ".spvasm";
   }
 
   bool IsChosen(const validate::Program& program) const {
@@ -99,8 +102,7 @@ class Compiler {
     if (emit_ == "dominators") return analysis::DrawDominators(compiled.shader);
     if (emit_ == "bin") return std::string(AsText(compiled.machine->kernel.code));
     if (emit_ == "asm") return Unwrap(DisassembleKernel(isa, compiled.machine->kernel));
-    return FileExtension(output_) == ".sirb" ? std::string(AsText(Serialize(compiled.shader)))
-                                                       : Print(compiled.shader);
+    return FileExtension(output_) == ".sirb" ? std::string(AsText(Serialize(compiled.shader))) : Print(compiled.shader);
   }
 
   void Emit(const std::string& output) const {

@@ -76,7 +76,8 @@ std::vector<std::string> Complete(const CLI::App& app, std::span<const std::stri
   const std::string& last = words.back();
   const std::string listed = last.substr(0, last.rfind(',') + 1);
   std::vector<std::string> found;
-  for (const std::string& candidate : CandidatesOf(*command, before.empty() ? "" : before.back(), last.starts_with('-'))) {
+  for (const std::string& candidate :
+       CandidatesOf(*command, before.empty() ? "" : before.back(), last.starts_with('-'))) {
     if ((listed + candidate).starts_with(last)) found.push_back(listed + candidate);
   }
   return found;

@@ -17,7 +17,8 @@ void KeepStandardInput();
 
 Result<Bytes> ReadInput(const std::string& path);
 
-// A name whose extension tells the kind of input: the path, or for "-" `stdin_name`, or else one that fits the contents.
+// A name whose extension tells the kind of input: the path, or for "-" `stdin_name`, or else one that fits the
+// contents.
 Result<std::string_view> KindName(std::string_view path, ByteSpan contents, std::string_view stdin_name);
 
 }  // namespace shrike::cli

@@ -103,10 +103,13 @@ class CommandLine {
   }
 
   static void AddRecipe(CLI::App& command, RecipeArguments& recipe) {
-    command.add_option_function<std::string>(
-        "--passes", [&](const std::string& list) { recipe.passes = list; },
-        "Passes to run instead of the standard pipeline: a,b:option=1, or none")->type_name(kPassType);
-    command.add_option("--backend", recipe.backend, "gfx10 by default; none stops before the back end")->type_name("gfx10|vec4|spirv|none");
+    command
+        .add_option_function<std::string>(
+            "--passes", [&](const std::string& list) { recipe.passes = list; },
+            "Passes to run instead of the standard pipeline: a,b:option=1, or none")
+        ->type_name(kPassType);
+    command.add_option("--backend", recipe.backend, "gfx10 by default; none stops before the back end")
+        ->type_name("gfx10|vec4|spirv|none");
   }
 
   void AddTool(CLI::App& command) {
@@ -147,7 +150,8 @@ class CommandLine {
     CLI::App& command =
         Add("run", "Run Amber scripts and judge their expectations", [this] { return Run(common_, run_); });
     AddInputs(command);
-    command.add_option("--engine", run_.engine, "What executes the shaders; reference by default")->type_name("reference|ir|gfx10|vec4|vulkan");
+    command.add_option("--engine", run_.engine, "What executes the shaders; reference by default")
+        ->type_name("reference|ir|gfx10|vec4|vulkan");
     command.add_option("--device", run_.device, "A part of the Vulkan device's name; by default lavapipe");
     command.add_option("--image", run_.image, "Write the last framebuffer to this PNG file");
   }
@@ -156,27 +160,29 @@ class CommandLine {
     CLI::App& command = Add("compile", "Run the compiler alone", [this] { return Compile(common_, compile_); });
     AddPaths(command);
     AddRecipe(command, compile_.recipe);
-    command.add_option("--emit", compile_.emit,
-                       "ir by default, unless --stats is given")->type_name("ir|spirv|asm|bin|info|cfg|dominators");
+    command.add_option("--emit", compile_.emit, "ir by default, unless --stats is given")
+        ->type_name("ir|spirv|asm|bin|info|cfg|dominators");
     command.add_option("-o,--output", compile_.output, "Write to this file. IR is binary if its name ends in .sirb");
     command
         .add_option("--print-after", compile_.print_after,
-                    "Print the IR after these passes, or all, when they change it")->type_name(kPassType)
+                    "Print the IR after these passes, or all, when they change it")
+        ->type_name(kPassType)
         ->delimiter(',')
         ->allow_extra_args(false);
     command.add_option("--entry", compile_.entry, "Compile only the entry point of this name");
-    command.add_option("--stage", compile_.stage, "Compile only the entry points of this stage")->type_name(StageNames());
+    command.add_option("--stage", compile_.stage, "Compile only the entry points of this stage")
+        ->type_name(StageNames());
     command.add_flag("--stats", compile_.stats, "Report the size of the machine code");
   }
 
   void AddFuzz() {
     CLI::App& command = Add("fuzz", "Run a fuzzing campaign", [this] { return Fuzz(common_, fuzz_); });
-    command
-        .add_option("--target", fuzz_.targets,
-                    "By default all but the last four, which fuzz other compilers")->type_name(TargetNames())
+    command.add_option("--target", fuzz_.targets, "By default all but the last four, which fuzz other compilers")
+        ->type_name(TargetNames())
         ->delimiter(',');
     AddToolAndDriver(command);
-    command.add_option("--backend", fuzz_.backend, "Fuzz with programs for this back end alone")->type_name("gfx10|vec4");
+    command.add_option("--backend", fuzz_.backend, "Fuzz with programs for this back end alone")
+        ->type_name("gfx10|vec4");
     command.add_option("--time", fuzz_.seconds, "Seconds to run; by default until interrupted")
         ->check(CLI::PositiveNumber);
     command.add_option("--work", fuzz_.work, "The campaign's folder, from which it resumes")->capture_default_str();
@@ -195,7 +201,8 @@ class CommandLine {
 
   void AddGate() {
     CLI::App& command = Add("gate", "Accept or reject passes, or a tool", [this] { return Gate(common_, gate_); });
-    command.add_option("passes", gate_.subjects, "Registered passes, or all; with --tool, files and folders")->type_name(kPassType);
+    command.add_option("passes", gate_.subjects, "Registered passes, or all; with --tool, files and folders")
+        ->type_name(kPassType);
     AddTool(command);
     command.add_option("--corpus", gate_.corpus, "Shaders to use instead of Shrike's own; may be repeated")
         ->allow_extra_args(false);

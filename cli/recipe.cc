@@ -27,7 +27,9 @@ std::optional<validate::Route> RouteOf(const OthersArguments& arguments) {
 }
 
 RecipeOverride::RecipeOverride(const RecipeArguments& arguments, const CommonArguments& common)
-    : overrides_backend_(arguments.backend.has_value()), route_(RouteOf(common.others)), stdin_name_(common.stdin_name) {
+    : overrides_backend_(arguments.backend.has_value()),
+      route_(RouteOf(common.others)),
+      stdin_name_(common.stdin_name) {
   if (route_ && (arguments.passes || arguments.backend))
     Reject("--passes and --backend are for our compiler, and another one is named");
   recipe_.write_spirv = arguments.backend == "spirv";
@@ -49,7 +51,8 @@ RecipeOverride::RecipeOverride(const RecipeArguments& arguments, const CommonArg
 Result<std::vector<validate::Job>> RecipeOverride::Load(const std::string& path) const {
   return Guard([&] {
     const Bytes contents = Unwrap(ReadInput(path));
-    std::vector<validate::Job> jobs = Unwrap(validate::LoadJobs(Unwrap(KindName(path, contents, stdin_name_)), contents));
+    std::vector<validate::Job> jobs =
+        Unwrap(validate::LoadJobs(Unwrap(KindName(path, contents, stdin_name_)), contents));
     for (validate::Job& job : jobs) {
       if (route_ || recipe_.passes || overrides_backend_) job.route = route_;
       if (recipe_.passes) job.recipe.passes = recipe_.passes;

@@ -159,8 +159,8 @@ Outcome ReduceFile(const std::string& path, const RecipeOverride& recipe, const 
 
 ExitStatus Reduce(const CommonArguments& common, const ReduceArguments& arguments) {
   const validate::OthersOptions others = OptionsOf(common.others);
-  Outcome outcome = ReduceFile(common.paths.front(), RecipeOverride(arguments.recipe, common), others, arguments,
-                               common.verbose);
+  Outcome outcome =
+      ReduceFile(common.paths.front(), RecipeOverride(arguments.recipe, common), others, arguments, common.verbose);
   if (!arguments.report.empty() && outcome.status == ExitStatus::kFailure) {
     const validate::Job job = Unwrap(RecipeOverride({}).Load(arguments.output), "--report").at(0);
     Unwrap(fuzz::WriteBugReport(job, others, arguments.report), "--report");

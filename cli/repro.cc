@@ -18,7 +18,8 @@ namespace {
 bool IsReplayable(std::string_view path) { return validate::HasInputExtension(path) || FileExtension(path).empty(); }
 
 // The sanitizers go first, since they describe a crash better than the bare signal does.
-validate::Report ReplayOurs(const std::string& path, std::string_view stdin_name, const validate::StageListener& listener) {
+validate::Report ReplayOurs(const std::string& path, std::string_view stdin_name,
+                            const validate::StageListener& listener) {
   const Result<Bytes> contents = ReadInput(path);
   if (!contents) return validate::ReportOf(contents.error());
   if (std::optional<validate::Finding> finding = fuzz::ReplaySanitized(FuzzersFolder(), *contents))
@@ -28,7 +29,8 @@ validate::Report ReplayOurs(const std::string& path, std::string_view stdin_name
 }
 
 // The job that a report is about, where that is known; else all of the file's.
-std::vector<validate::Job> JobsOfReport(const std::string& path, const RecipeOverride& recipe, const validate::Report& report) {
+std::vector<validate::Job> JobsOfReport(const std::string& path, const RecipeOverride& recipe,
+                                        const validate::Report& report) {
   if (!report.reproducer.empty()) return {Unwrap(validate::ReadCaseFile(AsBytes(report.reproducer)))};
   std::vector<validate::Job> jobs = Unwrap(recipe.Load(path));
   if (jobs.empty()) Unsupported("it runs no shader");
@@ -46,7 +48,8 @@ void AddExplanation(const std::string& path, const RecipeOverride& recipe, valid
 }
 
 // Of a file with several shaders, the one with the finding, or else the first.
-Result<void> ExportScript(const std::string& path, const RecipeOverride& recipe, const validate::Report& report, const std::string& output) {
+Result<void> ExportScript(const std::string& path, const RecipeOverride& recipe, const validate::Report& report,
+                          const std::string& output) {
   return Guard([&] {
     Unwrap(WriteFile(output, AsBytes(Unwrap(fuzz::ExportAmber(JobsOfReport(path, recipe, report).front())))), output);
   });
@@ -83,8 +86,8 @@ ExitStatus Repro(const CommonArguments& common, const ReproArguments& arguments)
     if (verbose && ours) AddExplanation(path, recipe, report);
     Outcome outcome = describe(path, report);
     if (arguments.report.empty()) return outcome;
-    const Result<void> written =
-        Guard([&] { Unwrap(fuzz::WriteBugReport(JobsOfReport(path, recipe, report).at(0), others, arguments.report)); });
+    const Result<void> written = Guard(
+        [&] { Unwrap(fuzz::WriteBugReport(JobsOfReport(path, recipe, report).at(0), others, arguments.report)); });
     outcome.text += fmt::format("  report: {}\n", written ? arguments.report + "/report.md" : written.error().message);
     if (!written) outcome.status = Worse(outcome.status, ExitStatus::kBadInput);
     return outcome;

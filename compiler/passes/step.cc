@@ -51,7 +51,8 @@ void SetOption(Step& step, std::string_view setting) {
   const std::vector<PassOption>& options = step.pass->options;
   const std::string_view name = setting.substr(0, setting.find('='));
   const auto option = std::ranges::find(options, name, &PassOption::name);
-  if (option == options.end()) Reject("the pass {} has no option \"{}\"{}", step.pass->name, name, Suggest(name, options));
+  if (option == options.end())
+    Reject("the pass {} has no option \"{}\"{}", step.pass->name, name, Suggest(name, options));
 
   const std::string_view digits = setting.substr(std::min(name.size() + 1, setting.size()));
   const char* const last = digits.data() + digits.size();

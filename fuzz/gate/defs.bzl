@@ -13,7 +13,7 @@ def shrike_pass(name, srcs, deps = [], corpus = [], tags = []):
       tags: Tags for the test.
     """
     inputs = [Label("//corpus")] + corpus
-    shrike_library(name = name, srcs = srcs, deps = deps + [Label("//fuzz/gate:outside_pass")], guides_fuzzer = True, alwayslink = True)
+    shrike_library(name = name, srcs = srcs, deps = deps + [Label("//fuzz/gate:outside_pass")], guides_fuzzer = True, joined = False, alwayslink = True)
     native.cc_test(
         name = name + "_gate",
         args = ["$(rootpaths %s)" % files for files in inputs],

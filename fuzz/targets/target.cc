@@ -9,7 +9,7 @@
 namespace shrike::fuzz {
 
 std::span<const Target* const> AllTargets() {
-  static constexpr std::array kTargets = {&kSpirvTarget,   &kFrontEndTarget,     &kScriptReaderTarget, &kIrTarget,
+  static constexpr std::array kTargets = {&kSpirvTarget,    &kFrontEndTarget,   &kScriptReaderTarget, &kIrTarget,
                                           &kIrReaderTarget, &kCaseReaderTarget, &kCodeReaderTarget};
   return kTargets;
 }

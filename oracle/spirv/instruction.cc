@@ -1,6 +1,3 @@
-// Asks the SPIR-V header for its tables of opcodes and names.
-#define SPV_ENABLE_UTILITY_CODE
-
 #include "oracle/spirv/instruction.h"
 
 #include <fmt/format.h>

@@ -73,7 +73,8 @@ TEST_F(CliTest, OnlyATerminalGetsColourAndProgress) {
         fmt::format("{} '{}' check add.comp add.comp", variables, std::filesystem::absolute("cli/shrike").native());
     return Shell(fmt::format(R"(script -qec "{}" /dev/null </dev/null)", command)).out;
   };
-  EXPECT_THAT(on_terminal("TERM=xterm NO_COLOR="), ::testing::AllOf(HasSubstr("\033[32mpass"), HasSubstr("1 of 2 files")));
+  EXPECT_THAT(on_terminal("TERM=xterm NO_COLOR="),
+              ::testing::AllOf(HasSubstr("\033[32mpass"), HasSubstr("1 of 2 files")));
   EXPECT_THAT(on_terminal("TERM=xterm NO_COLOR=1"), ::testing::AllOf(HasSubstr(": pass:"), Not(HasSubstr("\033[3"))));
   EXPECT_THAT(on_terminal("TERM=dumb"), Not(HasSubstr("\033")));
   const Call piped = Shrike("check add.comp add.comp");

@@ -19,7 +19,8 @@ std::pair<int, int> RunMutants(const Target& target, int count) {
                          : target.seeds(validate::LoadJobs(path, ReadFile(path).value())->front()).back();
   Random random(1);
   const ByteMutator flip = [&](Bytes& bytes) {
- if (!bytes.empty()) bytes[random.Below(bytes.size())] ^= 1 << random.Below(8); };
+    if (!bytes.empty()) bytes[random.Below(bytes.size())] ^= 1 << random.Below(8);
+  };
   std::pair<int, int> counts;
   Bytes input;
   for (int i = 0; i < count; ++i) {
@@ -69,7 +70,7 @@ TEST(MutatorTest, BothBackEndsGetAShareUnlessOneIsChosen) {
 
 TEST(MutatorTest, ReaderTargetsMakeBothGoodAndBadInputs) {
   for (const Target* target : AllTargets()) {
- if (target->executes) continue;
+    if (target->executes) continue;
     const auto [changed, passed] = RunMutants(*target, 300);
     EXPECT_GE(changed, 200) << target->name;
     EXPECT_GE(passed, 5) << target->name;

@@ -79,6 +79,7 @@ struct GateArguments {
   uint64_t seed = 0;
   std::optional<uint64_t> count;
   std::string junit;
+  std::string work;
   std::string findings = "shrike-findings";
 };
 
@@ -88,6 +89,11 @@ struct ReduceArguments {
   double seconds = 0;
   std::string report = {};
   bool shows_progress = false;
+};
+
+struct ReportArguments {
+  std::string folder;
+  std::string output;
 };
 
 struct ReproArguments {
@@ -102,6 +108,7 @@ ExitStatus Compile(const CommonArguments& common, const CompileArguments& argume
 ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments);
 ExitStatus Gate(const CommonArguments& common, const GateArguments& arguments);
 ExitStatus Reduce(const CommonArguments& common, const ReduceArguments& arguments);
+ExitStatus Report(const CommonArguments& common, const ReportArguments& arguments);
 ExitStatus Repro(const CommonArguments& common, const ReproArguments& arguments);
 ExitStatus Passes(const CommonArguments& common);
 

@@ -1,14 +1,15 @@
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <numeric>
 #include <ranges>
 
+#include "cli/findings.h"
 #include "cli/installation.h"
 #include "cli/output.h"
-#include "cli/reduce.h"
+#include "cli/recipe.h"
+#include "cli/status_line.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/others/targets.h"
 #include "runtime/base/file.h"
@@ -20,7 +21,6 @@ using fuzz::Progress;
 using fuzz::TargetProgress;
 
 constexpr double kSecondsBetweenLines = 10;
-constexpr double kSecondsToReduce = 60;
 
 std::vector<const fuzz::Target*> ChooseTargets(std::vector<std::string> names, OthersArguments arguments,
                                                const std::vector<fuzz::Target>& others) {
@@ -61,7 +61,7 @@ double Percent(uint64_t part, uint64_t whole) {
   return whole == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
 }
 
-std::string StatusLine(const Progress& progress) {
+std::string DescribeProgress(const Progress& progress) {
   uint64_t programs = 0;
   uint64_t conclusive = 0;
   uint64_t read = 0;
@@ -90,7 +90,7 @@ std::string Summary(const Progress& progress) {
     text += fmt::format("finding, seen {} times: {}\n  {}\n", bucket.count, bucket.finding.signature(),
                         bucket.input.native());
   }
-  return text + StatusLine(progress) + '\n';
+  return text + DescribeProgress(progress) + '\n';
 }
 
 std::string JsonSummary(const Progress& progress) {
@@ -115,16 +115,6 @@ std::string JsonSummary(const Progress& progress) {
   return text;
 }
 
-// A finding keeps its own route, so the arguments only say how to run that.
-fuzz::FileReducer QuietReducer(const OthersArguments& arguments) {
-  return [arguments](const std::filesystem::path& input, const std::filesystem::path& output) {
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    std::ignore = Guard([&] {
-      ReduceFile(input, RecipeOverride({}), OptionsOf(arguments), {.output = output, .seconds = kSecondsToReduce});
-    });
-  };
-}
-
 // A signal handler has nowhere else to leave word.
 volatile std::sig_atomic_t interrupted = 0;
 
@@ -140,7 +130,8 @@ ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments) {
                                    .processes = common.processes,
                                    .reduce = QuietReducer(common.others),
                                    .prune = arguments.prune,
-                                   .keep = arguments.keep};
+                                   .keep = arguments.keep,
+                                   .replay_options = ReproOptions(common.others)};
   if (arguments.backend) ConfineToBackEnd(arguments, options);
   for (const std::string& path : arguments.corpus) {
     if (std::error_code error; !std::filesystem::exists(path, error)) Reject("--corpus: {} does not exist", path);
@@ -152,23 +143,24 @@ ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments) {
   }
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = 1; });
 
-  const bool terminal = isatty(STDERR_FILENO) != 0;
-  const std::string_view line_start = terminal ? "\r\033[K" : "";
+  StatusLine status;
   size_t announced = 0;
   size_t skipped = 0;
   double next_line = kSecondsBetweenLines;
   const Progress progress = Unwrap(RunCampaign(options, [&](const Progress& now) {
     for (; skipped < now.skipped.size(); ++skipped) Write(stderr, fmt::format("skipped {}\n", now.skipped[skipped]));
     for (; announced < now.buckets.size(); ++announced) {
-      Write(stderr, fmt::format("{}new finding: {}\n", line_start, now.buckets[announced].finding.signature()));
+      status.Clear();
+      Write(stderr, fmt::format("new finding: {}\n", now.buckets[announced].finding.signature()));
     }
-    if (terminal || now.seconds >= next_line) {
-      Write(stderr, fmt::format("{}{}{}", line_start, StatusLine(now), terminal ? "" : "\n"));
+    status.Show(DescribeProgress(now));
+    if (!status.on_terminal() && now.seconds >= next_line) {
+      Write(stderr, DescribeProgress(now) + '\n');
       next_line = now.seconds + kSecondsBetweenLines;
     }
     return interrupted == 0 && (now.buckets.empty() || !arguments.stop_at_finding);
   }));
-  Write(stderr, line_start);
+  status.Clear();
   if (common.json) Write(stdout, JsonSummary(progress));
   Write(TextStream(common), Summary(progress));
   return progress.buckets.empty() ? ExitStatus::kSuccess : ExitStatus::kFailure;

@@ -56,6 +56,7 @@ class CommandLine {
     AddGate();
     AddRepro();
     AddReduce();
+    AddReport();
     Add("passes", "List the registered passes", [this] { return Passes(common_); });
     AddCompletion();
   }
@@ -211,6 +212,7 @@ class CommandLine {
         .add_option("--count", gate_.count, "Fresh programs and mutants: 500, or none for a tool that is given files")
         ->check(CLI::Range(0, 10'000'000));
     command.add_option("--junit", gate_.junit, "Write the verdicts to this JUnit XML file");
+    command.add_option("--work", gate_.work, "Keep the run in this folder, with its findings reduced, for `report`");
     command.add_option("--findings", gate_.findings, "The folder for the case file of each finding")
         ->capture_default_str();
     AddProcesses(command);
@@ -242,6 +244,15 @@ class CommandLine {
     AddOthers(command);
   }
 
+  void AddReport() {
+    CLI::App& command =
+        Add("report", "Write an HTML page on a campaign or a gate run", [this] { return Report(common_, report_); });
+    command.add_option("folder", report_.folder, "The --work folder of fuzz or gate")->required();
+    command.add_option("-o,--output", report_.output,
+                       "The page; by default report.html in the folder, or - for standard output");
+    AddProcesses(command);
+  }
+
   void AddCompletion() {
     CLI::App& completion = Add("completion", "Print a shell's completion script", [this] {
       Write(stdout, CompletionScript(words_.front()));
@@ -266,6 +277,7 @@ class CommandLine {
   GateArguments gate_;
   ReproArguments repro_;
   ReduceArguments reduce_ = {.shows_progress = true};
+  ReportArguments report_;
 };
 
 }  // namespace

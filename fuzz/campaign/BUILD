@@ -6,6 +6,7 @@ shrike_library(
     hdrs = glob(["*.h"]),
     visibility = ["//:harness"],
     deps = [
+        "//fuzz/record",
         "//fuzz/targets",
         "//validate/isolate",
         "//validate/job",

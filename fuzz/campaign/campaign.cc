@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "fuzz/campaign/folder.h"
+#include "fuzz/campaign/recorder.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -23,7 +24,10 @@ void Accumulate(Tally& sum, const Tally& added) { std::ranges::transform(sum, ad
 class Campaign {
  public:
   explicit Campaign(const CampaignOptions& options)
-      : options_(options), folder_(options.folder), triage_(folder_, options.known, options.reduce, options.keep) {
+      : options_(options),
+        folder_(options.folder),
+        recorder_(folder_.root(), options.targets),
+        triage_(folder_, options.known, options.reduce, options.keep) {
     for (const Target* target : options.targets) {
       const fs::path fuzzer = FuzzerPath(options.fuzzers, *target);
       if (!target->guided && options.prune) Reject("{} has no coverage to prune its corpus by", target->name);
@@ -48,7 +52,9 @@ class Campaign {
       const bool going = wanted && (options_.seconds == 0 || finished_.seconds < options_.seconds);
       for (Lane& lane : lanes_) Tend(lane, going);
       folder_.RequireSpace();
-      busy = std::ranges::any_of(lanes_, [](const Lane& lane) { return lane.worker != nullptr; });
+      const bool was_busy =
+          std::exchange(busy, std::ranges::any_of(lanes_, [](const Lane& lane) { return lane.worker != nullptr; }));
+      if (was_busy && (!busy || recorder_.IsDue(finished_.seconds))) SaveRecord();
       reducing = wanted && triage_.Tend();
     }
     return Snapshot();
@@ -74,7 +80,7 @@ class Campaign {
     if (lane.worker) {
       if (!going || (!lane.pruning && (due != lane.target || round != lane.round))) lane.worker->Stop();
       const bool ended = lane.worker->Ended();
-      for (const Sighting& sighting : lane.worker->TakeFindings()) triage_.Add(sighting);
+      for (const Sighting& sighting : lane.worker->TakeFindings()) AddFinding(sighting);
       if (!ended) return;
       Collect(lane);
     }
@@ -111,7 +117,8 @@ class Campaign {
     const std::unique_ptr<Worker> worker = std::move(lane.worker);
     const std::optional<CampaignFolder::Pruning> pruning = std::exchange(lane.pruning, std::nullopt);
     TargetProgress& progress = finished_.targets[lane.target];
-    Accumulate(progress.tally, worker->tally());
+    recorder_.Absorb(*progress.target, *worker);
+    Accumulate(progress.tally, worker->counters().tally);
     if (const Coverage coverage = worker->coverage(); coverage.covered >= progress.coverage.covered)
       progress.coverage = coverage;
 
@@ -120,7 +127,7 @@ class Campaign {
       if (!input)
         Reject("the {} fuzzer ended without saving its input: {}\n{}", progress.target->name, finding->message,
                finding->detail);
-      triage_.Add({*finding, *input});
+      AddFinding({*finding, *input});
       folder_.Withdraw(*progress.target, *input);
       if (pruning) wants_pruning_[lane.target] = true;
     } else if (pruning) {
@@ -131,18 +138,31 @@ class Campaign {
     }
   }
 
+  void AddFinding(const Sighting& sighting) {
+    const bool ours = !validate::HasRoute(sighting.input);
+    recorder_.CountFinding(triage_.Add(sighting), ours ? std::vector<std::string>() : options_.replay_options);
+  }
+
+  void SaveRecord() {
+    for (const Lane& lane : lanes_) {
+      if (lane.worker) recorder_.Absorb(*options_.targets[lane.target], *lane.worker);
+    }
+    recorder_.Save(finished_.seconds);
+  }
+
   Progress Snapshot() const {
     Progress progress = finished_;
     progress.buckets = triage_.buckets();
     progress.known_findings = triage_.known_count();
     for (const Lane& lane : lanes_) {
-      if (lane.worker) Accumulate(progress.targets[lane.target].tally, lane.worker->tally());
+      if (lane.worker) Accumulate(progress.targets[lane.target].tally, lane.worker->counters().tally);
     }
     return progress;
   }
 
   const CampaignOptions& options_;
   CampaignFolder folder_;
+  Recorder recorder_;
   Triage triage_;
   std::vector<Lane> lanes_;
   // For each target.

@@ -34,6 +34,8 @@ struct CampaignOptions {
   size_t keep = 1;
   // The only back end to fuzz. Inputs for any other stay in the corpus, unused.
   std::optional<validate::Isa> isa = {};
+  // What `shrike repro` needs to replay a finding in another compiler, for the record.
+  std::vector<std::string> replay_options = {};
 };
 
 struct TargetProgress {

@@ -9,15 +9,15 @@
 #include <unordered_set>
 
 #include "fuzz/campaign/seeds.h"
+#include "fuzz/record/finding_files.h"
+#include "fuzz/record/record.h"
 #include "runtime/base/file.h"
-#include "validate/finding/crash_log.h"
 
 namespace shrike::fuzz {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kVersionLine = "shrike-campaign 1\n";
 constexpr uint64_t kMinFreeBytes = 8 << 20;
 // Given up for a finding, if something else fills the disk.
 constexpr size_t kReserveBytes = 1 << 20;
@@ -36,16 +36,14 @@ void Empty(const fs::path& folder) {
 }  // namespace
 
 CampaignFolder::CampaignFolder(const fs::path& root) : root_(fs::absolute(root)) {
-  const fs::path stamp = root_ / "campaign";
-  if (fs::exists(stamp)) {
-    if (DecodeText(Read(stamp)) != kVersionLine) Unsupported("{}: a later release made this campaign", stamp.native());
-  } else {
-    for (const char* ours : {"seeds", "corpus", "pruning", "reserve"}) {
+  const fs::path stamp = root_ / kCampaignStamp;
+  if (!IsCampaignFolder(root_)) {
+    for (const char* ours : {"seeds", "corpus", "pruning", "reserve", "record.json"}) {
       if (fs::exists(root_ / ours))
         Reject("{}: this is no campaign's folder, and a campaign would change its '{}'", root_.native(), ours);
     }
     fs::create_directories(root_);
-    Write(stamp, AsBytes(kVersionLine));
+    Write(stamp, AsBytes(kCampaignStampText));
   }
   fs::create_directories(root_ / "findings");
   for (const Target* target : AllTargets()) fs::create_directories(corpus(*target));
@@ -94,7 +92,7 @@ fs::path CampaignFolder::AddFinding(const Sighting& sighting, size_t keep) const
   const fs::path path = validate::LooksLikeCaseFile(sighting.input) ? case_file : stem;
   if (fs::space(root_).available < kMinFreeBytes) fs::remove(root_ / "reserve");
   Write(path, sighting.input);
-  Write(fs::path(stem) += ".txt", AsBytes(FormatForLog(sighting.finding)));
+  WriteDescription(path, sighting.finding);
   return path;
 }
 
@@ -141,10 +139,6 @@ size_t CampaignFolder::FinishPruning(const Target& target, const Pruning& prunin
   fs::remove_all(pruning.kept);
   Write(corpus(target) += ".pruned", AsBytes(std::to_string(count)));
   return removed;
-}
-
-fs::path ReducedPath(const fs::path& finding) {
-  return finding.parent_path().parent_path() / "reduced" / finding.filename();
 }
 
 }  // namespace shrike::fuzz

@@ -26,6 +26,7 @@ class CampaignFolder {
   // Adds the files under `sources` to the corpus for good. Returns those that it cannot use, each with the cause.
   std::vector<std::string> Import(const std::filesystem::path& sources, std::span<const Target* const> targets) const;
 
+  const std::filesystem::path& root() const { return root_; }
   std::filesystem::path seeds(const Target& target) const { return root_ / "seeds" / target.name; }
   std::filesystem::path corpus(const Target& target) const { return root_ / "corpus" / target.name; }
 
@@ -52,8 +53,5 @@ class CampaignFolder {
   std::filesystem::path root_;
   int lock_ = -1;
 };
-
-// Where the reduced form of a finding goes.
-std::filesystem::path ReducedPath(const std::filesystem::path& finding);
 
 }  // namespace shrike::fuzz

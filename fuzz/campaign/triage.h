@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "fuzz/campaign/folder.h"
-#include "validate/isolate/process.h"
+#include "fuzz/record/finding_files.h"
 
 namespace shrike::fuzz {
 
@@ -22,9 +22,6 @@ struct Bucket {
   std::filesystem::path input;
   uint64_t count = 0;
 };
-
-// Writes a smaller input with the same finding, if it can. It runs in a process of its own.
-using FileReducer = std::function<void(const std::filesystem::path& input, const std::filesystem::path& output)>;
 
 using Signatures = std::set<std::string, std::less<>>;
 
@@ -38,7 +35,8 @@ class Triage {
   Triage(const CampaignFolder& folder, Signatures known, FileReducer reduce, size_t keep = 1)
       : folder_(folder), known_(std::move(known)), reduce_(std::move(reduce)), keep_(keep) {}
 
-  void Add(const Sighting& sighting);
+  // Returns the sighting's bucket, or null if its signature is known.
+  const Bucket* Add(const Sighting& sighting);
   // Keeps one reduction going. Returns whether any is left to do.
   bool Tend();
 
@@ -55,7 +53,7 @@ class Triage {
   uint64_t known_count_ = 0;
   // Positions in `buckets_`. The first is being reduced, if there is a reducer.
   std::deque<size_t> unreduced_;
-  std::unique_ptr<validate::Child> reducer_;
+  std::unique_ptr<ReducerProcess> reducer_;
 };
 
 }  // namespace shrike::fuzz

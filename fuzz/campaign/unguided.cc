@@ -33,7 +33,7 @@ void FuzzUnguided(const Target& target, std::span<const std::filesystem::path> f
     current.Append(AsText(input));
     listener(validate::stage::kLoad);
     const validate::Report report = target.test(input, listener);
-    ++counters.tally[static_cast<size_t>(report.verdict)];
+    counters.CountInput(report);
     if (report.finding) {
       if (report.finding->kind == validate::FindingKind::kWrongResult) writer = {};
       journal.Append(writer.Record(*report.finding, AsBytes(report.reproducer)));

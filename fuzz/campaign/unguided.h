@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <span>
 
-#include "fuzz/targets/counters.h"
+#include "fuzz/record/counters.h"
 #include "fuzz/targets/target.h"
 #include "validate/isolate/process.h"
 

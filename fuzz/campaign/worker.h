@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "fuzz/targets/counters.h"
+#include "fuzz/record/counters.h"
 #include "fuzz/targets/journal.h"
 #include "fuzz/targets/target.h"
 #include "validate/isolate/process.h"
@@ -37,7 +37,7 @@ class Worker {
   bool Ended(bool wait = false) { return child_.Ended(wait); }
   // Asks it to end after the input that it is running.
   void Stop();
-  const Tally& tally() const { return counters_->tally; }
+  Counters& counters() const { return *counters_; }
   Coverage coverage() const;
   bool stopped() const { return stopped_; }
   // The findings that it has gone on from since the last call.

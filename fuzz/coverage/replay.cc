@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <set>
 
-#include "compiler/passes/algebraic/algebraic.h"
+#include "fuzz/targets/rule_coverage.h"
 #include "fuzz/targets/target.h"
 #include "runtime/base/file.h"
 #include "validate/job/load.h"
@@ -50,9 +50,7 @@ void ReplayCampaign(const std::filesystem::path& folder) {
   std::vector<std::string_view> all_passes;
   std::vector<std::string_view> all_rules;
   for (const passes::Pass& pass : passes::AllPasses()) all_passes.push_back(pass.name);
-  for (const passes::RuleSet* table : {&passes::AlgebraicRules(), &passes::FfmaRules()}) {
-    for (const passes::Rule& rule : table->rules()) all_rules.push_back(rule.text);
-  }
+  for (const TableRule& rule : TableRules()) all_rules.push_back(rule.text);
   PrintShare("rules", all_rules, fired);
   PrintShare("passes", all_passes, fired);
 }

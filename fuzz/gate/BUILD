@@ -6,11 +6,18 @@ shrike_library(
     name = "gate",
     srcs = [
         "describe.cc",
+        "folder.cc",
         "gate.cc",
+        "meter.cc",
     ],
-    hdrs = ["gate.h"],
+    hdrs = [
+        "folder.h",
+        "gate.h",
+        "meter.h",
+    ],
     deps = [
         "//fuzz/mutate",
+        "//fuzz/record",
         "//validate/gate",
         "//validate/isolate",
     ],

@@ -2,12 +2,13 @@
 #include "fuzz/gate/gate.h"
 
 #include <algorithm>
-#include <ranges>
+#include <map>
 
 #include "compiler/passes/algebraic/algebraic.h"
+#include "fuzz/gate/meter.h"
 #include "fuzz/mutate/job_mutator.h"
+#include "fuzz/record/packing.h"
 #include "runtime/base/file.h"
-#include "validate/finding/crash_log.h"
 #include "validate/gate/trial.h"
 #include "validate/isolate/isolate.h"
 #include "validate/job/load.h"
@@ -22,6 +23,7 @@ using Passes = std::span<const passes::Pass* const>;
 
 constexpr uint64_t kFuel = 2000;
 constexpr size_t kBatch = 32;
+constexpr double kStageSeconds = 25;
 
 // How to make an input: from a job of the corpus or from nothing, and then by mutations.
 struct Input {
@@ -65,15 +67,9 @@ struct Input {
   }
 };
 
-// A child's reports travel as three fields each, which end with a NUL: the verdict, the finding and its reproducer.
-std::string Pack(const validate::TrialResult& result) {
-  std::string packed;
-  const auto add = [&](const Report& report) {
-    packed += fmt::format("{1}{0}{2}{0}{3}{0}", '\0', VerdictName(report.verdict),
-                          report.finding ? FormatForLog(*report.finding) : "", report.reproducer);
-  };
-  std::ranges::for_each(result.passes, add);
-  add(result.other);
+std::string PackTrial(const validate::TrialResult& result) {
+  std::string packed = PackReport(result.input) + PackReport(result.other);
+  for (const Report& report : result.passes) packed += PackReport(report);
   return packed;
 }
 
@@ -100,6 +96,13 @@ class Gate {
     }
     Try(inputs, 0, gated_.size());
     for (size_t pass = 0; pass < gated_.size(); ++pass) TopUp(pass, random);
+    meter_.TakeSample();
+    if (options_.reproduce_crashes) {
+      for (GateVerdict& verdict : report_.verdicts) {
+        for (GateFinding& found : verdict.findings) ReproduceCrash(found, verdict.pass);
+      }
+      for (GateFinding& found : report_.others) ReproduceCrash(found, nullptr);
+    }
     return std::move(report_);
   }
 
@@ -127,34 +130,66 @@ class Gate {
 
   // Gates `count` of the passes, from `first` on.
   void Try(const std::vector<Input>& inputs, size_t first, size_t count) {
+    const auto fired = [&](std::string_view pass, std::span<const std::string_view> rules) {
+      meter_.counters().CountFired(pass, rules);
+    };
     const auto task = [&](size_t index, const validate::StageListener& listener) {
       const Input& input = inputs[index];
-      return Pack(RunTrial(input.Make(), input.Approaches(), gated_.subspan(first, count),
-                           {.fuel = kFuel, .own_case_fuel = kFuel, .listener = listener}));
+      return PackTrial(RunTrial(input.Make(), input.Approaches(), gated_.subspan(first, count),
+                                {.fuel = kFuel, .own_case_fuel = kFuel, .listener = listener, .fired = fired}));
     };
     const auto done = [&](size_t index, const std::expected<std::string, validate::Finding>& result) {
       const std::span<GateVerdict> verdicts = std::span(report_.verdicts).subspan(first, count);
       for (GateVerdict& verdict : verdicts) ++verdict.inputs;
-      if (result) return Unpack(*result, inputs[index], first, count);
-      const auto guilty =
-          std::ranges::find(verdicts, result.error().pass, [](const GateVerdict& v) { return v.pass->name; });
+      if (result) return meter_.Count(TakeTrial(*result, inputs[index], first, count));
+      const auto guilty = std::ranges::find(verdicts, result.error().pass, &GateVerdict::name);
       AddFinding(guilty != verdicts.end() ? guilty->findings : report_.others,
                  {inputs[index].name, result.error(), ""});
+      fatal_inputs_.emplace(result.error().signature(), inputs[index]);
+      meter_.Count(ReportOf(result.error()));
     };
-    validate::RunIsolated(inputs.size(), {.processes = options_.processes, .stage_seconds = 25}, task, done);
+    meter_.Expect(inputs.size());
+    validate::RunIsolated(inputs.size(), {options_.processes, kStageSeconds}, task, done);
   }
 
-  void Unpack(std::string_view packed, const Input& input, size_t first, size_t count) {
-    std::vector<std::string_view> fields;
-    for (const auto field : std::views::split(packed, '\0')) fields.emplace_back(field.begin(), field.end());
-    for (size_t i = 0; i <= count; ++i) {
-      if (std::optional<validate::Finding> finding = validate::ReadCrashLog(fields.at(3 * i + 1), "")) {
-        AddFinding(i < count ? report_.verdicts[first + i].findings : report_.others,
-                   {input.name, *std::move(finding), std::string(fields.at(3 * i + 2))});
-      } else if (i < count && fields[3 * i] == VerdictName(validate::Verdict::kPass)) {
-        ++report_.verdicts[first + i].changed;
-        changed_[first + i].push_back(input);
+  // Returns what became of the input as a whole.
+  Report TakeTrial(std::string_view packed, const Input& input, size_t first, size_t count) {
+    Report whole = TakeReport(packed);
+    const auto take = [&](std::vector<GateFinding>& findings) {
+      const Report report = TakeReport(packed);
+      if (report.finding) {
+        AddFinding(findings, {input.name, *report.finding, report.reproducer});
+        whole.verdict = report.verdict;
       }
+      return report.verdict;
+    };
+    take(report_.others);
+    for (size_t pass = first; pass < first + count; ++pass) {
+      if (take(report_.verdicts[pass].findings) != validate::Verdict::kPass) continue;
+      ++report_.verdicts[pass].changed;
+      changed_[pass].push_back(input);
+    }
+    return whole;
+  }
+
+  // A process that dies leaves no case file. This writes one for each approach, and sees which of them dies alike.
+  void ReproduceCrash(GateFinding& found, const passes::Pass* pass) const {
+    const std::string signature = found.finding.signature();
+    if (found.finding.kind != validate::FindingKind::kCrash || !fatal_inputs_.contains(signature)) return;
+    const Input& input = fatal_inputs_.at(signature);
+    for (validate::Approach& approach : input.Approaches()) {
+      if (!found.reproducer.empty()) return;
+      if (pass != nullptr) approach.steps.push_back(DefaultStep(*pass));
+      const validate::SharedFile case_file;
+      const auto task = [&](size_t, const validate::StageListener& listener) {
+        const Job made = input.Make();
+        const Job job = {made.program, made.cases, {approach.steps, std::nullopt}, made.seed};
+        case_file.Append(WriteCaseFile(job));
+        return Check(job, {.fuel = kFuel, .own_case_fuel = kFuel, .listener = listener}).message;
+      };
+      validate::RunIsolated(1, {.stage_seconds = kStageSeconds}, task, [&](size_t, const auto& result) {
+        if (!result && result.error().signature() == signature) found.reproducer = case_file.Read();
+      });
     }
   }
 
@@ -163,14 +198,19 @@ class Gate {
   std::vector<std::pair<std::string, Job>> corpus_;
   // For each pass, the conclusive inputs that it changed.
   std::vector<std::vector<Input>> changed_;
+  // By signature, the first input that ended its process.
+  std::map<std::string, Input> fatal_inputs_;
   GateReport report_;
+  GateMeter meter_{report_, options_.observer};
 };
 
 }  // namespace
 
 void AddFinding(std::vector<GateFinding>& findings, GateFinding found) {
-  const auto signature = [](const GateFinding& known) { return known.finding.signature(); };
-  if (std::ranges::count(findings, signature(found), signature) == 0) findings.push_back(std::move(found));
+  const auto signature = [](const GateFinding& one) { return one.finding.signature(); };
+  const auto known = std::ranges::find(findings, signature(found), signature);
+  if (known == findings.end()) return findings.push_back(std::move(found));
+  ++known->count;
 }
 
 GateReport RunGate(Passes gated, const GateOptions& options) { return Gate(gated, options).Run(); }

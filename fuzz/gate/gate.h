@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "compiler/passes/pass.h"
+#include "fuzz/record/record.h"
 #include "runtime/base/error.h"
 #include "validate/pipeline/report.h"
 
@@ -14,6 +16,17 @@ namespace shrike::fuzz {
 
 // A pass that changed fewer has shown nothing.
 inline constexpr uint64_t kMinChangedInputs = 20;
+
+struct GateProgress {
+  double seconds = 0;
+  // The plan grows when a pass has changed too few.
+  uint64_t tried = 0;
+  uint64_t planned = 0;
+  uint64_t findings = 0;
+};
+
+// Called a few times a second.
+using GateObserver = std::function<void(const GateProgress&)>;
 
 // The verdict depends on the corpus, the seed and the count alone.
 struct GateOptions {
@@ -23,14 +36,19 @@ struct GateOptions {
   // Fresh programs and mutants. A pass that they leave short gets up to as many more, made from inputs that it changed.
   uint64_t count = 500;
   size_t processes = 1;
+  // Whether to look for a case file that repeats each crash.
+  bool reproduce_crashes = false;
+  GateObserver observer = {};
 };
 
 struct GateFinding {
   // A file, or how the input was made.
   std::string input;
   validate::Finding finding;
-  // A case file, or empty after a crash.
+  // A case file. It may be empty after a crash or a hang.
   std::string reproducer;
+  // The inputs that gave its signature.
+  uint64_t count = 1;
 };
 
 struct GateVerdict {
@@ -55,11 +73,13 @@ struct GateReport {
   std::vector<GateFinding> others;
   // Files of the corpus that could not be used, each with the cause.
   std::vector<std::string> skipped;
+  // The counts and the samples. GateFolder adds the verdicts and the findings.
+  Record record;
 };
 
 GateReport RunGate(std::span<const passes::Pass* const> gated, const GateOptions& options);
 
-// Unless one with its signature is there.
+// If one with its signature is there, it only counts.
 void AddFinding(std::vector<GateFinding>& findings, GateFinding found);
 
 // The input, the signature and the listings of a finding.

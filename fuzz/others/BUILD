@@ -8,6 +8,7 @@ shrike_library(
     deps = [
         "//fuzz/gate",
         "//fuzz/mutate",
+        "//fuzz/record",
         "//fuzz/reduce",
         "//fuzz/spirv:module",
         "//fuzz/targets",

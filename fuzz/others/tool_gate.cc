@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <ranges>
 
+#include "fuzz/gate/meter.h"
 #include "fuzz/others/programs.h"
+#include "fuzz/record/packing.h"
 #include "runtime/base/file.h"
-#include "validate/finding/crash_log.h"
 #include "validate/isolate/isolate.h"
 #include "validate/isolate/process.h"
 #include "validate/job/load.h"
@@ -18,28 +18,6 @@ namespace {
 using validate::Verdict;
 
 const validate::Route kToolAlone = {.tool = true};
-
-// What a child says of one input.
-struct ToolTrial {
-  // Whether the input got as far as the command.
-  bool reached = false;
-  validate::Report report;
-
-  std::string Pack() const {
-    return fmt::format("{1:d}{0}{2}{0}{3}{0}{4}{0}{5}", '\0', reached, std::to_underlying(report.verdict),
-                       report.finding ? FormatForLog(*report.finding) : "", report.reproducer, report.message);
-  }
-
-  static ToolTrial Unpack(std::string_view packed) {
-    std::vector<std::string> fields;
-    for (const auto field : std::views::split(packed, '\0')) fields.emplace_back(field.begin(), field.end());
-    return {fields.at(0) == "1",
-            {.verdict = static_cast<Verdict>(std::stoi(fields.at(1))),
-             .message = fields.back(),
-             .finding = validate::ReadCrashLog(fields.at(2), ""),
-             .reproducer = fields.at(3)}};
-  }
-};
 
 Result<std::vector<validate::Job>> LoadForTool(const std::string& path) {
   return Guard([&] {
@@ -60,6 +38,8 @@ GateReport GateTool(const validate::OthersOptions& tool, const GateOptions& opti
 
   GateReport gate = {.verdicts = {GateVerdict()}};
   GateVerdict& verdict = gate.verdicts.front();
+  GateMeter meter(gate, options.observer);
+  meter.Expect(files.size() + options.count);
   // Set by the parent, which takes results in order: so what counts does not depend on which child is quicker.
   const validate::Shared<std::atomic<bool>> hung;
   const auto task = [&](size_t index, const validate::StageListener& listener) {
@@ -68,12 +48,15 @@ GateReport GateTool(const validate::OthersOptions& tool, const GateOptions& opti
     const auto jobs =
         index < files.size() ? LoadForTool(files[index]) : std::vector{GenerateForOthers(kToolAlone, random)};
     const validate::Report report = others.CheckAll(jobs, {.listener = listener});
-    return ToolTrial{!others.hops().empty(), report}.Pack();
+    return PackReport(report) + (others.hops().empty() ? "" : "reached");
   };
   const auto done = [&](size_t index, const std::expected<std::string, validate::Finding>& result) {
     if (hung->load()) return;
     const std::string name = index < files.size() ? files[index] : "a generated program";
-    const auto [reached, report] = result ? ToolTrial::Unpack(*result) : ToolTrial{false, ReportOf(result.error())};
+    std::string_view packed = result ? *result : std::string_view();
+    const validate::Report report = result ? TakeReport(packed) : ReportOf(result.error());
+    // Whether the input got as far as the command.
+    const bool reached = !packed.empty();
     verdict.inputs += reached;
     if (report.finding) {
       const bool guilty = report.finding->pass == validate::kToolStage;
@@ -87,8 +70,10 @@ GateReport GateTool(const validate::OthersOptions& tool, const GateOptions& opti
     } else {
       verdict.changed += report.verdict == Verdict::kPass;
     }
+    meter.Count(report);
   };
   validate::RunIsolated(files.size() + options.count, {.processes = options.processes}, task, done);
+  meter.TakeSample();
   return gate;
 }
 

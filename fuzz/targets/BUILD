@@ -10,7 +10,6 @@ shrike_library(
         "comparisons.cc",
         "journal.cc",
         "rule_coverage.cc",
-        "rule_coverage.h",
         "script_reader.cc",
         "shader_readers.cc",
         "target.cc",
@@ -18,13 +17,14 @@ shrike_library(
         "text_edits.h",
     ],
     hdrs = [
-        "counters.h",
         "journal.h",
+        "rule_coverage.h",
         "target.h",
     ],
     deps = [
         "//fuzz/generate",
         "//fuzz/mutate",
+        "//fuzz/record:counters",
         "//validate/isolate",
         "//validate/job",
         "//validate/pipeline",

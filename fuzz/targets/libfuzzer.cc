@@ -8,7 +8,7 @@
 #include <numeric>
 #include <string>
 
-#include "fuzz/targets/counters.h"
+#include "fuzz/record/counters.h"
 #include "fuzz/targets/journal.h"
 #include "validate/finding/crash_log.h"
 
@@ -18,16 +18,6 @@ extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
 
 namespace shrike::fuzz {
 namespace {
-
-// Shared with the campaign, if one started this process.
-Counters& ProcessCounters() {
-  static Counters own;
-  static const char* const descriptor = std::getenv(kCountersVariable);
-  static Counters* const counters =
-      descriptor == nullptr ? &own
-                            : static_cast<Counters*>(validate::MapShared(std::stoi(descriptor), sizeof(Counters)));
-  return *counters;
-}
 
 std::optional<validate::Isa> OnlyBackEnd() {
   static const char* const name = std::getenv(kBackEndVariable);
@@ -76,7 +66,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Counters& counters = ProcessCounters();
   const validate::Report report =
       ThisTarget().test({data, size}, [&](std::string_view stage) { counters.stage.Set(stage); });
-  ++counters.tally[static_cast<size_t>(report.verdict)];
+  counters.CountInput(report);
   ReleaseFreePages();
   if (report.finding) {
     Announce(*report.finding, {data, size});

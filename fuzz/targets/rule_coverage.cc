@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 
+#include "compiler/passes/algebraic/algebraic.h"
+#include "fuzz/record/counters.h"
 #include "runtime/base/bytes.h"
 
 namespace shrike::fuzz {
@@ -15,7 +17,15 @@ void Cover(std::string_view name) { fired_names[HashBytes(AsBytes(name)) % fired
 
 }  // namespace
 
+std::vector<TableRule> TableRules() {
+  std::vector<TableRule> rules;
+  for (const passes::Rule& rule : passes::AlgebraicRules().rules()) rules.push_back({"opt_algebraic", rule.text});
+  for (const passes::Rule& rule : passes::FfmaRules().rules()) rules.push_back({"opt_peephole_ffma", rule.text});
+  return rules;
+}
+
 void CoverRules(std::string_view pass, std::span<const std::string_view> rules) {
+  ProcessCounters().CountFired(pass, rules);
   Cover(pass);
   for (const std::string_view rule : rules) Cover(rule);
 }

@@ -10,6 +10,7 @@ shrike_library(
         "//fuzz/reduce",
         "//oracle/ir",
         "//runtime/amber",
+        "//runtime/raster",
         "//runtime/source",
         "//validate/job",
         "//validate/pipeline",

@@ -60,8 +60,11 @@ std::string DescribeTracedStep(const ir::Shader& shader, const TracedStep& step)
 
 class Explainer {
  public:
-  Explainer(const Case& launch, const oracle::FirstRun& first, uint64_t seed)
-      : launch_(launch), first_(first), options_{.fuel = 1024 * first.fuel_used + 100'000, .garbage_seed = seed + 1} {}
+  Explainer(const Case& launch, const oracle::FirstRun& first, uint64_t seed, std::optional<Pictures>* pictures)
+      : launch_(launch),
+        first_(first),
+        pictures_(pictures),
+        options_{.fuel = 1024 * first.fuel_used + 100'000, .garbage_seed = seed + 1} {}
 
   std::string OfPass(const ir::Shader& before, const ir::Shader& after, bool exact) {
     const Contents result = oracle::RunIr(after, launch_, options_).contents;
@@ -82,18 +85,25 @@ class Explainer {
     return FindWrongWords(run.contents, &source) ? DescribeWords(FindWriter(source)) : "";
   }
 
+  std::string OfOutput(LoadedProgram& output) {
+    Contents result = launch_.contents;
+    return !output.Run(launch_, result) && FindWrongWords(result, nullptr) ? DescribeWords(std::nullopt) : "";
+  }
+
  private:
   // By the envelope, or else by what a baseline gives.
   bool FindWrongWords(const Contents& result, const ir::Shader* baseline) {
     const oracle::Envelope& envelope = first_.envelope;
-    wrong_ =
-        ListMismatches(result, first_.nominal, [&](const Contents& later) { return envelope.Check(launch_, later); });
-    if (wrong_.empty() && baseline != nullptr && envelope.deterministic()) {
-      const oracle::IrRun run = oracle::RunIr(*baseline, launch_, options_);
-      wrong_ = ListMismatches(result, run.contents,
-                              [&](const Contents& later) { return CompareExactly(launch_, run, later); });
-    }
-    return !wrong_.empty();
+    const auto compare = [&](const Contents& right,
+                             const std::function<std::optional<Mismatch>(const Contents&)>& find) {
+      wrong_ = ListMismatches(result, right, find);
+      if (!wrong_.empty() && pictures_ != nullptr) *pictures_ = DrawMismatch(launch_, wrong_[0], right, result);
+      return !wrong_.empty();
+    };
+    if (compare(first_.nominal, [&](const Contents& later) { return envelope.Check(launch_, later); })) return true;
+    if (baseline == nullptr || !envelope.deterministic()) return false;
+    const oracle::IrRun run = oracle::RunIr(*baseline, launch_, options_);
+    return compare(run.contents, [&](const Contents& later) { return CompareExactly(launch_, run, later); });
   }
 
   std::optional<uint32_t> FindWriter(const ir::Shader& shader) const {
@@ -160,34 +170,55 @@ class Explainer {
 
   const Case& launch_;
   const oracle::FirstRun& first_;
+  std::optional<Pictures>* pictures_;
   oracle::IrRunOptions options_;
   std::vector<Mismatch> wrong_;
 };
 
+bool RunAlone(const passes::Step& step, ir::Shader& shader, passes::RewriteLog& log) {
+  analysis::Analyses analyses(shader);
+  return RunStep(step, shader, analyses, log);
+}
+
 // Ends the recipe, whose later passes might not survive the wrong shader.
 struct Explained {};
 
-std::string Explain(const validate::Job& job, std::string_view guilty, uint64_t fuel) {
+std::string Explain(const validate::Job& job, std::string_view guilty, uint64_t fuel,
+                    std::optional<Pictures>* pictures) {
   const std::vector<oracle::FirstRun> firsts = FirstRuns(job, {.fuel = fuel});
-  std::string text;
   const auto try_cases = [&](const std::function<std::string(Explainer)>& explain) {
+    std::string text;
     for (size_t index = 0; index < firsts.size() && text.empty(); ++index) {
-      if (!firsts[index].fault) text = explain({job.cases[index], firsts[index], job.seed});
+      if (!firsts[index].fault) text = explain({job.cases[index], firsts[index], job.seed, pictures});
     }
     return text;
   };
   ir::Shader shader = Unwrap(validate::ToIr(job.program));
   if (guilty == validate::stage::kFrontEnd) return try_cases([&](Explainer of) { return of.OfTranslation(shader); });
   bool is_pass = false;
+  std::string text;
   try {
     FollowRecipe(job.recipe, shader, [&](const passes::Step& step) {
       const std::optional<ir::Shader> before = step.pass->name == guilty ? std::optional(shader) : std::nullopt;
       is_pass = is_pass || before;
-      analysis::Analyses analyses(shader);
       passes::RewriteLog log;
-      const bool changed = RunStep(step, shader, analyses, log);
-      if (changed && before)
-        try_cases([&](Explainer of) { return of.OfPass(*before, shader, step.pass->float_exact && !log.inexact); });
+      const bool changed = RunAlone(step, shader, log);
+      const auto explain = [&](const ir::Shader& after, bool inexact) {
+        return try_cases([&](Explainer of) { return of.OfPass(*before, after, step.pass->float_exact && !inexact); });
+      };
+      if (changed && before) text = explain(shader, log.inexact);
+      // The finding is about the shortest run of rewrites that goes wrong, and so must this be.
+      for (uint64_t low = 1, high = text.empty() ? 0 : log.count; low < high;) {
+        passes::RewriteLog part = {.limit = (low + high) / 2};
+        ir::Shader after = *before;
+        RunAlone(step, after, part);
+        if (std::string shorter = explain(after, part.inexact); !shorter.empty()) {
+          text = std::move(shorter);
+          high = part.limit;
+        } else {
+          low = part.limit + 1;
+        }
+      }
       if (!text.empty()) throw Explained();
       return changed;
     });
@@ -202,14 +233,25 @@ std::string Explain(const validate::Job& job, std::string_view guilty, uint64_t 
 
 }  // namespace
 
-std::string ExplainWrongResult(validate::Job job, const validate::Finding& finding) {
+std::string ExplainWrongResult(validate::Job job, const validate::Finding& finding, std::optional<Pictures>* pictures) {
   const validate::CheckOptions defaults;
   const uint64_t fuel = job.cases.empty() ? defaults.fuel : defaults.own_case_fuel;
   const auto explain = [&] {
     if (job.cases.empty()) job.cases = SeededCases(job);
-    return Explain(job, finding.pass, fuel);
+    return Explain(job, finding.pass, fuel, pictures);
   };
   return finding.kind == validate::FindingKind::kWrongResult ? Guard(explain).value_or("") : "";
+}
+
+std::string ExplainWrongOutput(const validate::Job& job, LoadedProgram& output, std::optional<Pictures>* pictures) {
+  const std::vector<oracle::FirstRun> firsts =
+      FirstRuns(job, {.fuel = validate::CheckOptions().own_case_fuel, .precision = oracle::Precision::kVulkan});
+  std::string text;
+  for (size_t index = 0; index < firsts.size() && text.empty(); ++index) {
+    if (!firsts[index].fault && !firsts[index].envelope.excuses_faults())
+      text = Explainer(job.cases[index], firsts[index], job.seed, pictures).OfOutput(output);
+  }
+  return text;
 }
 
 }  // namespace shrike::fuzz

@@ -9,7 +9,7 @@ shrike_test(
     data = [
         "//cli:shrike",
         "//corpus",
-    ],
+    ] + glob(["samples/**"]),
     deps = [
         "//runtime/base",
         "@deps//:json",

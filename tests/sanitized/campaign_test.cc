@@ -7,6 +7,7 @@
 #include <numeric>
 #include <thread>
 
+#include "fuzz/record/record.h"
 #include "runtime/base/file.h"
 
 namespace shrike::fuzz {
@@ -49,7 +50,12 @@ TEST_F(CampaignTest, EachFuzzerRunsAndGrowsItsCorpus) {
     EXPECT_GT(Inputs(progress.targets[0]), 0) << target->name;
     EXPECT_GT(progress.targets[0].coverage.covered, 0) << target->name;
     EXPECT_GT(progress.targets[0].coverage.edges, progress.targets[0].coverage.covered) << target->name;
+
+    const TargetRecord recorded = ReadRecord(options.folder)->targets.at(std::string(target->name));
+    EXPECT_EQ(recorded.samples.back().inputs, Inputs(progress.targets[0])) << target->name;
+    EXPECT_EQ(recorded.samples.back().covered, progress.targets[0].coverage.covered) << target->name;
   }
+  EXPECT_THAT(ReadRecord(root_ / "work")->passes.at("opt_algebraic").rules, ::testing::Not(::testing::IsEmpty()));
 }
 
 TEST_F(CampaignTest, CanFuzzOneBackEndAlone) {
@@ -74,12 +80,14 @@ TEST_F(CampaignTest, ResumesAfterItIsKilled) {
   };
   {
     validate::Child campaign([&] { RunUntil(options, [](const Progress&) { return false; }); });
-    while (!campaign.Ended() && (files_in("findings") < 2 || files_in("corpus/ir") < 5))
+    const auto has_finding = [&] { return !ReadRecord(options.folder).value_or(Record()).findings.empty(); };
+    while (!campaign.Ended() && (!has_finding() || files_in("corpus/ir") < 5))
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
     EXPECT_THAT(RunCampaign(options, {}).error().message, ::testing::HasSubstr("another campaign is running"));
   }
   const auto corpus_files = files_in("corpus/ir");
   ASSERT_GE(files_in("findings"), 2);
+  const Record killed = ReadRecord(options.folder).value();
 
   // Only the stored finding can now show the bug at once.
   options.sources.clear();
@@ -91,6 +99,10 @@ TEST_F(CampaignTest, ResumesAfterItIsKilled) {
   ASSERT_TRUE(is_reduced(resumed));
   EXPECT_EQ(resumed.buckets[0].finding.pass, "divide_by_shifting");
   EXPECT_GE(files_in("corpus/ir"), corpus_files);
+  const Record whole = ReadRecord(options.folder).value();
+  EXPECT_DOUBLE_EQ(whole.seconds, killed.seconds + resumed.seconds);
+  EXPECT_EQ(Total(whole.targets.at("ir").verdicts),
+            Total(killed.targets.at("ir").verdicts) + Inputs(resumed.targets[0]));
 
   options.known = ParseKnownSignatures("# Our first try.\nwrong_result/divide_by_shifting/*\n");
   const Progress known = RunUntil(options, [](const Progress& now) { return now.known_findings > 0; });

@@ -56,6 +56,7 @@ class Trial {
                       with_state ? AllStateKinds() : std::vector<StateKind>());
       if (!with_state || !judge_.state().empty()) start.emplace(job_.program, judge_, blame_);
     });
+    result.input = result.other.verdict > Verdict::kPass ? result.other : judge_.Summary();
     if (!start) return result;
 
     for (const Approach& approach : approaches) {
@@ -96,7 +97,12 @@ class Trial {
   }
 
   passes::ApplyStep Recording(CheckedShader& checked) {
-    return [this, &checked](const Step& step) { return checked.Apply(steps_.emplace_back(step)); };
+    return [this, &checked](const Step& step) {
+      std::vector<std::string_view> rules;
+      const bool changed = checked.Apply(steps_.emplace_back(step), options_.fired ? &rules : nullptr);
+      if (changed && options_.fired) options_.fired(step.pass->name, rules);
+      return changed;
+    };
   }
 
   // Returns whether the step changed the shader.
@@ -143,6 +149,7 @@ TrialResult RunTrial(const Job& job, std::span<const Approach> approaches, std::
   TrialResult with_state = Trial(job, options).Run(approaches, gated, /*with_state=*/true);
   for (size_t i = 0; i < gated.size(); ++i) result.passes[i].Merge(std::move(with_state.passes[i]));
   result.other.Merge(std::move(with_state.other));
+  if (result.input.verdict != Verdict::kPass) result.input.Merge(std::move(with_state.input));
   return result;
 }
 

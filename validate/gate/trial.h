@@ -23,6 +23,8 @@ struct TrialResult {
   std::vector<Report> passes;
   // A finding against something else, met on the way.
   Report other;
+  // Whether the input is conclusive, or else why not.
+  Report input;
 };
 
 // Takes the job's program by each approach, and then through each gated pass, again and again until that changes

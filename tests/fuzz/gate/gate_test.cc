@@ -49,6 +49,15 @@ TEST(GateTest, RejectsAPassThatChangesTooLittle) {
   EXPECT_THAT(verdict.Describe(), HasSubstr("it changed 0 conclusive inputs of 25"));
 }
 
+TEST(GateTest, RecordsItsInputsAndWhatFired) {
+  const GateReport report = GateOne(*passes::ParseStep("opt_algebraic")->pass, {.count = 8, .processes = 2});
+  const TargetRecord& inputs = report.record.targets.at("gate");
+  EXPECT_EQ(inputs.samples.back().inputs, report.verdicts[0].inputs);
+  EXPECT_GE(inputs.verdicts.at("pass"), report.verdicts[0].changed);
+  EXPECT_GE(Total(report.record.passes.at("opt_algebraic").rules), report.verdicts[0].changed);
+  EXPECT_GT(report.verdicts[0].changed, 0);
+}
+
 TEST(GateTest, RejectsAPassThatNeverSettles) {
   const auto relabel = [](PassContext& context) { return !(context.shader.info.label += '!').empty(); };
   EXPECT_EQ(FirstSignature(GateOne({.name = "restless", .run = relabel}, {.count = 1})),
@@ -67,6 +76,9 @@ TEST(GateTest, SurvivesAPassThatCrashes) {
   const auto crash = [](PassContext&) { return std::raise(SIGSEGV) == 0; };
   EXPECT_EQ(FirstSignature(GateOne({.name = "fragile", .run = crash}, {.count = 1})),
             "crash/fragile/Segmentation fault");
+  const GateReport report = GateOne({.name = "fragile", .run = crash}, {.count = 2, .reproduce_crashes = true});
+  EXPECT_THAT(report.verdicts.at(0).findings.at(0).reproducer, HasSubstr(R"("passes":["fragile"])"));
+  EXPECT_EQ(report.verdicts[0].findings[0].count, 2);
 }
 
 TEST(GateTest, IsDeterministicOnAnyNumberOfProcesses) {

@@ -1,0 +1,40 @@
+// Keeps a campaign's Record up to date, from one run in a folder to the next.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fuzz/campaign/triage.h"
+#include "fuzz/campaign/worker.h"
+#include "fuzz/record/record.h"
+
+namespace shrike::fuzz {
+
+// Times count from the start of this run. Failures abandon the enclosing Guard.
+class Recorder {
+ public:
+  Recorder(std::filesystem::path folder, std::span<const Target* const> targets);
+
+  // Takes what the worker has counted since the last call.
+  void Absorb(const Target& target, const Worker& worker);
+  // Null stands for a known signature.
+  void CountFinding(const Bucket* bucket, const std::vector<std::string>& replay_options);
+
+  // Every second at first, and every ten in the end; and at once after a new finding.
+  bool IsDue(double seconds) const { return seconds >= due_; }
+  // Takes a sample of each target, and writes the file.
+  void Save(double seconds);
+
+ private:
+  std::filesystem::path folder_;
+  Record record_;
+  double earlier_seconds_;
+  double due_ = 1;
+  // The most edges that a worker of each target has covered.
+  Counts covered_;
+};
+
+}  // namespace shrike::fuzz

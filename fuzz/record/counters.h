@@ -1,0 +1,71 @@
+// What running processes tell their campaign or gate, through shared memory, so that a crash loses none of it.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "validate/isolate/process.h"
+#include "validate/pipeline/report.h"
+
+namespace shrike::fuzz {
+
+// The environment variable that holds the descriptor of the shared Counters.
+inline constexpr const char* kCountersVariable = "SHRIKE_FUZZ_COUNTERS";
+
+// The inputs run, by verdict.
+using Tally = std::array<uint64_t, static_cast<size_t>(validate::Verdict::kFinding) + 1>;
+
+// A count for each name of each group, to which several processes may add at once. It cuts long names, and ignores new
+// ones when it is nearly full.
+class NameCounts {
+ public:
+  struct Count {
+    std::string group;
+    std::string name;
+    uint64_t count = 0;
+  };
+
+  void Add(std::string_view group, std::string_view name);
+  // What was added since the last call.
+  std::vector<Count> Take();
+
+ private:
+  struct Slot {
+    // The hash of the names, or 0 while the slot is free.
+    std::atomic<uint64_t> key;
+    std::atomic<uint64_t> count;
+    std::atomic<bool> named;
+    std::array<char, 55> group;
+    std::array<char, 184> name;
+  };
+
+  std::array<Slot, 4096> slots_ = {};
+};
+
+struct Counters {
+  Tally tally = {};
+  // The part of the tally that is in a Record already.
+  Tally recorded = {};
+  validate::StageNote stage;
+  // By verdict and cause, for the inputs that neither passed nor gave a finding.
+  NameCounts causes;
+  // By pass and rule. The empty rule stands for the pass itself.
+  NameCounts fired;
+
+  // For one process at a time.
+  void CountInput(const validate::Report& report);
+  void CountFired(std::string_view pass, std::span<const std::string_view> rules);
+};
+
+// Shared with the campaign, if one started this program.
+Counters& ProcessCounters();
+
+// A message without what varies from input to input: its place, numbers, names and quotations.
+std::string CauseOf(std::string_view message);
+
+}  // namespace shrike::fuzz

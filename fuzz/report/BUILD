@@ -1,0 +1,17 @@
+load("//third_party:rules.bzl", "shrike_library")
+
+shrike_library(
+    name = "report",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//:harness"],
+    deps = [
+        "//fuzz/campaign",
+        "//fuzz/record",
+        "//fuzz/targets",
+        "//fuzz/triage",
+        "//oracle/reference",
+        "//validate/isolate",
+        "//validate/others",
+    ],
+)

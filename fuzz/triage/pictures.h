@@ -1,0 +1,21 @@
+// A wrong result as pictures, where it lies in an image or in a fragment shader's colours.
+#pragma once
+
+#include <optional>
+
+#include "oracle/envelope/envelope.h"
+
+namespace shrike::fuzz {
+
+struct Pictures {
+  // PNG files of one size. The last marks the pixels whose bits differ.
+  Bytes expected;
+  Bytes actual;
+  Bytes difference;
+};
+
+// Of the layer, or the colour output, that holds the mismatch. Nothing for any other place, or past a million pixels.
+std::optional<Pictures> DrawMismatch(const Case& launch, const oracle::Mismatch& mismatch, const Contents& expected,
+                                     const Contents& actual);
+
+}  // namespace shrike::fuzz

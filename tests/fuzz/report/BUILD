@@ -1,0 +1,10 @@
+load("//third_party:rules.bzl", "shrike_test")
+
+shrike_test(
+    name = "report_test",
+    srcs = glob(["*.cc"]),
+    deps = [
+        "//fuzz/report",
+        "//tests/support:planted",
+    ],
+)

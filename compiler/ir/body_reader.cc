@@ -5,6 +5,7 @@
 #include "compiler/ir/control_flow.h"
 #include "compiler/ir/walk.h"
 #include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::ir {
 
@@ -72,6 +73,7 @@ bool BodyReader::EndList() {
 }
 
 Cursor BodyReader::End() const {
+  CheckLimit("the number of instructions and nodes", shader_.instr_limit() + shader_.node_limit(), kMaxIrItems);
   if (JumpOf(shader_, block_)) Reject("nothing may follow a jump in its list");
   return {block_, {}};
 }

@@ -10,16 +10,11 @@
 #include "compiler/ir/id.h"
 #include "compiler/ir/type.h"
 #include "runtime/base/bytes.h"
+#include "runtime/base/limits.h"
 #include "runtime/device/image_state.h"
 #include "runtime/device/stage.h"
 
 namespace shrike::ir {
-
-// Limits that the validator enforces, and that readers and the front end report as unsupported input.
-inline constexpr uint32_t kMaxNesting = 256;
-// For one function, private or shared variable.
-inline constexpr uint32_t kMaxVariableBytes = 1 << 18;
-inline constexpr uint32_t kMaxWorkgroupInvocations = 1024;
 
 enum class Interpolation : uint8_t { kSmooth, kFlat, kNoPerspective };
 enum class ImageUsage : uint8_t { kNone, kSampled, kStorage, kAttachment };

@@ -7,12 +7,10 @@
 #include "compiler/ir/body_reader.h"
 #include "compiler/ir/control_flow.h"
 #include "compiler/ir/fields.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::ir {
 namespace {
-
-// Strings are stored once and may be named many times, so a small file could otherwise ask for any amount of memory.
-constexpr size_t kMaxCopiedBytes = size_t{256} << 20;
 
 template <typename T>
 T& Numbered(std::vector<T>& table, uint64_t number, std::string_view what) {
@@ -119,7 +117,7 @@ class Reader {
   std::string Text() {
     const std::string_view text = Name();
     copied_bytes_ += text.size();
-    if (copied_bytes_ > kMaxCopiedBytes) Unsupported("the strings pass the limit of {} MiB", kMaxCopiedBytes >> 20);
+    if (copied_bytes_ > kMaxIrStringBytes) Unsupported("the strings pass the limit of {} MiB", kMaxIrStringBytes >> 20);
     return std::string(text);
   }
 

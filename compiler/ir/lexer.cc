@@ -8,8 +8,9 @@
 namespace shrike::ir {
 namespace {
 
+// Every byte of a character outside ASCII counts as a letter.
 bool IsNameCharacter(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_' || (c >= 'A' && c <= 'Z');
+  return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_' || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0;
 }
 
 uint64_t ParseDigits(std::string_view digits, int base) {

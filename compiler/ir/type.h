@@ -11,12 +11,11 @@
 
 #include "compiler/ir/id.h"
 #include "compiler/ir/pool.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::ir {
 
 inline constexpr uint32_t kMaxComponents = 4;
-inline constexpr uint32_t kMaxTypeDepth = 64;
-inline constexpr uint32_t kMaxTypeBytes = 1 << 28;
 
 // What there is to know of an SSA value: 1 to 4 components of 1, 8, 16, 32 or 64 bits.
 struct Shape {

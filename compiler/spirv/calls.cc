@@ -4,9 +4,9 @@
 
 #include "compiler/ir/control_flow.h"
 #include "compiler/ir/query.h"
-#include "compiler/spirv/limits.h"
 #include "compiler/spirv/pointer.h"
 #include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::spirv {
 namespace {

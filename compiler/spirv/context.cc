@@ -5,10 +5,10 @@
 #include <string_view>
 #include <utility>
 
-#include "compiler/spirv/limits.h"
 #include "compiler/spirv/pointer.h"
 #include "compiler/spirv/variables.h"
 #include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::spirv {
 namespace {
@@ -36,9 +36,10 @@ void Context::Begin(const Instruction& instruction) {
 
 void Context::Spend(uint64_t steps) {
   steps_ += steps;
-  if (steps_ > kMaxSteps) Unsupported("the translation takes more than the limit of {} steps", kMaxSteps);
-  if (shader.instr_limit() > kMaxIrInstructions) {
-    Unsupported("the IR would have more than the limit of {} instructions", kMaxIrInstructions);
+  if (steps_ > kMaxTranslationSteps)
+    Unsupported("the translation takes more than the limit of {} steps", kMaxTranslationSteps);
+  if (shader.instr_limit() > kMaxInstructions) {
+    Unsupported("the IR would have more than the limit of {} instructions", kMaxInstructions);
   }
 }
 

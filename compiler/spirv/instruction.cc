@@ -3,9 +3,9 @@
 #include <string_view>
 #include <utility>
 
-#include "compiler/spirv/limits.h"
 #include "runtime/base/bytes.h"
 #include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::spirv {
 namespace {
@@ -19,8 +19,8 @@ uint32_t CheckHeader(std::span<const uint32_t> words) {
   if (words[1] < 0x10000 || words[1] > 0x10600) {
     Unsupported("SPIR-V version {}.{}", words[1] >> 16, words[1] >> 8 & 0xff);
   }
-  if (words.size() > kMaxModuleWords) Unsupported("the module is longer than the limit of {} words", kMaxModuleWords);
-  if (words[3] > kMaxIds) Unsupported("the id bound {} is above the limit of {}", words[3], kMaxIds);
+  CheckLimit("the module's size in bytes", words.size_bytes(), kMaxModuleBytes);
+  if (words[3] > kMaxIdBound) Unsupported("the id bound {} is above the limit of {}", words[3], kMaxIdBound);
   return words[3];
 }
 

@@ -4,8 +4,8 @@
 #include <bit>
 #include <utility>
 
-#include "oracle/inputs/limits.h"
 #include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::oracle {
 namespace {
@@ -30,7 +30,7 @@ CaseBuilder::CaseBuilder(const Interface& interface, const Recipe& recipe, uint6
   launch_.stage = interface.stage;
   for (const DataType& type : interface.types) {
     Extent extent = Measure(type);
-    if (extent.nesting > kMaxDataNesting) Unsupported("a type nested more than {} deep", kMaxDataNesting);
+    CheckLimit("the nesting of a type", extent.nesting, kMaxDataNesting);
     extent.fixed = Saturate(extent.fixed);
     extents_.push_back(extent);
   }
@@ -89,7 +89,8 @@ uint64_t CaseBuilder::SizeOf(std::span<const DataTypeId> types, uint64_t runtime
 
 MemoryId CaseBuilder::AddZeros(uint64_t size) {
   bytes_ += Saturate(size);
-  if (bytes_ > kMaxCaseBytes) Unsupported("resources of more than {} MiB", kMaxCaseBytes >> 20);
+  if (bytes_ > kMaxCaseBytes)
+    Unsupported("seeded buffers and images of more than the limit of {} MiB", kMaxCaseBytes >> 20);
   return launch_.AddMemory(Bytes(size));
 }
 
@@ -120,7 +121,7 @@ void CaseBuilder::FillQuad(Place place, uint32_t stride, DataTypeId type, bool f
 }
 
 void CaseBuilder::Fill(Place place, DataTypeId id, const FillMode& mode) {
-  if (++steps_ > kMaxFillSteps) Unsupported("resources of more than {} values", kMaxFillSteps);
+  if (++steps_ > kMaxFillSteps) Unsupported("resources of more than the limit of {} values", kMaxFillSteps);
   const DataType& type = interface_.types.at(id);
   if (type.kind == Kind::kArray || type.kind == Kind::kMatrix) return FillArray(place, type, mode);
   if (type.kind == Kind::kPointer) return StoreFlat(place, 64, AddPointee(type.element, type.stride), mode);

@@ -3,13 +3,13 @@
 
 #include <algorithm>
 
-#include "oracle/inputs/limits.h"
 #include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::oracle {
 namespace {
 
-constexpr uint32_t kMaxWorkgroups = 6;
+constexpr uint32_t kMostSeededWorkgroups = 6;
 constexpr uint32_t kUsualPatchVertices = 4;
 // A launch has fewer primitives if their vertices would take more records than this.
 constexpr uint32_t kVertexRecordBudget = 128;
@@ -18,12 +18,12 @@ void ShapeCompute(CaseBuilder& builder) {
   uint64_t size = 1;
   for (const uint32_t side : builder.interface().workgroup_size) {
     size *= side;
-    if (size == 0 || size > kMaxGroupInvocations) {
-      Unsupported("a workgroup that is empty or has more than {} invocations", kMaxGroupInvocations);
+    if (size == 0 || size > kMaxWorkgroupInvocations) {
+      Unsupported("a workgroup that is empty or has more than the limit of {} invocations", kMaxWorkgroupInvocations);
     }
   }
   if (builder.recipe().invocations <= kDefaultSubgroupSize || size > 2 * kDefaultSubgroupSize) return;
-  const uint64_t wanted = std::clamp<uint64_t>(builder.recipe().invocations / size, 2, kMaxWorkgroups);
+  const uint64_t wanted = std::clamp<uint64_t>(builder.recipe().invocations / size, 2, kMostSeededWorkgroups);
   std::array<uint32_t, 3>& workgroups = builder.launch().workgroups;
   // Workgroups side by side along an axis that the shader ignores would race, so they follow the workgroup's shape.
   const bool has_rows = builder.interface().workgroup_size[1] > 1;
@@ -47,9 +47,10 @@ void ShapePrimitives(CaseBuilder& builder) {
     const uint32_t declared = launch.vertices_per_primitive == 0 ? usual : launch.vertices_per_primitive;
     launch.vertices_per_primitive = builder.recipe().varied ? std::min(declared, usual) : declared;
   }
-  if (launch.invocations_per_primitive > kMaxGroupInvocations ||
+  if (launch.invocations_per_primitive > kMaxWorkgroupInvocations ||
       std::max(launch.vertices_per_primitive, launch.max_emitted_vertices) > kMaxPrimitiveVertices) {
-    Unsupported("a primitive of more than {} vertices or {} invocations", kMaxPrimitiveVertices, kMaxGroupInvocations);
+    Unsupported("a primitive of more than the limit of {} vertices or {} invocations", kMaxPrimitiveVertices,
+                kMaxWorkgroupInvocations);
   }
   const uint32_t records =
       launch.vertices_per_primitive + launch.invocations_per_primitive * launch.max_emitted_vertices;
@@ -103,7 +104,7 @@ void AddOutputs(CaseBuilder& builder) {
 RecordTable AddRecordTable(CaseBuilder& builder, uint64_t records, std::span<const DataField> fields) {
   uint64_t end = kBuiltInBytes;
   for (const DataField& field : fields) end = std::max(end, field.offset + builder.SizeOf({&field.type, 1}, 0));
-  if (end > LocationOffset(kMaxLocations)) Unsupported("more than {} locations", kMaxLocations);
+  if (end > LocationOffset(kMaxLocations)) Unsupported("more than the limit of {} locations", kMaxLocations);
   const auto stride = static_cast<uint32_t>((end + 15) / 16 * 16);
   return {builder.AddZeros(records * stride), stride};
 }

@@ -22,7 +22,7 @@ inline constexpr std::array kInputStyles = {InputStyle::kMixed, InputStyle::kSma
                                             InputStyle::kOneInvocation};
 
 // The same arguments give the same case. Consecutive seeds take turns at a style's mixes, of which kMixed has four and
-// the others two. An interface past the limits in limits.h is unsupported.
+// the others two. An interface past the limits is unsupported.
 Result<Case> MakeCase(const Interface& interface, uint64_t seed, InputStyle style);
 
 }  // namespace shrike::oracle

@@ -6,9 +6,9 @@
 #include <map>
 #include <utility>
 
-#include "oracle/inputs/limits.h"
 #include "oracle/inputs/textures.h"
 #include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 #include "runtime/image/format.h"
 #include "runtime/image/layout.h"
 
@@ -58,7 +58,7 @@ void AddMemory(CaseBuilder& builder, const Binding& binding, Descriptor& descrip
 void AddBinding(CaseBuilder& builder, uint32_t set, uint32_t number, const Binding& binding) {
   std::vector<Descriptor>& descriptors = builder.launch().descriptors;
   if (descriptors.size() + binding.count > kMaxCaseDescriptors) {
-    Unsupported("more than {} descriptors", kMaxCaseDescriptors);
+    Unsupported("more than the limit of {} descriptors", kMaxCaseDescriptors);
   }
   const bool read_only = binding.image && !binding.image->storage && binding.buffers.empty();
   for (uint32_t element = 0; element < binding.count; ++element) {

@@ -83,7 +83,7 @@ Register Decoder::Use(Register source) {
 }
 
 Register Decoder::Emit(Step step, unsigned result_width) {
-  if (program_.steps.size() >= kMaxSteps) Unsupported("more than {} scalar steps", kMaxSteps);
+  if (program_.steps.size() >= kMaxSteps) Unsupported("more than the limit of {} scalar steps", kMaxSteps);
   for (const Register source : step.sources) Use(source);
   if (result_width != 0) {
     step.result = Allocate(result_width);

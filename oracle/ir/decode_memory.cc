@@ -17,7 +17,7 @@ constexpr size_t kMaxDeclared = 1 << 20;
 // Takes `size` bytes at the end of a memory of `total` bytes.
 uint32_t Reserve(uint32_t& total, uint32_t size) {
   const uint64_t start = (uint64_t{total} + 7) / 8 * 8;
-  if (start + size > kMaxMemoryBytes) Unsupported("more than {} bytes of variables", kMaxMemoryBytes);
+  if (start + size > kMaxMemoryBytes) Unsupported("more than the limit of {} bytes of variables", kMaxMemoryBytes);
   total = start + size;
   return start;
 }
@@ -32,7 +32,8 @@ void Declare(const ir::Shader& shader, const ir::Variable& variable, uint32_t st
     }
     return;
   }
-  if (scalars.size() >= kMaxDeclared) Unsupported("more than {} scalars in outputs and initializers", kMaxDeclared);
+  if (scalars.size() >= kMaxDeclared)
+    Unsupported("more than the limit of {} scalars in outputs and initializers", kMaxDeclared);
   const auto bytes = static_cast<uint8_t>(ir::MemoryBytes(type.bits));
   const bool initialized = part.offset + bytes <= variable.initializer.size();
   scalars.push_back({variable.mode, start + part.offset, bytes, initialized,

@@ -52,7 +52,7 @@ class Scheduler {
     const bool together = program.has_barriers || launch_.stage == Stage::kTessControl;
     const uint32_t residents = together ? (group_size_ + subgroup_size - 1) / subgroup_size : 1;
     if ((4 * program.widths.size() + 2 * uint64_t{program.local_bytes}) * row_size * residents > kMaxStateBytes) {
-      Unsupported("more than {} bytes of registers and variables", kMaxStateBytes);
+      Unsupported("more than the limit of {} bytes of registers and variables", kMaxStateBytes);
     }
     for (uint32_t index = 0; index < residents; ++index)
       subgroups_.push_back(std::make_unique<ConcreteSubgroup>(state_, row_size));

@@ -9,6 +9,7 @@
 #include "oracle/envelope/first_run.h"
 #include "oracle/machine/program_traits.h"
 #include "oracle/machine/subgroup.h"
+#include "runtime/base/limits.h"
 #include "runtime/device/case.h"
 
 namespace shrike::oracle {

@@ -4,14 +4,9 @@
 #include <bit>
 
 #include "oracle/machine/lanes.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::oracle {
-namespace {
-
-constexpr uint64_t kMaxLaunchInvocations = 1 << 26;
-constexpr uint32_t kMaxGroupInvocations = 1024;
-
-}  // namespace
 
 std::optional<LaunchShape> ShapeOf(const Case& launch, const std::array<uint32_t, 3>& workgroup_size) {
   if (!std::has_single_bit(launch.subgroup_size) || launch.subgroup_size > kMaxSubgroupSize) return std::nullopt;
@@ -23,7 +18,7 @@ std::optional<LaunchShape> ShapeOf(const Case& launch, const std::array<uint32_t
       invocations = std::min(invocations * count, kMaxLaunchInvocations + 1);
     }
   }
-  if (group_size == 0 || group_size > kMaxGroupInvocations || invocations > kMaxLaunchInvocations) return std::nullopt;
+  if (group_size == 0 || group_size > kMaxWorkgroupInvocations || invocations > kMaxLaunchInvocations) return std::nullopt;
   return LaunchShape{static_cast<uint32_t>(invocations), group_size};
 }
 

@@ -78,7 +78,8 @@ FloatContext Decoder::ContextOf(const Instruction& instruction) const {
 
 void Decoder::Count(size_t scalars) {
   operand_scalars_ += scalars;
-  if (operand_scalars_ > kMaxOperandScalars) Unsupported("operands of more than {} scalars in all", kMaxOperandScalars);
+  if (operand_scalars_ > kMaxOperandScalars)
+    Unsupported("operands of more than the limit of {} scalars in all", kMaxOperandScalars);
 }
 
 Registers Decoder::Find(Id id) {
@@ -134,8 +135,10 @@ Register Decoder::Constant(const Value& value) {
 
 RegisterRange Decoder::Reserve(uint64_t count) {
   constexpr uint64_t kMaxRegisters = kMaxRegisterValues / kDefaultSubgroupSize;
-  if (count > kMaxValueScalars) Unsupported("a value or variable of more than {} scalars", kMaxValueScalars);
-  if (users_.size() + count > kMaxRegisters) Unsupported("more than {} scalars in an invocation", kMaxRegisters);
+  if (count > kMaxValueScalars)
+    Unsupported("a value or variable of more than the limit of {} scalars", kMaxValueScalars);
+  if (users_.size() + count > kMaxRegisters)
+    Unsupported("more than the limit of {} scalars in an invocation", kMaxRegisters);
   const RegisterRange range = {program_.register_count, static_cast<uint32_t>(count)};
   program_.register_count += range.count;
   users_.resize(program_.register_count, 1);
@@ -145,7 +148,8 @@ RegisterRange Decoder::Reserve(uint64_t count) {
 Registers Decoder::ReserveFor(const SpirvType& type) { return ListOf(Reserve(type.scalars)); }
 
 Registers Decoder::Temporaries(size_t count) {
-  if (count > kMaxValueScalars) Unsupported("a value or variable of more than {} scalars", kMaxValueScalars);
+  if (count > kMaxValueScalars)
+    Unsupported("a value or variable of more than the limit of {} scalars", kMaxValueScalars);
   Count(count);
   Registers registers(count);
   for (Register& index : registers) {

@@ -16,13 +16,9 @@
 #include "oracle/reference/program.h"
 #include "oracle/spirv/module.h"
 #include "oracle/value/context.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::oracle::reference {
-
-// Registers times the lanes that are alive at once.
-inline constexpr uint64_t kMaxRegisterValues = 1 << 23;
-// Summed over all the operands and results of the program.
-inline constexpr uint64_t kMaxOperandScalars = 1 << 24;
 
 // What is known of a pointer before the run.
 struct PointerFacts {

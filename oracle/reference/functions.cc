@@ -240,7 +240,7 @@ void CheckSize(const SpirvModule& module, const Program& program) {
   const ExecutionMode* patch = module.FindMode(spv::ExecutionMode::OutputVertices);
   const uint64_t invocations = patch == nullptr || patch->operands.empty() ? x * y * z : patch->operands[0];
   if (program.has_workgroup_barrier && program.register_count * invocations > kMaxRegisterValues) {
-    Unsupported("more than {} scalars in the invocations of a workgroup", kMaxRegisterValues);
+    Unsupported("more than the limit of {} scalars in the invocations of a workgroup", kMaxRegisterValues);
   }
 }
 

@@ -37,7 +37,8 @@ class Evaluator {
     Scalars scalars;
     for (size_t i = first; i < end; ++i) {
       scalars.insert(scalars.end(), Operand(i).begin(), Operand(i).end());
-      if (scalars.size() > kMaxValueScalars) Unsupported("a constant of more than {} scalars", kMaxValueScalars);
+      if (scalars.size() > kMaxValueScalars)
+        Unsupported("a constant of more than the limit of {} scalars", kMaxValueScalars);
     }
     return scalars;
   }

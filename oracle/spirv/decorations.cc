@@ -1,14 +1,10 @@
 #include "oracle/spirv/decorations.h"
 
 #include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::oracle {
-namespace {
-
-// Groups multiply decorations.
-constexpr size_t kMaxDecorations = 1 << 21;
-
-}  // namespace
+namespace {}  // namespace
 
 void Decorations::Set(Id target, uint32_t member, std::span<const uint32_t> decoration) {
   if (decoration.empty()) Reject("a decoration of %{} is missing", target);
@@ -20,7 +16,7 @@ void Decorations::CopyGroup(Id group, Id target, uint32_t member) {
   for (; entry != operands_.end() && std::get<0>(entry->first) == group; ++entry) {
     operands_[{target, member, std::get<2>(entry->first)}] = entry->second;
   }
-  if (operands_.size() > kMaxDecorations) Unsupported("more than {} decorations", kMaxDecorations);
+  if (operands_.size() > kMaxDecorations) Unsupported("more than the limit of {} decorations", kMaxDecorations);
 }
 
 void Decorations::Add(const Instruction& instruction) {

@@ -34,7 +34,7 @@ std::vector<Instruction> SplitInstructions(std::span<const uint32_t> words) {
   constexpr size_t kHeaderWords = 5;
   if (words.size() < kHeaderWords || words[0] != spv::MagicNumber) Reject("not a SPIR-V module");
   const uint32_t bound = words[3];
-  if (bound > kMaxIdBound) Unsupported("an id bound above {}", kMaxIdBound);
+  CheckLimit("the id bound", bound, kMaxIdBound);
 
   std::vector<Instruction> instructions;
   for (size_t position = kHeaderWords; position < words.size();) {

@@ -8,20 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/limits.h"
+
 namespace shrike::oracle {
 
 using Id = uint32_t;
-
-// Limits on what the oracle reads. A module past one is Unsupported.
-inline constexpr uint32_t kMaxIdBound = 1 << 22;
-inline constexpr uint32_t kMaxTypeNesting = 64;
-inline constexpr uint32_t kMaxValueScalars = 1 << 16;     // In a value, or a variable of one invocation.
-inline constexpr uint32_t kMaxConstantScalars = 1 << 21;  // In all constants together.
-inline constexpr uint32_t kMaxObjectBytes = 1 << 30;      // A buffer's type, without its runtime array.
-inline constexpr uint32_t kMaxWorkgroupBytes = 1 << 20;
-inline constexpr uint32_t kMaxWorkgroupInvocations = 1024;
-inline constexpr uint32_t kMaxVariables = 1 << 14;  // Outside functions.
-inline constexpr uint32_t kMaxDescriptorArray = 1 << 16;
 
 struct Instruction {
   spv::Op op = spv::Op::OpNop;

@@ -36,7 +36,8 @@ const Layout& Layouts::Keep(Layout layout) {
   if (layout.element != nullptr && layout.type->length != 0) {
     layout.size = (layout.type->length - 1) * layout.stride + layout.element->size;
   }
-  if (layout.size > kMaxObjectBytes) Unsupported("type %{} takes more than {} bytes", layout.type->id, kMaxObjectBytes);
+  if (layout.size > kMaxObjectBytes)
+    Unsupported("type %{} takes more than the limit of {} bytes", layout.type->id, kMaxObjectBytes);
   return layouts_.emplace_back(std::move(layout));
 }
 

@@ -14,6 +14,7 @@
 #include "oracle/spirv/table.h"
 #include "oracle/spirv/type_reader.h"
 #include "oracle/spirv/variables.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::oracle {
 
@@ -119,7 +120,7 @@ class Parser {
   }
 
   void AddType(const Instruction& instruction, SpirvType type) {
-    if (type.nesting > kMaxTypeNesting) Unsupported("types nested more than {} deep", kMaxTypeNesting);
+    CheckLimit("the nesting of a type", type.nesting, kMaxTypeDepth);
     type.id = instruction.result;
     if (instruction.op == OpTypeForwardPointer) {
       type.id = instruction[0];
@@ -131,7 +132,7 @@ class Parser {
 
   void AddConstant(Id id, Constant constant) {
     constant_scalars_ += constant.scalars.size();
-    if (constant_scalars_ > kMaxConstantScalars) Unsupported("constants of more than {} scalars", kMaxConstantScalars);
+    CheckLimit("the number of scalars in constants", constant_scalars_, kMaxConstantScalars);
     tables_.constants[id] = std::move(constant);
     if (module_.Decoration(id, spv::Decoration::BuiltIn) == std::to_underlying(spv::BuiltIn::WorkgroupSize)) {
       workgroup_size_ = id;
@@ -152,7 +153,7 @@ class Parser {
       const bool zeroed = storage == spv::StorageClass::Workgroup && declaration->operands.size() > 1;
       return !used.contains(declaration->result) && !((in_record || zeroed) && listed_.contains(declaration->result));
     });
-    if (declarations_.size() > kMaxVariables) Unsupported("more than {} variables outside functions", kMaxVariables);
+    CheckLimit("the number of variables outside functions", declarations_.size(), kMaxVariables);
     std::ranges::sort(declarations_, {}, &Instruction::result);
 
     if (std::ranges::any_of(declarations_, [&](const Instruction* one) { return IsWorkgroupBlock(*one); })) {
@@ -179,7 +180,8 @@ class Parser {
       if (IsWorkgroupBlock(module_.Definition(variable.id)) != blocks) continue;
       variable.offset = blocks ? 0 : (tables_.workgroup_bytes + 7) & ~7U;
       const uint64_t end = variable.offset + variable.layout->size;
-      if (end > kMaxWorkgroupBytes) Unsupported("more than {} bytes of workgroup memory", kMaxWorkgroupBytes);
+      if (end > kMaxWorkgroupBytes)
+        Unsupported("more than the limit of {} bytes of workgroup memory", kMaxWorkgroupBytes);
       tables_.workgroup_bytes = std::max(tables_.workgroup_bytes, static_cast<uint32_t>(end));
     }
   }
@@ -201,7 +203,7 @@ class Parser {
       const uint64_t extent = WorkgroupExtent(axis);
       if (extent == 0) Reject("the workgroup size is missing or zero");
       if (extent > kMaxWorkgroupInvocations / invocations) {
-        Unsupported("a workgroup of more than {} invocations", kMaxWorkgroupInvocations);
+        Unsupported("a workgroup of more than the limit of {} invocations", kMaxWorkgroupInvocations);
       }
       invocations *= extent;
       tables_.workgroup_size[axis] = static_cast<uint32_t>(extent);

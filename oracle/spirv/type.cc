@@ -8,7 +8,8 @@ namespace {
 using Kind = SpirvType::Kind;
 
 void CheckSize(const SpirvType& type) {
-  if (type.scalars > kMaxValueScalars) Unsupported("a value or variable of more than {} scalars", kMaxValueScalars);
+  if (type.scalars > kMaxValueScalars)
+    Unsupported("a value or variable of more than the limit of {} scalars", kMaxValueScalars);
 }
 
 // Parts without scalars are skipped: there may be very many of them.

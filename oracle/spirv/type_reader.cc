@@ -41,7 +41,7 @@ SpirvType Array(const SpirvModule& module, const Instruction& instruction) {
   if (length == 0 || (counter.is_signed && length >> (counter.bits - 1) != 0)) {
     Reject("{}: the length is not positive", instruction.Describe());
   }
-  if (length > UINT32_MAX) Unsupported("an array of more than {} elements", UINT32_MAX);
+  if (length > UINT32_MAX) Unsupported("an array of more than the limit of {} elements", UINT32_MAX);
   return Sequence(Kind::kArray, module.Type(instruction[0]), static_cast<uint32_t>(length));
 }
 

@@ -125,7 +125,7 @@ class Placer {
   void TakeOuterArray() {
     if (!variable_.type->IsArray()) Reject("per-vertex variable %{} is not an array", variable_.id);
     if (variable_.type->length > kMaxDescriptorArray) {
-      Unsupported("an array of more than {} descriptors or vertices", kMaxDescriptorArray);
+      Unsupported("an array of more than the limit of {} descriptors or vertices", kMaxDescriptorArray);
     }
     variable_.arrayed = true;
     variable_.array_length = variable_.type->length;
@@ -160,7 +160,8 @@ class Placer {
   Layout::Field BuiltInField(BuiltIn built_in, const SpirvType& type) {
     const Slot slot = SlotOf(built_in);
     const Layout& layout = layouts_.Of(type, Rule::kPacked);
-    if (layout.size > 4 * slot.words) Unsupported("a {} of more than {} words", NameOf(built_in), slot.words);
+    if (layout.size > 4 * slot.words)
+      Unsupported("a {} of more than the limit of {} words", NameOf(built_in), slot.words);
     return {slot.offset, &layout};
   }
 

@@ -4,14 +4,13 @@
 
 #include "runtime/amber/amber_script.h"
 #include "runtime/amber/syntax.h"
+#include "runtime/base/limits.h"
 #include "runtime/image/layout.h"
 
 namespace shrike::amber {
 namespace {
 
 using Kind = Resource::Kind;
-
-constexpr uint32_t kMaxSpecializations = 256;
 
 struct DescriptorType {
   Kind kind = Kind::kBuffer;

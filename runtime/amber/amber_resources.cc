@@ -96,24 +96,30 @@ Bytes ParseData(Tokens& tokens, const DataType& type) {
   return bytes;
 }
 
+// Repeats the first `period` bytes to the end.
+void RepeatStart(Bytes& bytes, size_t period) {
+  for (size_t done = period; done < bytes.size(); done *= 2)
+    std::copy_n(bytes.begin(), std::min(done, bytes.size() - done), bytes.begin() + done);
+}
+
 void ParseFill(Tokens& tokens, Buffer& buffer) {
   const Number value = tokens.AnyNumber("the value to fill with");
   Bytes element;
   for (size_t i = 0; i < buffer.type->components.size(); ++i) AppendValue(element, *buffer.type, i, value);
-  for (auto at = buffer.bytes.begin(); at != buffer.bytes.end();) at = std::ranges::copy(element, at).out;
+  std::copy_n(element.begin(), std::min(element.size(), buffer.bytes.size()), buffer.bytes.begin());
+  RepeatStart(buffer.bytes, element.size());
 }
 
-void ParseSeries(Tokens& tokens, Buffer& buffer) {
-  Number value = tokens.AnyNumber("the series' first value");
-  tokens.Expect("INC_BY");
-  const Number step = tokens.AnyNumber("the series' step");
-  for (size_t start = 0; start < buffer.bytes.size(); start += buffer.type->stride) {
-    for (const Component& component : buffer.type->components) {
-      StoreBits(buffer.bytes, start + component.offset, component.type.bytes, EncodeNumber(value, component.type));
-      value.real += step.real;
-      value.integer = value.integer && step.integer ? std::optional(*value.integer + *step.integer) : std::nullopt;
-    }
-  }
+// Only the first elements are written now, which shows whether the numbers suit the type.
+void ParseSeries(Parser& parser, BufferId id) {
+  Buffer& buffer = parser.script.buffers[id];
+  Series series = {.buffer = id, .bytes = 2 * size_t{buffer.type->stride}};
+  series.first = parser.tokens.AnyNumber("the series' first value");
+  parser.tokens.Expect("INC_BY");
+  series.step = parser.tokens.AnyNumber("the series' step");
+  WriteSeries(series, buffer);
+  series.bytes = buffer.bytes.size();
+  parser.series.push_back(series);
 }
 
 // For a buffer that has its size. The DATA of an image may stop after the first level.
@@ -130,7 +136,7 @@ void ParseInitializer(Parser& parser, BufferId id) {
   } else if (tokens.Accept("FILL")) {
     ParseFill(tokens, buffer);
   } else if (tokens.Accept("SERIES_FROM")) {
-    ParseSeries(tokens, buffer);
+    ParseSeries(parser, id);
   } else if (tokens.Accept("FILE")) {
     Unsupported("data from a FILE");
   } else {
@@ -169,6 +175,19 @@ const image::FormatInfo& ParseFormat(Tokens& tokens) {
   if (format == nullptr && name.contains("S8_UINT")) Unsupported("stencil: the format {}", Quote(name));
   if (format == nullptr) Reject("expected a format, found {}", Quote(name));
   return *format;
+}
+
+void WriteSeries(const Series& series, Buffer& buffer) {
+  const size_t end = std::min(series.bytes, buffer.bytes.size());
+  Number value = series.first;
+  const Number& step = series.step;
+  for (size_t start = 0; start + buffer.type->stride <= end; start += buffer.type->stride) {
+    for (const Component& component : buffer.type->components) {
+      StoreBits(buffer.bytes, start + component.offset, component.type.bytes, EncodeNumber(value, component.type));
+      value.real += step.real;
+      value.integer = value.integer && step.integer ? std::optional(*value.integer + *step.integer) : std::nullopt;
+    }
+  }
 }
 
 void ResizeImage(Script& script, BufferId id) {

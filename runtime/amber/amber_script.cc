@@ -123,6 +123,7 @@ Script ParseAmberScript(Tokens& tokens, uint32_t subgroup_size) {
       declaration->second(parser);
     }
   }
+  for (const Series& series : parser.series) WriteSeries(series, parser.script.buffers[series.buffer]);
   return std::move(parser.script);
 }
 

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <utility>
 
-#include "runtime/amber/limits.h"
 #include "runtime/amber/script.h"
 #include "runtime/amber/tokens.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::amber {
 
@@ -45,6 +45,14 @@ class Names {
   std::map<std::string_view, T> values_;
 };
 
+// A SERIES_FROM. A long one takes seconds, so it is written once the whole script is known to be within the limits.
+struct Series {
+  BufferId buffer = 0;
+  size_t bytes = 0;
+  Number first;
+  Number step;
+};
+
 struct Parser {
   Tokens& tokens;
   // The engine's.
@@ -59,6 +67,7 @@ struct Parser {
   Names<PipelineId> pipelines{"pipeline"};
   // The buffers whose size a pipeline has set.
   std::set<BufferId> attached;
+  std::vector<Series> series;
 };
 
 Script ParseAmberScript(Tokens& tokens, uint32_t subgroup_size);
@@ -67,6 +76,7 @@ Script ParseAmberScript(Tokens& tokens, uint32_t subgroup_size);
 std::optional<Stage> ParseShaderType(Tokens& tokens);
 
 // amber_resources.cc
+void WriteSeries(const Series& series, Buffer& buffer);
 void ParseStructure(Parser& parser);
 void ParseBuffer(Parser& parser);
 void ParseImage(Parser& parser);

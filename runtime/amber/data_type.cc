@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
-#include "runtime/amber/limits.h"
 #include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::amber {
 namespace {

@@ -7,10 +7,11 @@
 
 #include "runtime/amber/bindings.h"
 #include "runtime/amber/expect.h"
-#include "runtime/amber/limits.h"
 #include "runtime/amber/tokens.h"
+#include "runtime/base/limits.h"
 #include "runtime/image/convert.h"
 #include "runtime/raster/draw.h"
+#include "runtime/raster/interface.h"
 #include "runtime/raster/launch.h"
 
 namespace shrike::amber {
@@ -55,6 +56,28 @@ std::vector<uint32_t> ReadIndices(const Buffer& buffer, uint32_t count) {
     indices[i] = LoadBits(buffer.bytes, component.offset, component.type.bytes);
   }
   return indices;
+}
+
+// Before anything runs. A workgroup's size is known only once its shader is specialized.
+void CheckDispatchSizes(const Script& script) {
+  std::map<ShaderUse, uint64_t> workgroup_sizes;
+  uint64_t total = 0;
+  const auto count = [&](const Dispatch& dispatch, uint64_t repeats) {
+    const ShaderUse& use = script.pipelines[dispatch.pipeline].shaders.at(Stage::kCompute);
+    if (!workgroup_sizes.contains(use))
+      workgroup_sizes[use] = Unwrap(raster::ScanInterface(script.Program(use))).workgroup_size.value_or(1);
+    const auto [x, y, z] = dispatch.workgroups;
+    const uint64_t invocations = uint64_t{x} * y * z * workgroup_sizes[use];
+    CheckLimit("the number of invocations", invocations, kMaxInvocations);
+    total += invocations * repeats;
+    CheckLimit("the number of invocations in all dispatches", total, kMaxTotalInvocations);
+  };
+  for (const Block& block : script.blocks) {
+    for (const Command& command : block.commands) {
+      if (const auto* dispatch = std::get_if<Dispatch>(&command.action))
+        Unwrap(Guard([&] { count(*dispatch, block.repeats); }), fmt::format("line {}", command.line));
+    }
+  }
 }
 
 class Runner {
@@ -139,9 +162,6 @@ class Runner {
   void Execute(const Dispatch& dispatch) {
     const Pipeline& pipeline = script_.pipelines[dispatch.pipeline];
     raster::Shader& shader = Load(pipeline, Stage::kCompute);
-    const auto [x, y, z] = dispatch.workgroups;
-    CheckLimit("the number of invocations", uint64_t{x} * y * z * shader.interface().workgroup_size.value_or(1),
-               kMaxInvocations);
     Bindings bindings(pipeline, buffers_);
     if (device_ != nullptr) {
       Case& launch = bindings.resources();
@@ -229,7 +249,10 @@ class Runner {
 }  // namespace
 
 Result<Outcome> RunScript(const Script& script, Engine& engine) {
-  return Guard([&] { return Runner(script, engine).Run(); });
+  return Guard([&] {
+    CheckDispatchSizes(script);
+    return Runner(script, engine).Run();
+  });
 }
 
 }  // namespace shrike::amber

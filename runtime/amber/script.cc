@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "runtime/amber/amber_script.h"
-#include "runtime/amber/limits.h"
 #include "runtime/amber/tokens.h"
 #include "runtime/amber/vk_script.h"
 #include "runtime/base/file.h"
+#include "runtime/base/limits.h"
 #include "runtime/source/shader_file.h"
 
 namespace shrike::amber {
@@ -27,8 +27,9 @@ void Script::ResizeBuffer(BufferId buffer, uint64_t bytes) {
   uint64_t total = bytes;
   for (BufferId other = 0; other < buffers.size(); ++other) total += other == buffer ? 0 : buffers[other].bytes.size();
   CheckLimit("the size of all buffers in bytes", total, kMaxTotalBufferBytes);
-  buffers[buffer].bytes.resize(bytes);
-  buffers[buffer].bytes.shrink_to_fit();
+  Bytes& contents = buffers[buffer].bytes;
+  contents.resize(bytes);
+  if (contents.capacity() > 2 * bytes) contents.shrink_to_fit();
 }
 
 void Script::Require(std::string_view feature) { needs_robustness |= feature.contains("robust"); }

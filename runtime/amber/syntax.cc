@@ -4,7 +4,7 @@
 #include <charconv>
 #include <utility>
 
-#include "runtime/amber/limits.h"
+#include "runtime/base/limits.h"
 #include "runtime/source/glsl.h"
 
 namespace shrike::amber {
@@ -35,7 +35,7 @@ std::vector<uint32_t> Compile(const Passage& source, ShaderLanguage language, st
   if (language == ShaderLanguage::kGlsl && !stage) Reject("a multi shader must be SPIR-V");
   std::vector<uint32_t> words = language == ShaderLanguage::kHex
                                     ? DecodeHex(source)
-                                    : Unwrap(CompileGlsl(source.text, *stage, version, source.first_line));
+                                    : Unwrap(CompileGlslConfined(source.text, *stage, version, source.first_line));
   Unwrap(ValidateSpirv(words));
   return words;
 }
@@ -47,7 +47,7 @@ Result<std::vector<uint32_t>> CompileForAnyVersion(const Passage& source, Shader
   std::optional<Error> error;
   for (const SpirvVersion version : {k10, k13, k14, k16}) {
     auto words = Guard([&] { return Compile(source, language, stage, version); });
-    if (words) return words;
+    if (words || words.error().kind == Error::Kind::kUnsupported) return words;
     if (!error || error->message.contains("SPIR-V 1.") || error->message.contains("SPIR-V version")) {
       error = std::move(words.error());
     }
@@ -107,7 +107,7 @@ std::array<uint32_t, 3> ParseWorkgroups(Tokens& tokens) {
   for (uint32_t& count : workgroups) {
     count = tokens.Unsigned("a number of workgroups");
     total *= count;
-    CheckLimit("the number of workgroups", total, kMaxWorkgroups);
+    CheckLimit("the number of workgroups", total, kMaxDispatchWorkgroups);
   }
   return workgroups;
 }

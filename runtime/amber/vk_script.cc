@@ -6,8 +6,8 @@
 #include <set>
 #include <utility>
 
-#include "runtime/amber/limits.h"
 #include "runtime/amber/syntax.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::amber {
 namespace {
@@ -32,7 +32,7 @@ constexpr std::string_view kGraphicsPrefixes[] = {
 };
 
 bool IsSectionHeader(std::string_view line) {
-  const size_t end = line.find_first_not_of("abcdefghijklmnopqrstuvwxyz ", 1);
+  const size_t end = line.find_first_not_of("abcdefghijklmnopqrstuvwxyz \t", 1);
   return line.starts_with('[') && end != std::string_view::npos && end > 3 && line[end] == ']';
 }
 
@@ -66,7 +66,8 @@ class VkScriptParser {
   bool InSection() { return tokens_.SkipBlankLines() && !tokens_.Peek().starts_with('['); }
 
   void ParseSection() {
-    const std::string_view header = tokens_.RestOfLine();
+    std::string header(tokens_.Word("a section"));
+    while (!tokens_.Peek().empty()) header.append(" ").append(tokens_.Word("a section"));
     const auto* shader = std::ranges::find(kShaderSections, header, &Choice<ShaderLanguage>::first);
     if (shader != std::end(kShaderSections)) {
       if (!script_.shaders.empty()) Reject("there is already a compute shader");

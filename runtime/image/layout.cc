@@ -24,10 +24,12 @@ const char* FindFlaw(const ImageState& state) {
   const bool buffer = state.dim == ImageDim::kBuffer;
   for (uint32_t axis = 0; axis < 3; ++axis) {
     const uint32_t limit = axis >= AxisCount(state.dim) ? 1 : buffer ? kMaxImageBytes : kMaxExtent;
-    if (state.extent[axis] == 0 || state.extent[axis] > limit) return "an extent out of range";
+    if (state.extent[axis] == 0 || state.extent[axis] > limit)
+      return "a side that is 0, or past the limit of 65536, or that its dimension lacks";
   }
   const bool layered = !buffer && state.dim != ImageDim::k3D;
-  if (state.layers == 0 || state.layers > (layered ? kMaxLayers : 1)) return "a number of layers out of range";
+  if (state.layers == 0 || state.layers > (layered ? kMaxLayers : 1))
+    return "no layers, or more than the limit of 4096 or than its dimension has";
   if (state.dim == ImageDim::kCube && (state.layers % 6 != 0 || state.extent[0] != state.extent[1])) {
     return "faces that do not make cubes";
   }
@@ -37,7 +39,8 @@ const char* FindFlaw(const ImageState& state) {
   if (state.levels == 0 || state.levels > (buffer || state.samples > 1 ? 1 : kMaxLevels)) {
     return "a number of levels out of range";
   }
-  if (TexelsBeforeLevel(state, state.levels) * format->bytes > kMaxImageBytes) return "more than 1 GiB of texels";
+  if (TexelsBeforeLevel(state, state.levels) * format->bytes > kMaxImageBytes)
+    return "more texels than the limit of 1 GiB";
   return nullptr;
 }
 

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "runtime/base/limits.h"
 #include "runtime/source/instructions.h"
 #include "runtime/source/spirv.h"
 
@@ -15,7 +16,6 @@ namespace {
 
 using spv::Op;
 
-constexpr uint32_t kMaxTypeDepth = 64;
 constexpr uint32_t kMaxTypeVisits = 1 << 16;
 constexpr uint32_t kMaxDistances = 8;
 constexpr uint32_t kNoMember = std::numeric_limits<uint32_t>::max();

@@ -7,8 +7,14 @@
 #include <array>
 #include <charconv>
 #include <memory>
+#include <ranges>
 #include <string>
+#include <tuple>
 #include <utility>
+
+#include "runtime/base/limits.h"
+#include "runtime/source/confine.h"
+#include "runtime/source/text.h"
 
 namespace shrike {
 namespace {
@@ -25,6 +31,7 @@ constexpr std::array kClients = {GLSLANG_TARGET_VULKAN_1_0, GLSLANG_TARGET_VULKA
 // The version of a shader that has no #version line, as for glslang's command.
 constexpr int kDefaultGlslVersion = 100;
 constexpr int kMessages = GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT;
+constexpr size_t kLongestVersionLine = 64;
 
 // Rejects with the log's first error, which reads "ERROR: 0:LINE: cause" if it has a line.
 [[noreturn]] void RejectWithLog(std::string_view log, size_t first_line) {
@@ -32,12 +39,18 @@ constexpr int kMessages = GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_B
   if (const size_t start = log.find(kError); start != std::string_view::npos) log.remove_prefix(start + kError.size());
   log = log.substr(0, log.find('\n'));
   log = log.substr(0, log.find_last_not_of(' ') + 1);
+  std::string place;
   if (log.starts_with("0:")) {
     uint32_t line = 0;
     const auto [end, error] = std::from_chars(log.begin() + 2, log.end(), line);
-    if (error == std::errc()) Reject("line {}{}", first_line - 1 + line, std::string_view(end, log.end()));
+    if (error == std::errc()) {
+      place = fmt::format("line {}", first_line - 1 + line);
+      log = {end, log.end()};
+    }
   }
-  Reject("{}", log);
+  if (log.ends_with("memory exhausted"))
+    Unsupported("{}: the code is nested past the limit of glslang's parser", place);
+  Reject("{}{}", place, log);
 }
 
 // glslang walks an expression recursively, so a long chain of operators would overflow its stack. In preprocessed text,
@@ -60,14 +73,35 @@ void CheckExpressionDepth(std::string_view text, size_t line) {
   }
 }
 
+// glslang's time is quadratic in the functions. In preprocessed text, each is an outermost brace after a parenthesis.
+void CheckBrackets(std::string_view text, size_t line) {
+  size_t depth = 0;
+  size_t functions = 0;
+  char previous = ' ';
+  for (const char letter : text) {
+    line += letter == '\n';
+    if (letter == '{' && depth == 0 && previous == ')' && ++functions > kMaxGlslFunctions) {
+      Unsupported("line {}: there are more functions than the limit of {}", line, kMaxGlslFunctions);
+    }
+    if ((letter == '(' || letter == '[' || letter == '{') && ++depth > kMaxGlslBrackets) {
+      Unsupported("line {}: brackets are nested past the limit of {}", line, kMaxGlslBrackets);
+    }
+    if ((letter == ')' || letter == ']' || letter == '}') && depth > 0) --depth;
+    if (letter != ' ' && letter != '\n') previous = letter;
+  }
+}
+
 glsl_include_result_t* RefuseInclude(void* /*context*/, const char* /*header*/, const char* /*includer*/,
                                      size_t /*depth*/) {
   return nullptr;
 }
 
-std::vector<uint32_t> Compile(const std::string& text, glslang_stage_t stage, SpirvVersion version, size_t first_line) {
+std::vector<uint32_t> Compile(std::string_view source, Stage shader_stage, SpirvVersion version, size_t first_line,
+                              const AllowTime& allow_time) {
   static const bool initialized = glslang_initialize_process() != 0;
   SHRIKE_CHECK(initialized);
+  const std::string text(source);
+  const glslang_stage_t stage = kStages[std::to_underlying(shader_stage)];
   const glslang_input_t input = {
       .language = GLSLANG_SOURCE_GLSL,
       .stage = stage,
@@ -88,7 +122,11 @@ std::vector<uint32_t> Compile(const std::string& text, glslang_stage_t stage, Sp
   glslang_shader_set_options(shader.get(), GLSLANG_SHADER_AUTO_MAP_BINDINGS | GLSLANG_SHADER_AUTO_MAP_LOCATIONS);
   if (!glslang_shader_preprocess(shader.get(), &input))
     RejectWithLog(glslang_shader_get_info_log(shader.get()), first_line);
-  CheckExpressionDepth(glslang_shader_get_preprocessed_code(shader.get()), first_line);
+  const std::string_view expanded = glslang_shader_get_preprocessed_code(shader.get());
+  CheckLimit("the size in bytes of the GLSL with its macros expanded", expanded.size(), kMaxGlslBytes);
+  CheckBrackets(expanded, first_line);
+  CheckExpressionDepth(expanded, first_line);
+  allow_time(std::max(expanded.size(), text.size()));
   // The original text is parsed, as by glslang's command.
   glslang_shader_set_preprocessed_code(shader.get(), text.c_str());
   if (!glslang_shader_parse(shader.get(), &input)) RejectWithLog(glslang_shader_get_info_log(shader.get()), first_line);
@@ -105,15 +143,38 @@ std::vector<uint32_t> Compile(const std::string& text, glslang_stage_t stage, Sp
   return {words, words + glslang_program_SPIRV_get_size(program.get())};
 }
 
+void CheckText(std::string_view text, size_t first_line) {
+  CheckLimit("the GLSL's size in bytes", text.size(), kMaxGlslBytes);
+  RejectZeroBytes(text, first_line);
+}
+
+// Builds the tables for the text's #version in this process, so that not each child builds them on its own clock.
+void PrepareVersion(std::string_view text, Stage stage, SpirvVersion version) {
+  for (const auto range : std::views::split(text, '\n')) {
+    const std::string_view line(range.begin(), range.end());
+    const std::string_view lead = line.substr(0, line.find_first_not_of("# \t"));
+    if (!lead.contains('#') || !line.substr(lead.size()).starts_with("version")) continue;
+    std::ignore = CompileGlsl(line.substr(0, kLongestVersionLine), stage, version);
+    return;
+  }
+}
+
 }  // namespace
 
 Result<std::vector<uint32_t>> CompileGlsl(std::string_view text, Stage stage, SpirvVersion version, size_t first_line) {
   return Guard([&] {
-    if (text.size() > kMaxGlslBytes) Unsupported("the GLSL has {} bytes; the limit is {}", text.size(), kMaxGlslBytes);
-    if (const size_t zero = text.find('\0'); zero != std::string_view::npos) {
-      Reject("line {}: a zero byte in the text", first_line + std::ranges::count(text.substr(0, zero), '\n'));
-    }
-    return Compile(std::string(text), kStages[std::to_underlying(stage)], version, first_line);
+    CheckText(text, first_line);
+    return Compile(text, stage, version, first_line, [](size_t) {});
+  });
+}
+
+Result<std::vector<uint32_t>> CompileGlslConfined(std::string_view text, Stage stage, SpirvVersion version,
+                                                  size_t first_line) {
+  return Guard([&] {
+    CheckText(text, first_line);
+    PrepareVersion(text, stage, version);
+    return RunConfined(
+        [&](const AllowTime& allow_time) { return Compile(text, stage, version, first_line, allow_time); });
   });
 }
 

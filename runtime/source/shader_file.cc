@@ -34,7 +34,7 @@ const GlslExtension* FindGlslExtension(std::string_view path) {
 }
 
 Result<std::vector<SpirvProgram>> LoadGlsl(std::string_view text, Stage stage, SpirvVersion version) {
-  return Guard([&] { return Unwrap(ListPrograms(Unwrap(CompileGlsl(text, stage, version)))); });
+  return Guard([&] { return Unwrap(ListPrograms(Unwrap(CompileGlslConfined(text, stage, version)))); });
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ Result<std::vector<SpirvProgram>> LoadShaderFile(std::string_view path, ByteSpan
     if (!glsl->capability.empty())
       Unsupported("a {} shader needs the capability {}", glsl->extension, glsl->capability);
     Result<std::vector<SpirvProgram>> programs = LoadGlsl(text, glsl->stage, SpirvVersion::k13);
-    if (!programs) {
+    if (!programs && programs.error().kind == Error::Kind::kInvalid) {
       if (auto newer = LoadGlsl(text, glsl->stage, SpirvVersion::k16)) return *std::move(newer);
     }
     return Unwrap(std::move(programs));

@@ -5,17 +5,19 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <functional>
 #include <memory>
 #include <ranges>
-#include <set>
 #include <utility>
 
+#include "runtime/base/limits.h"
 #include "runtime/source/instructions.h"
+#include "runtime/source/module_limits.h"
+#include "runtime/source/text.h"
 
 namespace shrike {
 namespace {
 
-constexpr size_t kIdBoundWord = 3;
 constexpr std::string_view kBlanks = " \t\r\n";
 
 template <typename T>
@@ -44,49 +46,25 @@ Diagnostic TakeDiagnostic(spv_diagnostic raw) {
   return diagnostic;
 }
 
+// From the first comment that reads "; Version: 1.N", with any blanks.
 SpirvVersion DeclaredVersion(std::string_view text) {
-  constexpr std::string_view kComment = "; Version: 1.";
-  const size_t start = text.find(kComment);
-  if (start == std::string_view::npos) return SpirvVersion::k10;
-  const std::string_view minor = text.substr(start + kComment.size(), 1);
-  if (minor < "0" || minor > "6") Unsupported("SPIR-V version 1.{}", minor);
-  return static_cast<SpirvVersion>(minor[0] - '0');
-}
-
-void CheckModuleSize(size_t bytes) {
-  if (bytes > kMaxModuleBytes) Unsupported("the module has {} bytes; the limit is {}", bytes, kMaxModuleBytes);
-}
-
-[[noreturn]] void RefuseNesting() {
-  Unsupported("control flow is nested past the limit of {}", kMaxControlFlowNesting);
-}
-
-// The validator measures nesting exactly, but only after work that is quadratic in it. This refuses the hopeless first,
-// by the merge blocks that have been named and not yet reached. The margin allows for unusual block orders.
-void CheckNestingRoughly(std::span<const uint32_t> words) {
-  std::set<uint32_t> pending;
-  for (size_t at = kSpirvHeaderWords; at + 1 < words.size(); at += std::max(words[at] >> spv::WordCountShift, 1U)) {
-    const auto op = static_cast<spv::Op>(words[at] & spv::OpCodeMask);
-    if (op == spv::Op::OpSelectionMerge || op == spv::Op::OpLoopMerge) pending.insert(words[at + 1]);
-    if (op == spv::Op::OpLabel) pending.erase(words[at + 1]);
-    if (pending.size() > 8 * kMaxControlFlowNesting) RefuseNesting();
+  constexpr std::string_view kLabel = "Version:";
+  for (size_t at = 0; (at = text.find(kLabel, at + 1)) != std::string_view::npos;) {
+    const size_t before = text.find_last_not_of(" \t", at - 1);
+    const std::string_view number =
+        text.substr(std::min(text.find_first_not_of(" \t", at + kLabel.size()), text.size()), 3);
+    if (before == std::string_view::npos || text[before] != ';' || !number.starts_with("1.")) continue;
+    if (number < "1.0" || number > "1.6") Unsupported("SPIR-V version {}", number);
+    return static_cast<SpirvVersion>(number[2] - '0');
   }
+  return SpirvVersion::k10;
 }
 
 // The validator's complaint, if any. Its position's index counts instructions from 1, and is 0 for the whole module.
 std::optional<Diagnostic> FindViolation(std::span<const uint32_t> words) {
-  CheckModuleSize(words.size_bytes());
-  if (words.size() < kSpirvHeaderWords) Reject("the module ends inside its header");
-  if (words[0] != spv::MagicNumber) Reject("not a SPIR-V module: the magic number is {:#010x}", words[0]);
-  if (words[kIdBoundWord] > kMaxIdBound) {
-    Unsupported("the id bound is {}; the limit is {}", words[kIdBoundWord], kMaxIdBound);
-  }
-  CheckNestingRoughly(words);
   const Owned<spv_validator_options_t> options(spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
   spvValidatorOptionsSetScalarBlockLayout(options.get(), true);
   spvValidatorOptionsSetWorkgroupScalarBlockLayout(options.get(), true);
-  spvValidatorOptionsSetUniversalLimit(options.get(), spv_validator_limit_max_control_flow_nesting_depth,
-                                       kMaxControlFlowNesting);
   // Naming every id takes as long as validating, and only a message needs the names.
   for (const bool friendly_names : {false, true}) {
     spvValidatorOptionsSetFriendlyNames(options.get(), friendly_names);
@@ -96,10 +74,20 @@ std::optional<Diagnostic> FindViolation(std::span<const uint32_t> words) {
         spvValidateWithOptions(MakeContext(SPV_ENV_VULKAN_1_3).get(), options.get(), &binary, &raw);
     Diagnostic diagnostic = TakeDiagnostic(raw);
     if (result == SPV_SUCCESS) break;
-    if (diagnostic.message.starts_with("Maximum Control Flow nesting")) RefuseNesting();
     if (friendly_names) return diagnostic;
   }
   return std::nullopt;
+}
+
+// `name_place` is given the number of an instruction, from 1.
+void Validate(std::span<const uint32_t> words, const std::function<std::string(size_t)>& name_place) {
+  if (words.size() < kSpirvHeaderWords) Reject("the module ends inside its header");
+  if (words[0] != spv::MagicNumber) Reject("not a SPIR-V module: the magic number is {:#010x}", words[0]);
+  const auto prefix = [&](size_t instruction) { return instruction == 0 ? "" : name_place(instruction) + ": "; };
+  if (const std::optional<Excess> excess = FindExcess(words))
+    Unsupported("{}{}", prefix(excess->instruction), excess->message);
+  if (const std::optional<Diagnostic> violation = FindViolation(words))
+    Reject("{}{}", prefix(violation->position.index), violation->message);
 }
 
 // The line, from 0, of instruction `number`, from 1: that of the number'th word outside comments and strings that is
@@ -152,7 +140,7 @@ Stage StageOf(spv::ExecutionModel model, std::string_view entry_point) {
 
 Result<std::vector<uint32_t>> DecodeSpirv(ByteSpan bytes) {
   return Guard([&] {
-    CheckModuleSize(bytes.size());
+    CheckLimit("the module's size in bytes", bytes.size(), kMaxModuleBytes);
     if (bytes.size() < 4 * kSpirvHeaderWords) Reject("not a SPIR-V module: it has only {} bytes", bytes.size());
     const uint32_t magic = LoadBits(bytes, 0, 4);
     const bool swapped = magic == std::byteswap(spv::MagicNumber);
@@ -173,6 +161,8 @@ Result<std::vector<uint32_t>> AssembleSpirv(std::string_view text, std::optional
                                         SPV_ENV_UNIVERSAL_1_3, SPV_ENV_UNIVERSAL_1_4, SPV_ENV_UNIVERSAL_1_5,
                                         SPV_ENV_UNIVERSAL_1_6};
   return Guard([&] {
+    CheckLimit("the assembly's size in bytes", text.size(), kMaxModuleBytes);
+    RejectZeroBytes(text, first_line);
     const auto context = MakeContext(kEnvironments[std::to_underlying(version ? *version : DeclaredVersion(text))]);
     // The assembler may read one character past the length that it is given.
     const std::string terminated(text);
@@ -187,21 +177,14 @@ Result<std::vector<uint32_t>> AssembleSpirv(std::string_view text, std::optional
 }
 
 Result<void> ValidateSpirv(std::span<const uint32_t> words) {
-  return Guard([&] {
-    const std::optional<Diagnostic> violation = FindViolation(words);
-    if (!violation) return;
-    if (violation->position.index == 0) Reject("{}", violation->message);
-    Reject("instruction {}: {}", violation->position.index, violation->message);
-  });
+  return Guard([&] { Validate(words, [](size_t number) { return fmt::format("instruction {}", number); }); });
 }
 
 Result<void> ValidateAssembledSpirv(std::span<const uint32_t> words, std::string_view text, size_t first_line) {
-  return Guard([&] {
-    const std::optional<Diagnostic> violation = FindViolation(words);
-    if (!violation) return;
-    if (violation->position.index == 0) Reject("{}", violation->message);
-    Reject("line {}: {}", first_line + LineOfInstruction(text, violation->position.index), violation->message);
-  });
+  const auto name_line = [&](size_t number) {
+    return fmt::format("line {}", first_line + LineOfInstruction(text, number));
+  };
+  return Guard([&] { Validate(words, name_line); });
 }
 
 std::string DisassembleSpirv(std::span<const uint32_t> words) {
@@ -234,10 +217,6 @@ Result<std::vector<EntryPoint>> ListEntryPoints(std::span<const uint32_t> words)
 Result<std::vector<SpirvProgram>> ListValidatedPrograms(std::span<const uint32_t> words) {
   return Guard([&] {
     const std::vector<EntryPoint> entry_points = Unwrap(ListEntryPoints(words));
-    if (entry_points.size() * words.size_bytes() > kMaxProgramBytes) {
-      Unsupported("{} entry points times {} bytes is past the limit of {}", entry_points.size(), words.size_bytes(),
-                  kMaxProgramBytes);
-    }
     std::vector<SpirvProgram> programs;
     programs.reserve(entry_points.size());
     for (const EntryPoint& entry : entry_points) {

@@ -10,15 +10,10 @@
 
 #include "runtime/base/bytes.h"
 #include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 #include "runtime/device/case.h"
 
 namespace shrike {
-
-inline constexpr size_t kMaxModuleBytes = size_t{16} << 20;
-inline constexpr uint32_t kMaxIdBound = 1 << 20;
-inline constexpr uint32_t kMaxControlFlowNesting = 256;
-// A module's size times its number of entry points, since each program holds a copy.
-inline constexpr size_t kMaxProgramBytes = size_t{256} << 20;
 
 // The value is the minor version.
 enum class SpirvVersion : uint8_t { k10, k11, k12, k13, k14, k15, k16 };
@@ -31,7 +26,7 @@ Result<std::vector<uint32_t>> DecodeSpirv(ByteSpan bytes);
 Result<std::vector<uint32_t>> AssembleSpirv(std::string_view text, std::optional<SpirvVersion> version = std::nullopt,
                                             size_t first_line = 1);
 
-// Vulkan 1.3's rules, with scalar block layout allowed. A module past a limit above is unsupported.
+// Vulkan 1.3's rules, with scalar block layout allowed. A module past a limit is unsupported.
 Result<void> ValidateSpirv(std::span<const uint32_t> words);
 
 // As ValidateSpirv, for a module assembled from `text`: a message names the line instead of the instruction's number.

@@ -10,17 +10,16 @@
 #include <type_traits>
 #include <utility>
 
+#include "runtime/base/limits.h"
 #include "runtime/device/device_state.h"
 #include "runtime/image/format.h"
 #include "runtime/store/check_case.h"
+#include "runtime/store/json_limits.h"
 
 namespace shrike {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-// Enough for the most descriptors with an image and a sampler each. It bounds the nesting too.
-constexpr ptrdiff_t kMaxContainers = 6 * kMaxStoredDescriptors;
 
 template <typename Value, typename Plain>
 concept Is = std::is_same_v<std::remove_const_t<Value>, Plain>;
@@ -309,8 +308,8 @@ void Read(const Parsed& json, const std::string& path, T& value) {
     if (found == names.end()) Reject("{}: unknown name {:?}", path, name.substr(0, 64));
     value = static_cast<T>(found - names.begin());
   } else if constexpr (std::ranges::range<T>) {
-    Expect(json.is_array() && json.size() <= std::max(kMaxStoredDescriptors, kMaxStoredMemories), path,
-           "a list within the limits");
+    Expect(json.is_array(), path, "a list");
+    CheckLimit("the length of " + path, json.size(), std::max(kMaxStoredDescriptors, kMaxStoredMemories));
     if constexpr (requires { value.resize(0); }) value.resize(json.size());
     if (json.size() != value.size()) Reject("{}: expected {} elements", path, value.size());
     for (size_t i = 0; i < value.size(); ++i) Read(json[i], fmt::format("{}[{}]", path, i), value[i]);
@@ -337,9 +336,7 @@ void Read(const Parsed& json, const std::string& path, T& value) {
 }
 
 Parsed Parse(std::string_view text) {
-  if (std::ranges::count(text, '[') + std::ranges::count(text, '{') > kMaxContainers) {
-    Reject("case: more than {} lists and objects", kMaxContainers);
-  }
+  CheckJsonLimits(text);
   try {
     return Parsed::parse(text);
   } catch (const Parsed::exception& error) {

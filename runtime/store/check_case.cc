@@ -7,6 +7,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "runtime/base/limits.h"
 #include "runtime/image/layout.h"
 #include "runtime/state/check_state.h"
 
@@ -24,20 +25,19 @@ void CheckShape(const Case& launch) {
   uint64_t workgroups = 1;
   for (const uint32_t count : launch.workgroups) {
     workgroups *= std::max(count, 1U);
-    if (workgroups > kMaxStoredWorkgroups) Reject("workgroups: more than {}", kMaxStoredWorkgroups);
+    CheckLimit("the number of workgroups", workgroups, kMaxDispatchWorkgroups);
   }
-  if (std::max({launch.invocations_per_primitive, launch.vertices_per_primitive, launch.max_emitted_vertices}) >
-      kMaxStoredPrimitiveSize) {
-    Reject("a primitive has more than {} invocations or vertices", kMaxStoredPrimitiveSize);
-  }
+  CheckLimit("the number of invocations or vertices in a primitive",
+             std::max({launch.invocations_per_primitive, launch.vertices_per_primitive, launch.max_emitted_vertices}),
+             kMaxStoredPrimitiveSize);
   if (launch.invocations_per_primitive == 0 || launch.invocations % launch.invocations_per_primitive != 0) {
     Reject("invocations: {} do not make whole primitives of {}", launch.invocations, launch.invocations_per_primitive);
   }
   if (launch.stage == Stage::kFragment && launch.invocations % 4 != 0) {
     Reject("invocations: {} do not make whole quads", launch.invocations);
   }
-  if (launch.contents.size() > kMaxStoredMemories) Reject("contents: more than {} memories", kMaxStoredMemories);
-  if (launch.descriptors.size() > kMaxStoredDescriptors) Reject("descriptors: more than {}", kMaxStoredDescriptors);
+  CheckLimit("the number of memories", launch.contents.size(), kMaxStoredMemories);
+  CheckLimit("the number of descriptors", launch.descriptors.size(), kMaxStoredDescriptors);
 }
 
 class MemoryChecker {

@@ -46,7 +46,8 @@ void CheckVariable(const ir::Shader& shader, const ir::Variable& var, ErrorList&
           "variable {:?} is not a buffer, so it cannot hold a runtime array");
   require(!var.aliased || var.mode == Mode::kShared, "variable {:?} is not shared, so it cannot be aliased");
   const bool has_storage = IsLocal(var.mode) || var.mode == Mode::kShared;
-  require(!has_storage || std::max(type.size, type.scalars) <= ir::kMaxVariableBytes, "variable {:?} is too large");
+  errors.Require(!has_storage || std::max(type.size, type.scalars) <= kMaxVariableBytes, {},
+                 "variable {:?} is larger than the limit of {} bytes", var.name, kMaxVariableBytes);
   if (!var.initializer.empty()) {
     require(has_storage || IsStageOutput(var.mode), "variable {:?} cannot have an initializer in this mode");
     require(var.initializer.size() == type.size, "variable {:?} must have an initializer of its own size");

@@ -3,19 +3,22 @@
 
 #include "compiler/ir/text.h"
 #include "runtime/base/file.h"
+#include "runtime/base/limits.h"
 #include "runtime/source/spirv.h"
 #include "runtime/store/case_json.h"
+#include "runtime/store/json_limits.h"
 #include "validate/finding/finding.h"
-#include "validate/ir/validator.h"
+#include "validate/job/ir_file.h"
 #include "validate/job/job.h"
 
 namespace shrike::validate {
 namespace {
 
 using Json = nlohmann::ordered_json;
+// Read with sorted objects, in which a header with very many members is quick to parse.
+using Parsed = nlohmann::json;
 
 constexpr std::string_view kOpening = R"({"shrike_case":)";
-constexpr size_t kMaxSteps = 10000;
 
 Json Describe(const SpirvProgram& program) {
   return {{"entry_point", program.entry_point},
@@ -24,43 +27,42 @@ Json Describe(const SpirvProgram& program) {
           {"words", program.words}};
 }
 
-SpirvProgram ReadSpirv(const Json& json) {
+SpirvProgram ReadSpirv(const Parsed& json) {
   const auto name = json.at("entry_point").get<std::string>();
   const auto stage = json.at("stage").get<std::string>();
-  for (SpirvProgram& program : Unwrap(ListPrograms(json.at("words").get<std::vector<uint32_t>>()), "line 1")) {
+  for (SpirvProgram& program : Unwrap(ListPrograms(json.at("words").get<std::vector<uint32_t>>()))) {
     if (program.entry_point != name || StageName(program.stage) != stage) continue;
     json.at("specialization").get_to(program.specialization);
     return std::move(program);
   }
-  Reject("line 1: the module has no {} entry point {:?}", stage, name);
+  Reject("the module has no {} entry point {:?}", stage, name);
 }
 
-Recipe ReadRecipe(const Json& header) {
+Recipe ReadRecipe(const Parsed& header) {
   Recipe recipe{.backend = std::nullopt, .write_spirv = header.value("write_spirv", false)};
   if (header.contains("passes")) {
-    if (header["passes"].size() > kMaxSteps)
-      Unsupported("line 1: there are more passes than the limit of {}", kMaxSteps);
+    CheckLimit("the number of passes", header["passes"].size(), kMaxStoredSteps);
     recipe.passes.emplace();
-    for (const Json& step : header["passes"]) {
-      recipe.passes->push_back(Unwrap(passes::ParseStep(step.get<std::string>()), "line 1"));
+    for (const Parsed& step : header["passes"]) {
+      recipe.passes->push_back(Unwrap(passes::ParseStep(step.get<std::string>())));
     }
   }
   if (header.contains("gfx10")) {
     recipe.backend = {header["gfx10"].at("vgprs").get<uint32_t>(), header["gfx10"].at("sgprs").get<uint32_t>()};
   }
   if (header.contains("vec4")) {
-    if (recipe.backend) Reject("line 1: there are two back ends");
+    if (recipe.backend) Reject("there are two back ends");
     recipe.backend.emplace();
     recipe.isa = Isa::kVec4;
   }
   return recipe;
 }
 
-Route ReadRoute(const Json& json) {
+Route ReadRoute(const Parsed& json) {
   const Route route = {json.value("spirv_opt", std::vector<std::string>()), json.value("spirv_cross", false),
                        json.value("tool", false), json.value("vulkan", false)};
-  if (route.spirv_opt.size() > kMaxSteps) Unsupported("line 1: there are more flags than the limit of {}", kMaxSteps);
-  if (route == Route()) Reject("line 1: the route names no compiler");
+  CheckLimit("the number of flags", route.spirv_opt.size(), kMaxStoredSteps);
+  if (route == Route()) Reject("the route names no compiler");
   return route;
 }
 
@@ -70,32 +72,52 @@ std::string_view TakeLine(std::string_view& text) {
   return line;
 }
 
-Job ReadJob(std::string_view text) {
-  const Json header = Json::parse(TakeLine(text), [](int depth, Json::parse_event_t, Json&) {
-    if (depth > 8) Reject("line 1: the JSON is nested too deeply");
-    return true;
-  });
-  if (const auto version = header.at("shrike_case").get<uint64_t>(); version != kCaseFileVersion) {
-    Unsupported("this is version {} of the case file; this release reads version {}", version, kCaseFileVersion);
-  }
-  Job job{.recipe = ReadRecipe(header), .seed = header.at("seed").get<uint64_t>()};
-  if (header.contains("route")) job.route = ReadRoute(header["route"]);
-  while (text.starts_with('{'))
-    job.cases.push_back(Unwrap(ReadCase(TakeLine(text)), fmt::format("line {}", job.cases.size() + 2)));
-  if (header.contains("spirv")) {
+// If the header has no module, the job's program is an empty shader.
+Job ReadHeader(std::string_view line) {
+  CheckJsonLimits(line);
+  try {
+    const Parsed header = Parsed::parse(line);
+    if (const auto version = header.at("shrike_case").get<uint64_t>(); version != kCaseFileVersion) {
+      Unsupported("this is version {} of the case file; this release reads version {}", version, kCaseFileVersion);
+    }
+    Job job{.program = ir::Shader(), .recipe = ReadRecipe(header), .seed = header.at("seed").get<uint64_t>()};
+    if (header.contains("route")) job.route = ReadRoute(header["route"]);
+    if (!header.contains("spirv")) return job;
     job.program = ReadSpirv(header["spirv"]);
     if (header.contains("original")) job.original = ReadSpirv(header["original"]);
-  } else {
+    return job;
+  } catch (const Parsed::exception& error) {
+    Reject("{:.200}", error.what());
+  }
+}
+
+Job ReadJob(std::string_view text) {
+  Job job = Unwrap(Guard([&] { return ReadHeader(TakeLine(text)); }), "line 1");
+  size_t line = 2;
+  for (; !text.empty(); ++line) {
+    std::string_view rest = text;
+    const std::string_view content = TakeLine(rest);
+    if (const size_t start = content.find_first_not_of(" \t");
+        start != std::string_view::npos && content[start] != '#') {
+      if (content[start] != '{') break;
+      job.cases.push_back(Unwrap(ReadCase(content), fmt::format("line {}", line)));
+    }
+    text = rest;
+  }
+  if (std::holds_alternative<ir::Shader>(job.program)) {
     // The empty lines keep the line numbers in messages true.
-    job.program = Unwrap(LoadIr(std::string(job.cases.size() + 1, '\n').append(text)));
+    job.program = Unwrap(ReadIrFile(AsBytes(std::string(line - 1, '\n').append(text))));
+  } else if (!text.empty()) {
+    Reject("line {}: expected a case, which starts with {{", line);
   }
   return job;
 }
 
 // Inside a JSON string, the quotes would be escaped.
 bool HeaderHas(ByteSpan contents, std::string_view key) {
-  std::string_view text = AsText(contents);
-  return LooksLikeCaseFile(contents) && TakeLine(text).contains(fmt::format(R"("{}":)", key));
+  if (!LooksLikeCaseFile(contents)) return false;
+  const std::string text = DecodeText(contents);
+  return text.find(fmt::format(R"("{}":)", key)) < text.find('\n');
 }
 
 }  // namespace
@@ -134,20 +156,14 @@ std::string WriteCaseFile(const Job& job) {
 }
 
 bool LooksLikeCaseFile(ByteSpan contents) {
-  return DecodeText(contents.first(std::min<size_t>(contents.size(), 32))).starts_with(kOpening);
+  return DecodeText(contents.first(std::min<size_t>(contents.size(), 64))).starts_with(kOpening);
 }
 
 bool HasRoute(ByteSpan contents) { return HeaderHas(contents, "route"); }
 bool HasBackEnd(ByteSpan contents, Isa isa) { return HeaderHas(contents, IsaName(isa)); }
 
 Result<Job> ReadCaseFile(ByteSpan contents) {
-  return Guard([&] {
-    try {
-      return ReadJob(DecodeText(contents));
-    } catch (const Json::exception& error) {
-      Reject("line 1: {}", error.what());
-    }
-  });
+  return Guard([&] { return ReadJob(DecodeText(contents)); });
 }
 
 }  // namespace shrike::validate

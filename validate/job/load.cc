@@ -4,20 +4,20 @@
 #include <filesystem>
 #include <list>
 #include <memory>
+#include <unordered_map>
 
 #include "compiler/ir/binary.h"
 #include "oracle/reference/reference.h"
 #include "runtime/amber/run.h"
-#include "runtime/base/file.h"
+#include "runtime/base/limits.h"
 #include "runtime/source/shader_file.h"
 #include "runtime/source/spirv.h"
-#include "validate/ir/validator.h"
+#include "validate/job/ir_file.h"
 
 namespace shrike::validate {
 namespace {
 
 constexpr uint32_t kSpirvMagic = 0x07230203;
-constexpr size_t kMaxRecordedBytes = size_t{1} << 30;
 
 // The reference interpreter, keeping a copy of each distinct launch.
 class Recorder : public Engine {
@@ -28,11 +28,7 @@ class Recorder : public Engine {
     return std::make_unique<Recorded>(*this, jobs_.emplace_back(program), *std::move(loaded));
   }
 
-  std::vector<Job> TakeJobs() {
-    if (bytes_ > kMaxRecordedBytes)
-      Unsupported("the script's launches pass the limit of {} MiB", kMaxRecordedBytes >> 20);
-    return {std::make_move_iterator(jobs_.begin()), std::make_move_iterator(jobs_.end())};
-  }
+  std::vector<Job> TakeJobs() { return {std::make_move_iterator(jobs_.begin()), std::make_move_iterator(jobs_.end())}; }
 
  private:
   class Recorded : public LoadedProgram {
@@ -41,22 +37,31 @@ class Recorder : public Engine {
         : recorder_(recorder), job_(job), inner_(std::move(inner)) {}
 
     std::optional<Fault> Run(const Case& launch, Contents& contents) override {
-      recorder_.Record(job_, launch, contents);
+      Record(launch, contents);
       return inner_->Run(launch, contents);
     }
 
    private:
+    // Past the limit, it abandons the script.
+    void Record(Case launch, const Contents& contents) {
+      uint64_t hash = 0;
+      for (const Bytes& memory : contents) hash = hash * 31 + HashBytes(memory);
+      launch.contents = contents;
+      std::vector<size_t>& alike = by_hash_[hash];
+      if (std::ranges::any_of(alike, [&](size_t index) { return job_.cases[index] == launch; })) return;
+      recorder_.bytes_ += sizeof(Case) + launch.descriptors.size() * sizeof(Descriptor);
+      for (const Bytes& memory : contents) recorder_.bytes_ += memory.size();
+      CheckLimit("the size in bytes of the script's launches", recorder_.bytes_, amber::kMaxRecordedBytes);
+      alike.push_back(job_.cases.size());
+      job_.cases.push_back(std::move(launch));
+    }
+
     Recorder& recorder_;
     Job& job_;
     std::unique_ptr<LoadedProgram> inner_;
+    // Indices of the job's cases, by the hash of their contents.
+    std::unordered_map<uint64_t, std::vector<size_t>> by_hash_;
   };
-
-  void Record(Job& job, Case launch, const Contents& contents) {
-    launch.contents = contents;
-    if (bytes_ > kMaxRecordedBytes || std::ranges::count(job.cases, launch) != 0) return;
-    for (const Bytes& memory : contents) bytes_ += memory.size();
-    job.cases.push_back(std::move(launch));
-  }
 
   std::unique_ptr<Engine> reference_ = oracle::MakeReferenceEngine();
   std::list<Job> jobs_;
@@ -65,7 +70,7 @@ class Recorder : public Engine {
 
 std::vector<Job> ScriptJobs(ByteSpan contents) {
   Recorder recorder;
-  Unwrap(amber::RunScript(Unwrap(amber::ParseScript(DecodeText(contents))), recorder));
+  Unwrap(amber::RunScript(Unwrap(amber::ParseScript(AsText(contents))), recorder));
   return recorder.TakeJobs();
 }
 
@@ -114,7 +119,7 @@ Result<std::vector<Job>> LoadJobs(std::string_view path, ByteSpan contents) {
     const std::string extension = FileExtension(path);
     if (extension == kCaseFileExtension || LooksLikeCaseFile(contents)) return {Unwrap(ReadCaseFile(contents))};
     if (LooksLikeSpirv(contents)) return SpirvJobs(Unwrap(ListPrograms(Unwrap(DecodeSpirv(contents)))));
-    if (IsIrExtension(extension) || LooksLikeIr(contents)) return {Job{Unwrap(LoadIr(contents))}};
+    if (IsIrExtension(extension) || LooksLikeIr(contents)) return {Job{Unwrap(ReadIrFile(contents))}};
     Reject(
         "this is no known kind of input: .spv, .spvasm, GLSL by its stage's extension, .sir, .sirb, .case or a script");
   });

@@ -6,10 +6,9 @@
 
 #include "compiler/ir/shader.h"
 #include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::passes {
-
-inline constexpr uint32_t kMaxNewInstructions = 500'000;
 
 class GrowthLimit {
  public:

@@ -10,6 +10,7 @@
 #include "compiler/passes/common/tree.h"
 #include "compiler/passes/functions/functions.h"
 #include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::passes {
 namespace {
@@ -27,38 +28,28 @@ struct FunctionFacts {
   std::vector<InstrId> instrs;
   std::vector<InstrId> calls;
   std::vector<VarId> copied_variables;
-  // With every call inlined. The size is 0 until both are known.
+  // With every call inlined. The size is 0 until all three are known.
   uint64_t size = 0;
   uint32_t height = 0;
+  uint32_t call_depth = 0;
 };
 
-class Inliner {
- public:
-  explicit Inliner(ir::Shader& shader) : shader_(shader), limit_(shader, "inlining") {}
+bool IsCopied(const ir::Shader& shader, VarId var) { return shader[shader[var].type].size <= kMaxCopiedVariableBytes; }
 
-  void Run() {
-    GatherFacts();
-    CheckLimits();
-    // The last call goes first, so that splitting its block has little to move.
-    std::vector<InstrId> pending = facts_[shader_.entry].calls;
-    while (!pending.empty()) {
-      const InstrId call = pending.back();
-      pending.pop_back();
-      for (const InstrId inner : Inline(call).calls) pending.push_back(map_.Lookup(inner));
-    }
-    for (const VarId var : shader_.variables.ids()) {
-      if (shader_[var].function && !IsCopied(var)) shader_[var].function = shader_.entry;
-    }
-    for (const FunctionId function : shader_.functions.ids()) {
-      if (function != shader_.entry) EraseFunction(shader_, function);
-    }
+// Making one abandons the enclosing Guard if inlining would pass a limit.
+class InliningPlan {
+ public:
+  explicit InliningPlan(const ir::Shader& shader) : shader_(shader), limit_(shader, "inlining") {
+    Gather();
+    MeasureAll();
   }
 
+  const FunctionFacts& operator[](FunctionId function) { return facts_[function]; }
+
  private:
-  bool IsCopied(VarId var) const { return shader_[shader_[var].type].size <= kMaxCopiedVariableBytes; }
   FunctionId CalleeOf(InstrId call) const { return shader_[call].attrs.callee; }
 
-  void GatherFacts() {
+  void Gather() {
     for (const FunctionId function : shader_.functions.ids()) {
       FunctionFacts& facts = facts_[function];
       facts.instrs = AllInstrs(shader_, shader_[function].body);
@@ -66,12 +57,13 @@ class Inliner {
                            [&](InstrId instr) { return shader_[instr].op == Op::kCall; });
     }
     for (const VarId var : shader_.variables.ids()) {
-      if (shader_[var].function && IsCopied(var)) facts_[shader_[var].function].copied_variables.push_back(var);
+      if (shader_[var].function && IsCopied(shader_, var))
+        facts_[shader_[var].function].copied_variables.push_back(var);
     }
   }
 
   // Measures each function after its callees. The call graph may be too deep for recursion.
-  void CheckLimits() {
+  void MeasureAll() {
     std::vector<FunctionId> pending = {shader_.entry};
     while (!pending.empty()) {
       const FunctionId function = pending.back();
@@ -94,6 +86,7 @@ class Inliner {
     for (const InstrId call : facts.calls) {
       const FunctionFacts& callee = facts_[CalleeOf(call)];
       inlined += callee.size;
+      facts.call_depth = std::max(facts.call_depth, callee.call_depth + 1);
       facts.height = std::max(facts.height, Depth(shader_, shader_[call].block) + callee.height);
     }
     limit_.Check(inlined);
@@ -103,14 +96,41 @@ class Inliner {
     facts.size = inlined + facts.instrs.size() + facts.copied_variables.size() + Blocks(shader_, body).size();
   }
 
+  const ir::Shader& shader_;
+  GrowthLimit limit_;
+  ir::IdMap<FunctionId, FunctionFacts> facts_;
+};
+
+class Inliner {
+ public:
+  explicit Inliner(ir::Shader& shader) : shader_(shader), plan_(shader) {}
+
+  void Run() {
+    // The last call goes first, so that splitting its block has little to move.
+    std::vector<InstrId> pending = plan_[shader_.entry].calls;
+    while (!pending.empty()) {
+      const InstrId call = pending.back();
+      pending.pop_back();
+      for (const InstrId inner : Inline(call).calls) pending.push_back(map_.Lookup(inner));
+    }
+    for (const VarId var : shader_.variables.ids()) {
+      if (shader_[var].function && !IsCopied(shader_, var)) shader_[var].function = shader_.entry;
+    }
+    for (const FunctionId function : shader_.functions.ids()) {
+      if (function != shader_.entry) EraseFunction(shader_, function);
+    }
+  }
+
+ private:
   const FunctionFacts& Inline(InstrId call) {
-    const FunctionFacts& callee = facts_[CalleeOf(call)];
+    const FunctionId function = shader_[call].attrs.callee;
+    const FunctionFacts& callee = plan_[function];
     for (const VarId var : callee.copied_variables) {
       ir::Variable copy = shader_[var];
       copy.function = shader_.entry;
       map_.variables[var] = shader_.variables.Add(std::move(copy));
     }
-    CopyRange(shader_, ArmRange(shader_, shader_[CalleeOf(call)].body), Before(shader_, call), map_);
+    CopyRange(shader_, ArmRange(shader_, shader_[function].body), Before(shader_, call), map_);
     for (const InstrId instr : callee.instrs) {
       if (shader_[instr].op != Op::kLoadParam && shader_[instr].op != Op::kDerefParam) continue;
       shader_.Replace(map_.Lookup(instr), shader_.operand(call, shader_[instr].attrs.index));
@@ -120,13 +140,17 @@ class Inliner {
   }
 
   ir::Shader& shader_;
-  GrowthLimit limit_;
-  ir::IdMap<FunctionId, FunctionFacts> facts_;
+  InliningPlan plan_;
   // One map serves all calls: a copy overwrites each entry before it reads it.
   ir::CloneMap map_;
 };
 
 }  // namespace
+
+void CheckCallLimits(const ir::Shader& shader) {
+  if (shader.functions.ids().size() == 1) return;
+  CheckLimit("the depth of calls", InliningPlan(shader)[shader.entry].call_depth, kMaxCallDepth);
+}
 
 bool InlineFunctions(PassContext& context) {
   if (context.shader.functions.ids().size() == 1) return false;

@@ -115,12 +115,12 @@ TEST(SpirvModule, NamesWhatItRefuses) {
   using enum Error::Kind;
   const std::string numbers = "%t0 = OpTypeInt 32 0\n%big = OpConstant %t0 300000\n";
   std::string nested = numbers;
-  for (uint32_t i = 0; i <= kMaxTypeNesting; ++i) nested += fmt::format("%t{} = OpTypeStruct %t{}\n", i + 1, i);
+  for (uint32_t i = 0; i <= kMaxTypeDepth; ++i) nested += fmt::format("%t{} = OpTypeStruct %t{}\n", i + 1, i);
   const std::tuple<Result<SpirvModule>, Error::Kind, std::string> refusals[] = {
       {FromAssembly("OpCapability RayQueryKHR", ""), kUnsupported, "capability RayQueryKHR"},
       {FromAssembly("OpExtension \"SPV_AMD_gcn_shader\"", ""), kUnsupported, "extension SPV_AMD_gcn_shader"},
       {FromAssembly("%set = OpExtInstImport \"OpenCL.std\"", ""), kUnsupported, "instruction set OpenCL.std"},
-      {FromAssembly("", nested), kUnsupported, "nested more than 64 deep"},
+      {FromAssembly("", nested), kUnsupported, "nesting of a type is 65; the limit is 64"},
       {FromAssembly("", numbers + "%a = OpTypeArray %t0 %big\n%null = OpConstantNull %a"), kUnsupported,
        "65536 scalars"},
       {FromAssembly("", numbers + "%v = OpTypeVector %t0 2\n%c = OpSpecConstantOp %v IAdd %big %big"), kInvalid,

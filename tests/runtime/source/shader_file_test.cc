@@ -77,8 +77,6 @@ TEST(ShaderFile, ErrorsGivePlaceAndCause) {
   using enum Error::Kind;
   std::vector<uint32_t> many_ids = AssembleSpirv(kAssembly).value();
   many_ids[3] = kMaxIdBound + 1;
-  std::string deep_merges;
-  for (int i = 0; i < 3000; ++i) deep_merges += fmt::format("OpSelectionMerge %merge{} None\n", i);
   const struct {
     std::string path, contents;
     Error::Kind kind;
@@ -97,7 +95,6 @@ TEST(ShaderFile, ErrorsGivePlaceAndCause) {
        "line 5: an expression passes the limit of 2048"},
       {"a.frag", Replace(kGlsl, "color =", Repeat("if (color.x > 0)", 257) + "color ="), kUnsupported,
        "nested past the limit of 256"},
-      {"a.spvasm", std::string(kAssembly) + deep_merges, kUnsupported, "nested past the limit of 256"},
       {"a.frag", Replace(kGlsl, "out", "#extension GL_GOOGLE_include_directive : require\n#include \"BUILD\"\nout"),
        kInvalid, "line 5: '#include'"},
       {"a.rgen", "", kUnsupported, "RayTracingKHR"},

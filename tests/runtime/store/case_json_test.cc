@@ -65,7 +65,7 @@ TEST(CaseJsonTest, NamesThePlaceAndCauseOfDamage) {
            {R"(s_per_primitive": 1)", R"(s_per_primitive": 0)", "whole primitives"},
            {R"("subgroup_size": 32)", R"("subgroup_size": 24)", "power of two"},
            {"[1, 1, 1]", "[1, 1]", "expected 3 elements"},
-           {"[1, 1, 1]", "[65536, 65536, 0]", "workgroups: more than"},
+           {"[1, 1, 1]", "[65536, 65536, 0]", "the number of workgroups is"},
            {R"(2, "stride": 256)", R"(2, "stride": 0)", "not the size of a record"},
            {R"(6, "stride": 256)", R"(6, "stride": 4)", "print_log: it is not"},
            {R"("memory": 3)", R"("memory": 2)", "memory 2 has another use"},
@@ -94,7 +94,7 @@ TEST(CaseJsonTest, RefusesDeviceWordsThatAreSet) {
 }
 
 TEST(CaseJsonTest, RefusesDeepNesting) {
-  EXPECT_THAT(ReadCase(std::string(1 << 20, '[')).error().message, HasSubstr("lists and objects"));
+  EXPECT_THAT(ReadCase(std::string(1 << 20, '[')).error().message, HasSubstr("nesting of the JSON"));
   EXPECT_FALSE(ReadCase(std::string(100000, '[') + std::string(100000, ']')));
 }
 

@@ -42,7 +42,7 @@ TEST(CaseFileTest, ErrorsGivePlaceAndCause) {
   EXPECT_EQ(error(R"("shrike_case":1)", R"("shrike_case":2)").kind, Error::Kind::kUnsupported);
   EXPECT_THAT(error("opt_dce", "opt_magic").message, HasSubstr("line 1: there is no pass named \"opt_magic\""));
   EXPECT_THAT(error(R"("seed":5)", R"("seed":"five")").message, HasSubstr("line 1"));
-  EXPECT_THAT(error(R"("seed":5)", R"("seed":)" + std::string(100000, '[')).message, HasSubstr("nested too deeply"));
+  EXPECT_THAT(error(R"("seed":5)", R"("seed":)" + std::string(100000, '[')).message, HasSubstr("nesting of the JSON"));
   EXPECT_THAT(error(R"("seed":5)", R"("seed":5,"vec4":{})").message, HasSubstr("two back ends"));
   EXPECT_THAT(error(R"("compute")", R"("cooking")").message, HasSubstr("line 2"));
   EXPECT_THAT(error("shrike-ir 1", "shrike-ir one").message, HasSubstr("line 3"));

@@ -4,11 +4,11 @@
 
 #include "compiler/spirv/declarations.h"
 #include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::spirv {
 namespace {
 
-constexpr uint32_t kMaxPatchVertices = 32;
 constexpr uint32_t kMaxEmittedVertices = 1024;
 constexpr uint32_t kMaxGeometryInvocations = 32;
 

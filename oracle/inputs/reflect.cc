@@ -25,21 +25,6 @@ DataType Vector(const SpirvType& scalar, uint32_t count) {
   return {.kind = kind, .bits = 8 * scalar.ScalarBytes(), .count = count};
 }
 
-ImageDim ConvertDim(spv::Dim dim) {
-  switch (dim) {
-    case spv::Dim::Dim1D:
-      return ImageDim::k1D;
-    case spv::Dim::Dim3D:
-      return ImageDim::k3D;
-    case spv::Dim::Cube:
-      return ImageDim::kCube;
-    case spv::Dim::Buffer:
-      return ImageDim::kBuffer;
-    default:
-      return ImageDim::k2D;
-  }
-}
-
 class Reflector {
  public:
   explicit Reflector(const SpirvModule& module) : module_(module), usage_(FindUsage(module)) {}
@@ -104,7 +89,7 @@ class Reflector {
     const bool attachment = type.image.dim == spv::Dim::SubpassData;
     const image::FormatInfo* format = image::FindSpirvFormat(std::to_underlying(type.image.format));
     const TexelKind integer = sampled.is_signed ? TexelKind::kInt : TexelKind::kUint;
-    return {.dim = ConvertDim(type.image.dim),
+    return {.dim = type.image.Dim(),
             .arrayed = type.image.arrayed,
             .multisampled = type.image.multisampled,
             .kind = sampled.kind == SpirvType::Kind::kInt ? integer : TexelKind::kFloat,

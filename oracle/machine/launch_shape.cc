@@ -18,7 +18,8 @@ std::optional<LaunchShape> ShapeOf(const Case& launch, const std::array<uint32_t
       invocations = std::min(invocations * count, kMaxLaunchInvocations + 1);
     }
   }
-  if (group_size == 0 || group_size > kMaxWorkgroupInvocations || invocations > kMaxLaunchInvocations) return std::nullopt;
+  if (group_size == 0 || group_size > kMaxWorkgroupInvocations || invocations > kMaxLaunchInvocations)
+    return std::nullopt;
   return LaunchShape{static_cast<uint32_t>(invocations), group_size};
 }
 

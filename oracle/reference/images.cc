@@ -19,11 +19,6 @@ namespace {
 
 using enum spv::Op;
 
-constexpr std::pair<spv::Dim, ImageDim> kDims[] = {
-    {spv::Dim::Dim1D, ImageDim::k1D},  {spv::Dim::Dim2D, ImageDim::k2D},      {spv::Dim::Dim3D, ImageDim::k3D},
-    {spv::Dim::Cube, ImageDim::kCube}, {spv::Dim::Buffer, ImageDim::kBuffer}, {spv::Dim::SubpassData, ImageDim::k2D},
-};
-
 // Flags.
 enum SampleKind : uint8_t { kImplicit = 1, kReference = 2, kProjective = 4, kGather = 8, kQueryLod = 16 };
 
@@ -54,10 +49,8 @@ struct ImageOperands {
 };
 
 DeclaredImage Declare(const SpirvType& image, const SpirvType& texel) {
-  const std::optional<ImageDim> dim = LookUp(kDims, image.image.dim);
-  if (!image.IsOpaque() || !dim || texel.bits < 8)
-    Unsupported("image type %{} with texels of type %{}", image.id, texel.id);
-  return {*dim, image.image.arrayed, texel.Scalar().kind == SpirvType::Kind::kFloat, texel.bits};
+  if (!image.IsOpaque() || texel.bits < 8) Unsupported("image type %{} with texels of type %{}", image.id, texel.id);
+  return {image.image.Dim(), image.image.arrayed, texel.Scalar().kind == SpirvType::Kind::kFloat, texel.bits};
 }
 
 ImageOperands ReadOperands(Decoder& decoder, const Instruction& instruction, const SpirvType& texel) {

@@ -4,7 +4,6 @@
 #include "runtime/base/limits.h"
 
 namespace shrike::oracle {
-namespace {}  // namespace
 
 void Decorations::Set(Id target, uint32_t member, std::span<const uint32_t> decoration) {
   if (decoration.empty()) Reject("a decoration of %{} is missing", target);

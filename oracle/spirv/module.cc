@@ -281,11 +281,6 @@ InstructionSet SpirvModule::SetOf(Id import) const {
   return found->second;
 }
 
-const GlobalVariable* SpirvModule::FindVariable(Id id) const {
-  const auto found = std::ranges::lower_bound(tables_->variables, id, {}, &GlobalVariable::id);
-  return found != tables_->variables.end() && found->id == id ? &*found : nullptr;
-}
-
 const Constant* SpirvModule::FindConstant(Id id) const {
   const auto found = tables_->constants.find(id);
   return found == tables_->constants.end() ? nullptr : &found->second;

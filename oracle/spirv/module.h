@@ -103,7 +103,6 @@ class SpirvModule {
   const SpirvType& Type(Id type) const;
   const SpirvType& TypeOf(Id value) const;
   InstructionSet SetOf(Id import) const;
-  const GlobalVariable* FindVariable(Id id) const;
   // A constant, specialization constant or OpUndef outside functions.
   const Constant* FindConstant(Id id) const;
   // The zero-extended bits of a scalar constant, unless it is undefined.

@@ -1,5 +1,6 @@
 #include "oracle/spirv/type.h"
 
+#include "oracle/spirv/table.h"
 #include "runtime/base/error.h"
 
 namespace shrike::oracle {
@@ -37,6 +38,16 @@ void AddLeaves(const Layout& layout, uint64_t offset, std::vector<Leaf>& leaves)
 }
 
 }  // namespace
+
+ImageDim ImageType::Dim() const {
+  constexpr std::pair<spv::Dim, ImageDim> kDims[] = {
+      {spv::Dim::Dim1D, ImageDim::k1D},  {spv::Dim::Dim2D, ImageDim::k2D},      {spv::Dim::Dim3D, ImageDim::k3D},
+      {spv::Dim::Cube, ImageDim::kCube}, {spv::Dim::Buffer, ImageDim::kBuffer}, {spv::Dim::SubpassData, ImageDim::k2D},
+  };
+  const std::optional<ImageDim> found = LookUp(kDims, dim);
+  if (!found) Unsupported("an image of Dim {}", std::to_underlying(dim));
+  return *found;
+}
 
 std::vector<const SpirvType*> Flatten(const SpirvType& type) {
   CheckSize(type);

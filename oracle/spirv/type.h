@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "oracle/spirv/instruction.h"
+#include "runtime/device/image_state.h"
 
 namespace shrike::oracle {
 
@@ -16,6 +17,9 @@ struct ImageType {
   bool multisampled = false;
   bool storage = false;  // Sampled is 2: a storage image, storage texel buffer or input attachment.
   spv::ImageFormat format = spv::ImageFormat::Unknown;
+
+  // An input attachment has two dimensions. Unsupported for those that Vulkan lacks.
+  ImageDim Dim() const;
 };
 
 struct SpirvType {

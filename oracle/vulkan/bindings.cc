@@ -15,18 +15,12 @@ namespace {
 using enum spv::Op;
 
 ViewType ViewTypeOf(const SpirvType& type) {
-  constexpr std::pair<spv::Dim, ImageDim> kDims[] = {{spv::Dim::Dim1D, ImageDim::k1D},
-                                                     {spv::Dim::Dim2D, ImageDim::k2D},
-                                                     {spv::Dim::Dim3D, ImageDim::k3D},
-                                                     {spv::Dim::Cube, ImageDim::kCube},
-                                                     {spv::Dim::Buffer, ImageDim::kBuffer}};
-  const std::optional<ImageDim> dim = LookUp(kDims, type.image.dim);
-  if (!dim) Unsupported("an input attachment on a Vulkan device");
+  if (type.image.dim == spv::Dim::SubpassData) Unsupported("an input attachment on a Vulkan device");
   if (type.image.multisampled) Unsupported("a multisampled image on a Vulkan device");
   const SpirvType& sampled = *type.element;
   const TexelKind integer = sampled.is_signed ? TexelKind::kInt : TexelKind::kUint;
   const image::FormatInfo* format = image::FindSpirvFormat(std::to_underlying(type.image.format));
-  return {.dim = *dim,
+  return {.dim = type.image.Dim(),
           .arrayed = type.image.arrayed,
           .storage = type.image.storage,
           .kind = sampled.kind == SpirvType::Kind::kInt ? integer : TexelKind::kFloat,

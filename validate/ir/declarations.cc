@@ -1,6 +1,7 @@
 // The rules for what stands outside the code: the shader's limits, its variables and its functions' parameters.
 #include <algorithm>
 
+#include "runtime/base/limits.h"
 #include "validate/ir/checks.h"
 
 namespace shrike::validate {
@@ -8,7 +9,6 @@ namespace {
 
 using ir::Mode;
 
-constexpr uint32_t kMaxPatchVertices = 32;
 constexpr uint32_t kMaxEmittedVertices = 1024;
 constexpr uint32_t kMaxLoweredBytes = 1 << 24;
 

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 
 namespace shrike::spirv::writer {
 namespace {
@@ -16,8 +17,6 @@ using ir::ScalarKind;
 using spv::BuiltIn;
 using spv::Decoration;
 using Kind = ir::Type::Kind;
-
-constexpr uint32_t kMaxPatchVertices = 32;
 
 // In the order of ir::SystemValue.
 constexpr std::array kSystemValues = {

@@ -46,15 +46,16 @@ std::vector<std::string> ExpandPaths(const CommonArguments& common, bool (*wante
 ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string>& files, const Batch& batch) {
   ExitStatus status = ExitStatus::kSuccess;
   std::map<std::string, size_t> counts;
+  StatusLine progress;
   const auto process = [&](size_t index, const validate::StageListener& listener) {
     return Pack(batch.process(files[index], listener));
   };
   const auto done = [&](size_t index, const std::expected<std::string, validate::Finding>& result) {
     const Outcome outcome = result ? Unpack(*result) : batch.describe(files[index], ReportOf(result.error()));
-    if (files.size() > 1) ShowProgress("");
+    progress.Clear();
     if (common.json) Write(stdout, outcome.json);
     if (!common.json || common.verbose) WriteColoured(TextStream(common), files[index], outcome);
-    if (index + 1 < files.size()) ShowProgress(fmt::format("{} of {} files done", index + 1, files.size()));
+    if (index + 1 < files.size()) progress.Show(fmt::format("{} of {} files done", index + 1, files.size()));
     status = Worse(status, outcome.status);
     ++counts[outcome.verdict];
   };

@@ -9,7 +9,7 @@
 #include "cli/installation.h"
 #include "cli/output.h"
 #include "cli/recipe.h"
-#include "cli/status_line.h"
+#include "cli/terminal.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/others/targets.h"
 #include "runtime/base/file.h"

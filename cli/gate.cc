@@ -7,7 +7,7 @@
 #include "cli/findings.h"
 #include "cli/installation.h"
 #include "cli/recipe.h"
-#include "cli/status_line.h"
+#include "cli/terminal.h"
 #include "fuzz/gate/folder.h"
 #include "fuzz/others/tool_gate.h"
 #include "runtime/base/file.h"

@@ -113,10 +113,11 @@ Outcome ReduceSuspect(const std::string& path, Suspect suspect, const ReduceArgu
   };
   save(suspect.input);
   suspect.options.seconds = arguments.seconds;
+  StatusLine progress;
   suspect.options.improved = [&](const fuzz::Reduction& smaller) {
     save(smaller.input);
     const fuzz::InputSize size = fuzz::SizeOf(smaller.input);
-    if (arguments.shows_progress) ShowProgress(fmt::format("reduced to {} {} so far", size.count, size.unit));
+    if (arguments.shows_progress) progress.Show(fmt::format("reduced to {} {} so far", size.count, size.unit));
   };
   // Children see the flag too, and a signal handler can only reach one that is static.
   static const validate::Shared<std::atomic<bool>> interrupted;
@@ -125,7 +126,7 @@ Outcome ReduceSuspect(const std::string& path, Suspect suspect, const ReduceArgu
 
   const auto start = std::chrono::steady_clock::now();
   const fuzz::Reduction result = fuzz::Reduce(suspect.input, suspect.finding, suspect.judge, suspect.options);
-  if (arguments.shows_progress) ShowProgress("");
+  progress.Clear();
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
   const fuzz::InputSize before = fuzz::SizeOf(suspect.input);
   const fuzz::InputSize after = fuzz::SizeOf(result.input);

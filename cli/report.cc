@@ -2,7 +2,7 @@
 
 #include "cli/installation.h"
 #include "cli/output.h"
-#include "cli/status_line.h"
+#include "cli/terminal.h"
 #include "fuzz/report/page.h"
 #include "runtime/base/file.h"
 

@@ -1,14 +1,18 @@
 #include "cli/terminal.h"
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cstdlib>
+#include <utility>
 
 #include "cli/output.h"
 
 namespace shrike::cli {
 namespace {
+
+constexpr std::string_view kEraseLine = "\r\033[K";
 
 std::string_view Variable(const char* name) {
   const char* value = std::getenv(name);
@@ -28,8 +32,19 @@ std::string Coloured(std::string_view word, ExitStatus status, std::FILE* stream
   return fmt::format("\033[{}m{}\033[0m", colour, word);
 }
 
-void ShowProgress(std::string_view text) {
-  if (TakesEscapes(stderr)) Write(stderr, fmt::format("\r\033[K{}", text));
+StatusLine::StatusLine() : on_terminal_(TakesEscapes(stderr)) {}
+
+void StatusLine::Show(std::string_view text) {
+  if (!on_terminal_) return;
+  // A line that wraps could not be erased.
+  if (winsize size = {}; ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0)
+    text = text.substr(0, size.ws_col - 1);
+  Write(stderr, fmt::format("{}{}", kEraseLine, text));
+  shown_ = true;
+}
+
+void StatusLine::Clear() {
+  if (std::exchange(shown_, false)) Write(stderr, kEraseLine);
 }
 
 }  // namespace shrike::cli

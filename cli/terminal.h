@@ -12,8 +12,22 @@ namespace shrike::cli {
 // The word in the colour of the status, if the stream is a terminal and NO_COLOR is unset or empty.
 std::string Coloured(std::string_view word, ExitStatus status, std::FILE* stream);
 
-// Replaces the line of progress on standard error, if that is a terminal. Empty text clears it, as it must be before
-// other output.
-void ShowProgress(std::string_view text);
+// A line of progress on standard error, which is rewritten in place. Without a terminal there is none.
+class StatusLine {
+ public:
+  StatusLine();
+  StatusLine(const StatusLine&) = delete;
+  StatusLine& operator=(const StatusLine&) = delete;
+  ~StatusLine() { Clear(); }
+
+  bool on_terminal() const { return on_terminal_; }
+  void Show(std::string_view text);
+  // Makes way for other output.
+  void Clear();
+
+ private:
+  bool on_terminal_;
+  bool shown_ = false;
+};
 
 }  // namespace shrike::cli

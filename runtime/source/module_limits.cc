@@ -3,7 +3,6 @@
 //
 // Sizes are lower bounds: strides are ignored, and an array of a specialized length counts as one element. The front
 // end and the oracle measure exactly, once the module is known to be valid.
-#define SPV_ENABLE_UTILITY_CODE
 #include "runtime/source/module_limits.h"
 
 #include <algorithm>

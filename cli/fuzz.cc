@@ -75,11 +75,11 @@ std::string DescribeProgress(const Progress& progress) {
 }
 
 std::string Summary(const Progress& progress) {
-  std::string text = fmt::format("{:<11} {:>9}  {:<17}  coverage of the compiler\n", "target", "inputs", "useful");
+  std::string text = fmt::format("{:<13} {:>9}  {:<17}  coverage of the compiler\n", "target", "inputs", "useful");
   for (const TargetProgress& target : progress.targets) {
     const auto [covered, edges] = target.coverage;
     const std::string coverage = fmt::format("{} of {} edges ({:.1f}%)", covered, edges, Percent(covered, edges));
-    text += fmt::format("{:<11} {:>9}  {:>5.1f}% {:<10}  {}\n", target.target->name, Inputs(target),
+    text += fmt::format("{:<13} {:>9}  {:>5.1f}% {:<10}  {}\n", target.target->name, Inputs(target),
                         Percent(Passed(target), Inputs(target)), target.target->executes ? "conclusive" : "accepted",
                         target.target->guided ? coverage : "not measured");
   }

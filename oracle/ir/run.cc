@@ -42,8 +42,8 @@ class Scheduler {
   void MakeSubgroups() {
     const uint32_t subgroup_size = launch_.subgroup_size;
     const flat::Program& program = state_.program;
-    const std::optional<LaunchShape> shape = ShapeOf(launch_, program.workgroup_size);
-    if (!shape) Unsupported("the launch's sizes are zero or past a limit");
+    const auto shape = ShapeOf(launch_, program.workgroup_size);
+    if (!shape) Unsupported("{}", shape.error());
     invocations_ = shape->invocations;
     group_size_ = shape->group_size;
     const uint32_t lanes = std::min({subgroup_size, group_size_, std::max(invocations_, 1U)});

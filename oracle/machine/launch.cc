@@ -29,7 +29,7 @@ class LaunchRound {
 
   void Run() {
     if (!shape_) {
-      state_.fault = {Fault::Kind::kIllegal, "launch out of range", "the launch's sizes are zero or past a limit"};
+      state_.fault = {Fault::Kind::kIllegal, "launch out of range", shape_.error()};
       return Abandon(0, "launch out of range");
     }
     for (uint32_t first = 0; first < shape_->invocations; first += shape_->group_size) {
@@ -133,7 +133,7 @@ class LaunchRound {
     return true;
   }
 
-  std::optional<LaunchShape> shape_;
+  std::expected<LaunchShape, std::string> shape_;
   LaunchState state_;
   const MakeExecutor& make_executor_;
   std::vector<std::unique_ptr<Executor>> idle_;

@@ -3,7 +3,8 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
+#include <expected>
+#include <string>
 
 #include "runtime/device/case.h"
 
@@ -15,7 +16,7 @@ struct LaunchShape {
   uint32_t group_size = 1;
 };
 
-// Nothing if a size is zero or past a limit. `workgroup_size` is that of a valid program.
-std::optional<LaunchShape> ShapeOf(const Case& launch, const std::array<uint32_t, 3>& workgroup_size);
+// The error says which size is out of range. `workgroup_size` is that of a valid program.
+std::expected<LaunchShape, std::string> ShapeOf(const Case& launch, const std::array<uint32_t, 3>& workgroup_size);
 
 }  // namespace shrike::oracle

@@ -98,7 +98,7 @@ TEST_F(ReportTest, AGateRunTakesThePlaceOfTheLastOne) {
 TEST_F(ReportTest, TheGateShowsProgressOnATerminalAlone) {
   constexpr std::string_view kGate = "gate --tool \"cp {in} {out}\" add.comp";
   EXPECT_EQ(Shrike(kGate).err, "");
-  EXPECT_EQ(Shell(fmt::format("script -qec '\"{}\" {}' terminal.log >/dev/null </dev/null",
+  EXPECT_EQ(Shell(fmt::format("TERM=xterm script -qec '\"{}\" {}' terminal.log >/dev/null </dev/null",
                               std::filesystem::absolute("cli/shrike").native(), kGate)),
             0);
   EXPECT_THAT(Get("terminal.log"), HasSubstr("1 of 1 inputs tried; 0 findings\r\033[Ktool: accepted"));

@@ -40,6 +40,7 @@ class CampaignTest : public ::testing::Test {
 TEST_F(CampaignTest, EachFuzzerRunsAndGrowsItsCorpus) {
   fs::create_directories(root_ / "sources");
   fs::copy("corpus/shaders/control_if.vert", root_ / "sources");
+  fs::copy("corpus/scripts/compute_prefix_sum.amber", root_ / "sources");
   for (const Target* target : AllTargets()) {
     const CampaignOptions options = {{target}, "fuzz/targets", root_ / "sources", root_ / "work"};
     const fs::path corpus = root_ / "work/corpus" / target->name;
@@ -153,7 +154,9 @@ exit 77
 }
 
 TEST_F(CampaignTest, TargetsShareTheProcessesByWeight) {
-  const auto plan = PlanShifts({&kSpirvTarget, &kFrontEndTarget, &kIrTarget, &kIrReaderTarget}, 2);
+  const Target heavy = {.weight = 4};
+  const Target light = {.weight = 1};
+  const auto plan = PlanShifts({&heavy, &light, &heavy, &light}, 2);
   ASSERT_EQ(plan.size(), 2);
   ASSERT_EQ(plan[1].size(), 2);
   EXPECT_EQ(plan[1][0].target, 2);

@@ -28,6 +28,7 @@ shrike_library(
     ],
     deps = [
         ":counters",
+        "//runtime/store",
         "//validate/job",
         "@deps//:json",
     ],

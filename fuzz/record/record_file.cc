@@ -4,6 +4,7 @@
 
 #include "fuzz/record/record.h"
 #include "runtime/base/file.h"
+#include "runtime/store/checked_json.h"
 
 namespace shrike::fuzz {
 
@@ -23,10 +24,10 @@ constexpr size_t kMaxStoredCauses = 40;
 
 Record ParseRecord(const std::string& text) {
   try {
-    const auto json = nlohmann::json::parse(text);
+    const auto json = CheckedJson::parse(text);
     if (json.at(kRecordVersionKey).get<uint64_t>() != kRecordVersion) Unsupported("a later release made this record");
     return json;
-  } catch (const nlohmann::json::exception& error) {
+  } catch (const CheckedJson::exception& error) {
     Reject("the record is damaged; remove it to go on without the history ({})", error.what());
   }
 }
@@ -44,10 +45,10 @@ void WriteRecord(const std::filesystem::path& folder, const Record& record) {
   for (TargetRecord& target : std::views::values(stored.targets)) {
     for (Counts& causes : std::views::values(target.causes)) KeepLargest(causes, kMaxStoredCauses);
   }
-  nlohmann::json json = stored;
+  CheckedJson json = stored;
   json[kRecordVersionKey] = kRecordVersion;
   const std::filesystem::path file = folder / kRecordFile;
-  Unwrap(WriteFile(file, AsBytes(json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n')),
+  Unwrap(WriteFile(file, AsBytes(json.dump(-1, ' ', false, CheckedJson::error_handler_t::replace) + '\n')),
          file.native());
 }
 

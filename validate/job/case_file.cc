@@ -6,6 +6,7 @@
 #include "runtime/base/limits.h"
 #include "runtime/source/spirv.h"
 #include "runtime/store/case_json.h"
+#include "runtime/store/checked_json.h"
 #include "runtime/store/json_limits.h"
 #include "validate/finding/finding.h"
 #include "validate/job/ir_file.h"
@@ -15,8 +16,6 @@ namespace shrike::validate {
 namespace {
 
 using Json = nlohmann::ordered_json;
-// Read with sorted objects, in which a header with very many members is quick to parse.
-using Parsed = nlohmann::json;
 
 constexpr std::string_view kOpening = R"({"shrike_case":)";
 
@@ -27,7 +26,7 @@ Json Describe(const SpirvProgram& program) {
           {"words", program.words}};
 }
 
-SpirvProgram ReadSpirv(const Parsed& json) {
+SpirvProgram ReadSpirv(const CheckedJson& json) {
   const auto name = json.at("entry_point").get<std::string>();
   const auto stage = json.at("stage").get<std::string>();
   for (SpirvProgram& program : Unwrap(ListPrograms(json.at("words").get<std::vector<uint32_t>>()))) {
@@ -38,12 +37,12 @@ SpirvProgram ReadSpirv(const Parsed& json) {
   Reject("the module has no {} entry point {:?}", stage, name);
 }
 
-Recipe ReadRecipe(const Parsed& header) {
+Recipe ReadRecipe(const CheckedJson& header) {
   Recipe recipe{.backend = std::nullopt, .write_spirv = header.value("write_spirv", false)};
   if (header.contains("passes")) {
     CheckLimit("the number of passes", header["passes"].size(), kMaxStoredSteps);
     recipe.passes.emplace();
-    for (const Parsed& step : header["passes"]) {
+    for (const CheckedJson& step : header["passes"]) {
       recipe.passes->push_back(Unwrap(passes::ParseStep(step.get<std::string>())));
     }
   }
@@ -58,7 +57,7 @@ Recipe ReadRecipe(const Parsed& header) {
   return recipe;
 }
 
-Route ReadRoute(const Parsed& json) {
+Route ReadRoute(const CheckedJson& json) {
   const Route route = {json.value("spirv_opt", std::vector<std::string>()), json.value("spirv_cross", false),
                        json.value("tool", false), json.value("vulkan", false)};
   CheckLimit("the number of flags", route.spirv_opt.size(), kMaxStoredSteps);
@@ -76,7 +75,7 @@ std::string_view TakeLine(std::string_view& text) {
 Job ReadHeader(std::string_view line) {
   CheckJsonLimits(line);
   try {
-    const Parsed header = Parsed::parse(line);
+    const CheckedJson header = CheckedJson::parse(line);
     if (const auto version = header.at("shrike_case").get<uint64_t>(); version != kCaseFileVersion) {
       Unsupported("this is version {} of the case file; this release reads version {}", version, kCaseFileVersion);
     }
@@ -86,7 +85,7 @@ Job ReadHeader(std::string_view line) {
     job.program = ReadSpirv(header["spirv"]);
     if (header.contains("original")) job.original = ReadSpirv(header["original"]);
     return job;
-  } catch (const Parsed::exception& error) {
+  } catch (const CheckedJson::exception& error) {
     Reject("{:.200}", error.what());
   }
 }

@@ -44,6 +44,10 @@ TEST(CaseFileTest, ErrorsGivePlaceAndCause) {
   EXPECT_THAT(error(R"("seed":5)", R"("seed":"five")").message, HasSubstr("line 1"));
   EXPECT_THAT(error(R"("seed":5)", R"("seed":)" + std::string(100000, '[')).message, HasSubstr("nesting of the JSON"));
   EXPECT_THAT(error(R"("seed":5)", R"("seed":5,"vec4":{})").message, HasSubstr("two back ends"));
+  EXPECT_THAT(error(R"("seed":5)", R"("seed":1e39)").message, HasSubstr("unsigned 64-bit integer, not 1e+39"));
+  EXPECT_THAT(error(R"("seed":5)", R"("seed":-1)").message, HasSubstr("unsigned 64-bit integer, not -1"));
+  EXPECT_THAT(error(R"("vgprs":)", R"("vgprs":4294967296,"x":)").message,
+              HasSubstr("unsigned 32-bit integer, not 4294967296"));
   EXPECT_THAT(error(R"("compute")", R"("cooking")").message, HasSubstr("line 2"));
   EXPECT_THAT(error("shrike-ir 1", "shrike-ir one").message, HasSubstr("line 3"));
 }

@@ -70,16 +70,15 @@ void ShowVerdict(const fuzz::GateVerdict& verdict, const std::string& replay, co
   if (!verdict.accepted()) Write(TextStream(common), fmt::format("replay: {}\n", replay));
 }
 
-fuzz::GateReport RunWithProgress(fuzz::GateOptions options, const CommonArguments& common,
-                                 const GateArguments& arguments) {
+fuzz::GateReport RunWithProgress(const std::vector<const passes::Pass*>& gated, fuzz::GateOptions options,
+                                 const CommonArguments& common) {
   StatusLine status;
   status.Show("loading the corpus");
   options.observer = [&](const fuzz::GateProgress& now) {
     status.Show(
         fmt::format("{:.0f} s: {} of {} inputs tried; {} findings", now.seconds, now.tried, now.planned, now.findings));
   };
-  return common.others.tool ? fuzz::GateTool(OptionsOf(common.others), options)
-                            : fuzz::RunGate(ChoosePasses(arguments.subjects), options);
+  return common.others.tool ? fuzz::GateTool(OptionsOf(common.others), options) : fuzz::RunGate(gated, options);
 }
 
 void ReduceFindings(const std::vector<std::filesystem::path>& inputs, const OthersArguments& others) {
@@ -94,6 +93,7 @@ void ReduceFindings(const std::vector<std::filesystem::path>& inputs, const Othe
 
 ExitStatus Gate(const CommonArguments& common, const GateArguments& arguments) {
   const std::optional<std::string>& tool = common.others.tool;
+  const auto gated = tool ? std::vector<const passes::Pass*>() : ChoosePasses(arguments.subjects);
   fuzz::GateOptions options = {.corpus = arguments.corpus,
                                .seed = arguments.seed,
                                .processes = common.processes,
@@ -110,7 +110,7 @@ ExitStatus Gate(const CommonArguments& common, const GateArguments& arguments) {
   }
   std::optional<fuzz::GateFolder> folder;
   if (!arguments.work.empty()) folder.emplace(arguments.work);
-  const fuzz::GateReport report = RunWithProgress(options, common, arguments);
+  const fuzz::GateReport report = RunWithProgress(gated, options, common);
 
   // Some of our own inputs are invalid on purpose.
   for (size_t i = 0; !own_corpus && i < report.skipped.size(); ++i)

@@ -24,6 +24,8 @@ struct FirstRun {
   // The first thing that the nominal run did wrong. It goes on past anything but a hang.
   std::optional<Fault> fault;
   uint64_t fuel_used = 0;
+  // Whether a branch or an address was undecided, whatever the envelope names as its cause.
+  bool imprecise = false;
 };
 
 }  // namespace shrike::oracle

@@ -167,7 +167,9 @@ Register Decoder::AddressOf(const Pointer& pointer) {
   if (pointer.mode == Mode::kGlobal) return OffsetOf(pointer);
   const Register start =
       pointer.mode == Mode::kShared ? Literal(kSharedAddress, 64) : Compute(Op::kBufferAddress, {pointer.selector}, 64);
-  return Compute(Op::kIadd, {start, Compute(Op::kI2i, {OffsetOf(pointer)}, 64)});
+  const Register address = Compute(Op::kIadd, {start, Compute(Op::kI2i, {OffsetOf(pointer)}, 64)});
+  // The offset of an element that is out of range may wrap, and so look valid.
+  return pointer.stray == 0 ? address : Compute(Op::kBcsel, {pointer.stray, Undefined(64), address});
 }
 
 Register Decoder::LengthOf(const Pointer& array) {

@@ -156,6 +156,7 @@ void Memory::Spoil(const WriteSet& writes) {
 
 void Memory::NoteLoss(std::string_view cause) {
   if (hazards_ == nullptr) return;
+  hazards_->imprecise |= IsImprecision(cause);
   if (hazards_->cause.empty() || (IsImprecision(hazards_->cause) && !IsImprecision(cause))) hazards_->cause = cause;
 }
 
@@ -191,6 +192,7 @@ FirstRun Memory::Finish() && {
     }
   }
   if (hazards_ != nullptr) run.envelope = Envelope(std::move(touched), hazards_->cause);
+  run.imprecise = hazards_ != nullptr && hazards_->imprecise;
   return run;
 }
 

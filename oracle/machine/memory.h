@@ -50,6 +50,7 @@ struct Hazards {
 
   std::vector<OfMemory> memories;
   std::string_view cause;
+  bool imprecise = false;
 };
 
 class Memory {

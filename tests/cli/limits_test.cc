@@ -190,7 +190,12 @@ TEST_F(LimitsTest, Glsl) {
   Past(".comp", Glsl("", "w[0] = " + std::string(20000, '~') + "1;"), "nested past the limit of glslang's parser");
   Past(".comp", Glsl("#if " + std::string(1 << 20, '(') + "\n#endif", ""), "past the limit of its stack");
   Past(".comp", Glsl(Numbered(3000, "void f{0}() {{}}\n"), ""), "more functions than the limit of 2048");
-  Past(".comp", Glsl("const uint a[1000000000] = {1};", ""), "TODO");
+  // Each constant is eight of the last. Memory runs out first, unless the machine is slow.
+  std::string constants = "const uint a0 = 1;\n";
+  for (int i = 1; i <= 11; ++i)
+    constants +=
+        fmt::format("const uint a{}{} = {{{}}};\n", i, Copies(i, "[8]"), Copies(8, fmt::format("a{},", i - 1)));
+  Past(".comp", Glsl(constants, ""), "glslang passes the limit of");
   ExpectRefused();
 }
 

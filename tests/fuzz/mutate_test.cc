@@ -47,7 +47,7 @@ TEST(MutatorTest, BothBackEndsGetAShareUnlessOneIsChosen) {
   for (const Target* target : {&kSpirvTarget, &kIrTarget}) {
     Random random(1);
     std::map<Isa, int> shares;
-    for (int i = 0; i < 100; ++i) {
+    for (int i = 0; i < 200; ++i) {
       const Bytes input = target->mutate({}, random, {});
       for (const Isa isa : {Isa::kGfx10, Isa::kVec4}) shares[isa] += HasBackEnd(input, isa);
     }

@@ -12,6 +12,9 @@
 namespace shrike::validate {
 namespace {
 
+// Whether the lowered shader computes its inputs, with rounding that its whole course may depend on.
+bool ChangesInputs(StateKind kind) { return kind == StateKind::kVertexFormats || kind == StateKind::kTextures; }
+
 struct TrackedLaunch {
   const Case& launch;
   const oracle::FirstRun& run;
@@ -33,9 +36,7 @@ class Crossing {
       : given_(given), kind_(kind), before_(before), after_(after) {}
 
   std::optional<std::string> FindMismatch() const {
-    // Here the shader now computes its inputs, with rounding that its whole course may depend on.
-    const bool changes_inputs = kind_ == StateKind::kVertexFormats || kind_ == StateKind::kTextures;
-    return changes_inputs ? MeetLoweredEnvelope() : KeepOldEnvelope();
+    return ChangesInputs(kind_) ? MeetLoweredEnvelope() : KeepOldEnvelope();
   }
 
  private:
@@ -146,7 +147,8 @@ Judge Judge::Across(const passes::Pass& pass, const ir::Shader& before, const ir
     if (moved.first.fault && moved.first.fault->check == "too large to interpret")
       Unsupported("the shader is too large to interpret");
     blame_.Enter(pass.name);
-    if (!old_run.envelope.excuses_faults() && !envelope.deterministic()) {
+    const bool rounding_steers = ChangesInputs(kind) && moved.first.imprecise;
+    if (!old_run.envelope.excuses_faults() && !envelope.deterministic() && !rounding_steers) {
       blame_.Fail(moved.hung() ? FindingKind::kHang : FindingKind::kWrongResult, std::string(envelope.cause()),
                   fmt::format("only the lowered shader has undefined behaviour: {}", envelope.cause()), Print(after));
     }

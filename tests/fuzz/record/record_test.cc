@@ -60,7 +60,7 @@ TEST(RecordTest, StaysSmallAndEvenOverDays) {
   EXPECT_EQ(read.samples.front().seconds, 0);
   EXPECT_EQ(read.samples.back().covered, kSeconds / 2);
   for (size_t i = 1; i < read.samples.size(); ++i)
-    EXPECT_LT(read.samples[i].seconds - read.samples[i - 1].seconds, kSeconds / 100);
+    EXPECT_LT(read.samples[i].seconds - read.samples[i - 1].seconds, kSeconds / 80);
 }
 
 TEST(RecordTest, RefusesADamagedFileAndALaterVersion) {

@@ -69,11 +69,11 @@ TEST(PicturesTest, ShowTheLayerThatHoldsTheMismatch) {
   const Case launch = {.descriptors = {{.memory = 0, .offset = 4, .size = 12, .image = state}}};
   Contents wrong = {Bytes(16)};
   wrong[0][15] = 255;
-  const Pictures pictures = DrawMismatch(launch, {0, 15}, {Bytes(16)}, wrong).value();
+  const Pictures pictures = DrawMismatch(launch, {.memory = 0, .offset = 15}, {Bytes(16)}, wrong).value();
   EXPECT_EQ(pictures.expected, PngOf(2, 1, {0, 0, 0, 255, 0, 0, 0, 255}));
   EXPECT_EQ(pictures.actual, PngOf(2, 1, {0, 0, 0, 255, 255, 0, 0, 255}));
   EXPECT_EQ(pictures.difference, PngOf(2, 1, {0, 0, 0, 255, 255, 0, 0, 255}));
-  EXPECT_FALSE(DrawMismatch(launch, {0, 3}, {Bytes(16)}, wrong));
+  EXPECT_FALSE(DrawMismatch(launch, {.memory = 0, .offset = 3}, {Bytes(16)}, wrong));
 }
 
 TEST(PicturesTest, PutEachFragmentAtItsPixel) {
@@ -85,7 +85,8 @@ TEST(PicturesTest, PutEachFragmentAtItsPixel) {
   StoreBits(launch.contents[0], kStride + slot::kPosition, 4, std::bit_cast<uint32_t>(5.5F));
   Contents wrong = launch.contents;
   StoreBits(wrong[1], LocationOffset(0, 1), 4, std::bit_cast<uint32_t>(1.0F));
-  const Pictures pictures = DrawMismatch(launch, {1, LocationOffset(0, 1)}, launch.contents, wrong).value();
+  const Pictures pictures =
+      DrawMismatch(launch, {.memory = 1, .offset = LocationOffset(0, 1)}, launch.contents, wrong).value();
   EXPECT_EQ(pictures.actual, PngOf(3, 1, {0, 0, 0, 255, 0, 0, 0, 0, 0, 255, 0, 255}));
   EXPECT_EQ(pictures.difference, PngOf(3, 1, {0, 0, 0, 255, 0, 0, 0, 0, 255, 0, 0, 255}));
 }

@@ -149,7 +149,7 @@ TEST_F(ReportTest, RefusesWhatItCannotUse) {
            {"report later", "a later release"},
            {"report gate_version1 -o nowhere/page.html", "nowhere/page.html: cannot write"},
            {"report gate_version1 -o - --json", "standard output"},
-           {"gate opt_cse --work campaign_version1", "a campaign's folder"},
+           {"gate opt_cse --corpus add.comp --work campaign_version1", "a campaign's folder"},
            {"fuzz --tool 'cp {in} {out}' --time 1 --work gate_version1", "no campaign's folder"}}) {
     const Call call = Shrike(arguments);
     EXPECT_EQ(call.status, 2) << arguments;

@@ -34,9 +34,8 @@ TEST(PageTest, ShowsTheRecord) {
                           .samples = {{0, 0, 0}, {50, 2000, 1000}, {100, 2000, 2000}}};
   record.passes[std::string(rule.pass)] = {1234, {{std::string(rule.text), 56789}}};
   const std::string page = WritePage({.record = record});
-  EXPECT_THAT(
-      page, AllOf(HasSubstr("no findings"), HasSubstr("2,000 of 8,000 edges, 25.0%"), HasSubstr("40.0 inputs a second"),
-                  HasSubstr(R"(points="42.0,128.0 230.0,68.0 418.0,8.0 ")")));
+  EXPECT_THAT(page, AllOf(HasSubstr("no findings"), HasSubstr("2,000 of 8,000 edges, 25.0%"),
+                          HasSubstr("40.0 inputs a second"), HasSubstr(R"(<polyline points="230.0,68.0 418.0,8.0 ")")));
   EXPECT_THAT(page, AllOf(HasSubstr("5.0% invalid"), ContainsRegex("15.0%<td>300[^\n]*a &lt;race&gt;"),
                           ContainsRegex("5.0%<td>100[^\n]*rarer causes")));
   EXPECT_THAT(page, AllOf(ContainsRegex("opt_algebraic[^\n]*1 of [0-9]+ rules[^\n]*1,234[^\n]*56,789"),

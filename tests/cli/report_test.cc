@@ -20,11 +20,6 @@ class ReportTest : public CliTest {
     std::filesystem::copy("tests/cli/samples/" + name, folder_ / name, std::filesystem::copy_options::recursive);
   }
 
-  int Shell(std::string_view command) const {
-    // NOLINTNEXTLINE(bugprone-command-processor)
-    return std::system(fmt::format("cd '{}' && {}", folder_.native(), command).c_str());
-  }
-
   // Leaves the folder `<i>work`, with markup in the names of the input, of its entry point and of the tool.
   void GateHostileShader() const {
     Put("in/<img src=x onerror=alert(1)>.spvasm", R"asm(
@@ -65,17 +60,16 @@ TEST_F(ReportTest, ARejectedToolGivesAPageInWhichChromiumFindsOnlyText) {
   // The bare case file is not reduced, and so keeps its names.
   ASSERT_EQ(Shrike("report shrike-findings -o names.html").status, 1);
   const auto dom_of = [&](std::string_view page) {
-    EXPECT_EQ(Shell(fmt::format("timeout 300 chromium --headless {} --disable-gpu --disable-quic --no-first-run "
-                                "--disable-background-networking --disable-component-update --disable-sync "
-                                "--user-data-dir=profile --enable-logging=stderr --dump-dom \"file://$PWD/\"'{}' "
-                                ">dom.html 2>chromium.log",
-                                geteuid() == 0 ? "--no-sandbox" : "", page)),
-              0)
-        << Get("chromium.log");
+    const Call chromium =
+        Shell(fmt::format("timeout 300 chromium --headless {} --disable-gpu --disable-quic --no-first-run "
+                          "--disable-background-networking --disable-component-update --disable-sync "
+                          "--user-data-dir=profile --enable-logging=stderr --dump-dom \"file://$PWD/\"'{}'",
+                          geteuid() == 0 ? "--no-sandbox" : "", page));
+    EXPECT_EQ(chromium.status, 0) << chromium.err;
     // The console would tell of anything that the policy blocked.
-    EXPECT_THAT(Get("chromium.log"), Not(HasSubstr(":CONSOLE")));
-    EXPECT_THAT(Get("dom.html"), AllOf(HasSubstr("default-src 'none'"), Not(ContainsRegex("<(script|u>|i>|img src)"))));
-    return Get("dom.html");
+    EXPECT_THAT(chromium.err, Not(HasSubstr(":CONSOLE")));
+    EXPECT_THAT(chromium.out, AllOf(HasSubstr("default-src 'none'"), Not(ContainsRegex("<(script|u>|i>|img src)"))));
+    return chromium.out;
   };
   EXPECT_THAT(dom_of("<i>work/report.html"),
               AllOf(HasSubstr("tool rejected"), HasSubstr("&lt;img src=x onerror=alert(1)&gt;.spvasm"),
@@ -98,9 +92,9 @@ TEST_F(ReportTest, AGateRunTakesThePlaceOfTheLastOne) {
 TEST_F(ReportTest, TheGateShowsProgressOnATerminalAlone) {
   constexpr std::string_view kGate = "gate --tool \"cp {in} {out}\" add.comp";
   EXPECT_EQ(Shrike(kGate).err, "");
-  EXPECT_EQ(Shell(fmt::format("TERM=xterm script -qec '\"{}\" {}' terminal.log >/dev/null </dev/null",
-                              std::filesystem::absolute("cli/shrike").native(), kGate)),
-            0);
+  const Call call = Shell(fmt::format("TERM=xterm script -qec '\"{}\" {}' terminal.log </dev/null",
+                                      std::filesystem::absolute("cli/shrike").native(), kGate));
+  EXPECT_EQ(call.status, 0);
   EXPECT_THAT(Get("terminal.log"), HasSubstr("1 of 1 inputs tried; 0 findings\r\033[Ktool: accepted"));
 }
 

@@ -83,7 +83,7 @@ inline constexpr uint64_t kMaxRepeats = 1 << 16;
 inline constexpr uint64_t kMaxInvocations = 1 << 24;       // Of one dispatch.
 inline constexpr uint64_t kMaxTotalInvocations = 1 << 28;  // Of all dispatches, with their repeats.
 inline constexpr uint64_t kMaxVertices = 1 << 20;          // In all the instances of one draw.
-inline constexpr uint64_t kMaxRecordedBytes = 256 << 20;   // Of the launches that become cases.
+inline constexpr uint64_t kMaxRecordedBytes = 1 << 30;     // Of the launches that become cases.
 }  // namespace amber
 
 namespace oracle {

@@ -19,15 +19,21 @@ namespace {
 
 constexpr uint32_t kSpirvMagic = 0x07230203;
 
-// The reference interpreter, keeping a copy of each distinct launch.
+// A script that passes the limit on its launches is refused without ever holding more of them than this.
+constexpr uint64_t kBytesKeptOnTrust = 256 << 20;
+
+// The reference interpreter, keeping a copy of each distinct launch. Past `room` bytes, it only measures them.
 class Recorder : public Engine {
  public:
+  explicit Recorder(uint64_t room) : room_(room) {}
+
   Result<std::unique_ptr<LoadedProgram>> Load(const SpirvProgram& program) override {
     Result<std::unique_ptr<LoadedProgram>> loaded = reference_->Load(program);
     if (!loaded) return loaded;
     return std::make_unique<Recorded>(*this, jobs_.emplace_back(program), *std::move(loaded));
   }
 
+  bool KeptAll() const { return bytes_ <= room_; }
   std::vector<Job> TakeJobs() { return {std::make_move_iterator(jobs_.begin()), std::make_move_iterator(jobs_.end())}; }
 
  private:
@@ -46,12 +52,18 @@ class Recorder : public Engine {
     void Record(Case launch, const Contents& contents) {
       uint64_t hash = 0;
       for (const Bytes& memory : contents) hash = hash * 31 + HashBytes(memory);
-      launch.contents = contents;
-      std::vector<size_t>& alike = by_hash_[hash];
-      if (std::ranges::any_of(alike, [&](size_t index) { return job_.cases[index] == launch; })) return;
+      const auto [entry, is_new] = by_hash_.try_emplace(hash);
+      std::vector<size_t>& alike = entry->second;
+      if (recorder_.KeptAll()) {
+        launch.contents = contents;
+        if (std::ranges::any_of(alike, [&](size_t index) { return job_.cases[index] == launch; })) return;
+      } else if (!is_new) {
+        return;
+      }
       recorder_.bytes_ += sizeof(Case) + launch.descriptors.size() * sizeof(Descriptor);
       for (const Bytes& memory : contents) recorder_.bytes_ += memory.size();
       CheckLimit("the size in bytes of the script's launches", recorder_.bytes_, amber::kMaxRecordedBytes);
+      if (!recorder_.KeptAll()) return;
       alike.push_back(job_.cases.size());
       job_.cases.push_back(std::move(launch));
     }
@@ -65,13 +77,17 @@ class Recorder : public Engine {
 
   std::unique_ptr<Engine> reference_ = oracle::MakeReferenceEngine();
   std::list<Job> jobs_;
-  size_t bytes_ = 0;
+  uint64_t room_;
+  uint64_t bytes_ = 0;
 };
 
 std::vector<Job> ScriptJobs(ByteSpan contents) {
-  Recorder recorder;
-  Unwrap(amber::RunScript(Unwrap(amber::ParseScript(AsText(contents))), recorder));
-  return recorder.TakeJobs();
+  const amber::Script script = Unwrap(amber::ParseScript(AsText(contents)));
+  for (uint64_t room = kBytesKeptOnTrust;; room = amber::kMaxRecordedBytes) {
+    Recorder recorder(room);
+    Unwrap(amber::RunScript(script, recorder));
+    if (recorder.KeptAll()) return recorder.TakeJobs();
+  }
 }
 
 std::vector<Job> SpirvJobs(std::vector<SpirvProgram> programs) {

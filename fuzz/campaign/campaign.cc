@@ -50,7 +50,10 @@ class Campaign {
       if (busy) finished_.seconds = std::chrono::duration<double>(Clock::now() - start).count();
       wanted = observer(Snapshot()) && wanted;
       const bool going = wanted && (options_.seconds == 0 || finished_.seconds < options_.seconds);
-      for (Lane& lane : lanes_) Tend(lane, going);
+      for (Lane& lane : lanes_) {
+        if (!wanted && lane.worker) lane.worker->KillIfLoading();
+        Tend(lane, going);
+      }
       folder_.RequireSpace();
       const bool was_busy =
           std::exchange(busy, std::ranges::any_of(lanes_, [](const Lane& lane) { return lane.worker != nullptr; }));

@@ -64,6 +64,15 @@ void Worker::Stop() {
   if (!std::exchange(stopped_, true)) child_.Signal(SIGUSR1);
 }
 
+void Worker::KillIfLoading() {
+  const std::string log = child_.log();
+  const bool loading = log.contains("INFO: seed corpus:") && !log.contains("\tINITED");
+  // A crash must first save its input.
+  if (!loading || validate::ReadCrashLog(log, counters_->stage.Get())) return;
+  stopped_ = true;
+  child_.Signal(SIGKILL);
+}
+
 Coverage Worker::coverage() const {
   const std::string log = child_.log();
   return {LastNumber(log, " cov: "), LastNumber(log, " modules   (")};

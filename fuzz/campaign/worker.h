@@ -37,6 +37,8 @@ class Worker {
   bool Ended(bool wait = false) { return child_.Ended(wait); }
   // Asks it to end after the input that it is running.
   void Stop();
+  // libFuzzer heeds Stop only once it has run its whole corpus, which can take minutes and adds nothing to it.
+  void KillIfLoading();
   Counters& counters() const { return *counters_; }
   Coverage coverage() const;
   bool stopped() const { return stopped_; }

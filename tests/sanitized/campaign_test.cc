@@ -72,6 +72,14 @@ TEST_F(CampaignTest, CanFuzzOneBackEndAlone) {
     EXPECT_TRUE(HasBackEnd(ReadFile(file.path()).value(), validate::Isa::kVec4)) << file;
 }
 
+TEST_F(CampaignTest, AnInterruptionDoesNotWaitForTheCorpusToLoad) {
+  const CampaignOptions options = {{&kSpirvTarget}, "fuzz/targets", "corpus", root_ / "work"};
+  const Progress progress = RunUntil(options, [](const Progress& now) { return Inputs(now.targets[0]) >= 2; });
+  EXPECT_THAT(progress.buckets, ::testing::IsEmpty());
+  const auto seeds = std::distance(fs::directory_iterator(root_ / "work/seeds/spirv"), {});
+  EXPECT_LT(Inputs(progress.targets[0]), static_cast<uint64_t>(seeds));
+}
+
 TEST_F(CampaignTest, ResumesAfterItIsKilled) {
   CampaignOptions options = Faulty();
   // libFuzzer replaces the files of its corpus with smaller ones, so their number is what must last.

@@ -283,7 +283,7 @@ TEST_F(LimitsTest, Scripts) {
   Past(".amber", DrawScript("VIEWPORT 0 0 SIZE 20000 1", ""), "viewport coordinate is 20000; the limit is 16384");
   Past(".amber", DrawScript("", "RUN p DRAW_ARRAY AS TRIANGLE_LIST START_IDX 0 COUNT 1024 INSTANCE_COUNT 2048"),
        "vertices is 2097152; the limit is 1048576");
-  Past(".amber", ComputeScript(1 << 20, "REPEAT 300\nRUN p 1 1 1\nEND"), "; the limit is 1073741824");
+  Past(".amber", ComputeScript(1 << 20, "REPEAT 300\nRUN p 1 1 1\nEND"), "of the script's launches is 1073");
   ExpectRefused();
 }
 

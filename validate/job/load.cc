@@ -19,7 +19,8 @@ namespace {
 
 constexpr uint32_t kSpirvMagic = 0x07230203;
 
-// A script that passes the limit on its launches is refused without ever holding more of them than this.
+// A script's first run keeps no more than this, and counts the later launches that have new contents. Those that differ
+// only in their parameters meet the limit in the second run.
 constexpr uint64_t kBytesKeptOnTrust = 256 << 20;
 
 // The reference interpreter, keeping a copy of each distinct launch. Past `room` bytes, it only measures them.

@@ -4,6 +4,7 @@ dependencies:
   - buildifier
   # From version 22 on, clang-tidy skips system headers, which makes it several times faster.
   - clang-tools=22.1.0
+  - cereal
   - cli11
   - fmt
   - glslang=16.6.0

@@ -4,7 +4,7 @@
 
 #include "cli/installation.h"
 #include "cli/reduce.h"
-#include "fuzz/report/exhibit.h"
+#include "fuzz/triage/report/exhibit.h"
 
 namespace shrike::cli {
 

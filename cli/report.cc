@@ -3,7 +3,7 @@
 #include "cli/installation.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
-#include "fuzz/report/page.h"
+#include "fuzz/triage/report/page.h"
 #include "runtime/base/file.h"
 
 namespace shrike::cli {

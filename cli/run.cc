@@ -7,8 +7,8 @@
 #include "cli/batch.h"
 #include "cli/input.h"
 #include "runtime/base/file.h"
-#include "validate/driver/driver.h"
 #include "validate/engines/engines.h"
+#include "validate/subjects/vulkan/driver.h"
 
 namespace shrike::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "fuzz/others/flags.h"
 #include "fuzz/others/programs.h"
-#include "fuzz/reduce/reduce.h"
+#include "fuzz/triage/reduce/reduce.h"
 #include "validate/job/load.h"
 
 namespace shrike::fuzz {

@@ -7,7 +7,7 @@ shrike_library(
     visibility = ["//:harness"],
     deps = [
         "//compiler/emulator",
-        "//fuzz/reduce",
+        "//fuzz/triage/reduce",
         "//oracle/ir",
         "//runtime/amber",
         "//runtime/raster",

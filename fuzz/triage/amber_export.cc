@@ -9,7 +9,7 @@
 #include <map>
 #include <set>
 
-#include "fuzz/reduce/first_runs.h"
+#include "fuzz/triage/reduce/first_runs.h"
 #include "oracle/reference/reference.h"
 #include "runtime/amber/script.h"
 #include "runtime/source/instructions.h"

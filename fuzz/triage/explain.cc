@@ -8,7 +8,7 @@
 #include <map>
 
 #include "compiler/ir/text.h"
-#include "fuzz/reduce/first_runs.h"
+#include "fuzz/triage/reduce/first_runs.h"
 #include "oracle/ir/trace.h"
 #include "validate/pipeline/check.h"
 #include "validate/pipeline/compile.h"

@@ -10,12 +10,12 @@ shrike_binary(
     deps = [
         "//compiler/passes",
         "//oracle/spirv",
-        "//oracle/vulkan",
         "//runtime/base",
         "//runtime/source",
         "//validate/isolate",
         "//validate/job",
         "//validate/pipeline",
+        "//validate/subjects/vulkan/client",
         "@deps//:spirv_tools",
     ],
 )

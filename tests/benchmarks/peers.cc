@@ -4,13 +4,13 @@
 #include <spirv-tools/optimizer.hpp>
 
 #include "compiler/passes/algebraic/algebraic.h"
-#include "oracle/vulkan/device.h"
 #include "runtime/source/spirv.h"
 #include "tests/benchmarks/benchmarks.h"
 #include "tests/benchmarks/large_modules.h"
 #include "tests/benchmarks/radv.h"
 #include "validate/pipeline/check.h"
 #include "validate/pipeline/compile.h"
+#include "validate/subjects/vulkan/client/device.h"
 
 namespace shrike::bench {
 namespace {
@@ -65,12 +65,12 @@ void TimeRadv(State& state, Scripts scripts, const std::string& manifest) {
 
 // The clock stands while Shrike reads the module and fills the buffers.
 void TimeLavapipe(State& state, Scripts scripts) {
-  const auto device = Unwrap(oracle::vulkan::Device::Open(""));
+  const auto device = Unwrap(validate::vulkan::Device::Open(""));
   const auto run = [&](const Script& script, bool timed) {
     for (Case launch : script.job.cases) {
       launch.subgroup_size = device->subgroup_size();
       if (timed) state.PauseTiming();
-      oracle::vulkan::Job job = Unwrap(oracle::vulkan::MakeLaunchJob(ModuleOf(script), launch), script.path);
+      validate::vulkan::Job job = Unwrap(validate::vulkan::MakeLaunchJob(ModuleOf(script), launch), script.path);
       const auto start_clock = [&](std::string_view activity) {
         if (timed && activity == "compiling") state.ResumeTiming();
       };

@@ -3,12 +3,12 @@
 #include <cstdlib>
 #include <vector>
 
-#include "oracle/vulkan/bindings.h"
+#include "validate/subjects/vulkan/client/bindings.h"
 
 namespace shrike::bench {
 
-using oracle::vulkan::Check;
-using oracle::vulkan::Context;
+using validate::vulkan::Check;
+using validate::vulkan::Context;
 
 std::unique_ptr<Context> RadvShader::OpenDriver(const std::string& manifest) {
   setenv("VK_DRIVER_FILES", manifest.c_str(), 1);
@@ -22,7 +22,7 @@ std::unique_ptr<Context> RadvShader::OpenDriver(const std::string& manifest) {
 
 RadvShader::RadvShader(const Context& radv, const SpirvProgram& program) : radv_(radv), program_(program) {
   if (!program.specialization.empty()) Unsupported("specialization constants on RADV");
-  oracle::vulkan::Bindings used;
+  validate::vulkan::Bindings used;
   used.Add(Unwrap(oracle::SpirvModule::Parse(program)));
   std::vector<std::vector<VkDescriptorSetLayoutBinding>> sets;
   for (const auto& [point, binding] : used.points) {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "oracle/vulkan/context.h"
 #include "runtime/device/case.h"
+#include "validate/subjects/vulkan/client/context.h"
 
 namespace shrike::bench {
 
@@ -14,9 +14,9 @@ namespace shrike::bench {
 class RadvShader {
  public:
   // Sets variables of this process's environment.
-  static std::unique_ptr<oracle::vulkan::Context> OpenDriver(const std::string& manifest);
+  static std::unique_ptr<validate::vulkan::Context> OpenDriver(const std::string& manifest);
 
-  RadvShader(const oracle::vulkan::Context& radv, const SpirvProgram& program);
+  RadvShader(const validate::vulkan::Context& radv, const SpirvProgram& program);
   RadvShader(const RadvShader&) = delete;
   RadvShader& operator=(const RadvShader&) = delete;
   ~RadvShader();
@@ -28,7 +28,7 @@ class RadvShader {
  private:
   VkPipeline MakePipeline(VkPipelineCreateFlags flags) const;
 
-  const oracle::vulkan::Context& radv_;
+  const validate::vulkan::Context& radv_;
   const SpirvProgram& program_;
   std::vector<VkDescriptorSetLayout> sets_;
   VkPipelineLayout layout_ = VK_NULL_HANDLE;

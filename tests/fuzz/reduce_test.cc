@@ -1,5 +1,5 @@
 // Plants faults, and expects small inputs with the same signatures, true explanations and scripts that pass.
-#include "fuzz/reduce/reduce.h"
+#include "fuzz/triage/reduce/reduce.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -8,9 +8,9 @@
 
 #include "compiler/ir/text.h"
 #include "compiler/ir/walk.h"
-#include "fuzz/reduce/first_runs.h"
 #include "fuzz/triage/amber_export.h"
 #include "fuzz/triage/explain.h"
+#include "fuzz/triage/reduce/first_runs.h"
 #include "oracle/reference/reference.h"
 #include "runtime/amber/run.h"
 #include "runtime/source/spirv.h"

@@ -10,11 +10,11 @@ shrike_library(
         "//oracle/reference",
         "//oracle/spirv",
         "//runtime/source",
-        "//validate/driver",
         "//validate/isolate",
         "//validate/isolate:postmortem",
         "//validate/job",
         "//validate/pipeline",
+        "//validate/subjects/vulkan",
         "@deps//:spirv_tools",
     ],
 )

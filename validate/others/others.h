@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "validate/driver/driver.h"
 #include "validate/job/job.h"
 #include "validate/pipeline/check.h"
+#include "validate/subjects/vulkan/driver.h"
 
 namespace shrike::validate {
 

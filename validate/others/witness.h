@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "oracle/envelope/first_run.h"
-#include "validate/driver/driver.h"
 #include "validate/job/job.h"
 #include "validate/pipeline/report.h"
+#include "validate/subjects/vulkan/driver.h"
 
 namespace shrike::validate {
 

@@ -4,7 +4,7 @@ shrike_test(
     name = "report_test",
     srcs = glob(["*.cc"]),
     deps = [
-        "//fuzz/report",
+        "//fuzz/triage/report",
         "//tests/support:planted",
     ],
 )

@@ -1,11 +1,11 @@
-#include "fuzz/report/page.h"
+#include "fuzz/triage/report/page.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "fuzz/report/html.h"
 #include "fuzz/targets/rule_coverage.h"
 #include "fuzz/triage/explain.h"
+#include "fuzz/triage/report/html.h"
 #include "runtime/raster/framebuffer.h"
 #include "tests/support/planted.h"
 #include "validate/pipeline/check.h"

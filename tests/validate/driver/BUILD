@@ -9,6 +9,6 @@ shrike_test(
         "//oracle/inputs:reflect",
         "//oracle/reference",
         "//runtime/amber",
-        "//validate/driver",
+        "//validate/subjects/vulkan",
     ],
 )

@@ -1,5 +1,5 @@
 // On lavapipe.
-#include "validate/driver/driver.h"
+#include "validate/subjects/vulkan/driver.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -1,29 +1,42 @@
-load("//third_party:rules.bzl", "shrike_binary")
+load("//third_party:rules.bzl", "shrike_binary", "shrike_library")
 
-shrike_binary(
-    name = "shrike",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
-    visibility = ["//visibility:public"],
+shrike_library(
+    name = "cli",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = [
+            "commands.h",
+            "main.cc",
+        ],
+    ),
+    hdrs = ["commands.h"],
+    visibility = ["//:harness"],
     deps = [
         "//compiler/analysis",
         "//fuzz/campaign",
         "//fuzz/gate",
-        "//fuzz/others",
         "//fuzz/record",
         "//fuzz/targets",
         "//fuzz/triage",
-        "//fuzz/triage/reduce",
         "//fuzz/triage/report",
         "//validate/engines",
         "//validate/isolate",
         "//validate/job",
-        "//validate/others",
         "//validate/pipeline",
-        "//validate/subjects/vulkan",
         "@deps//:cli11",
         "@deps//:json",
+    ],
+)
+
+shrike_binary(
+    name = "shrike",
+    srcs = ["main.cc"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":cli",
+        "//validate/subjects:registry",
     ],
 )

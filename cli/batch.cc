@@ -10,7 +10,7 @@
 #include "compiler/passes/algebraic/algebraic.h"
 #include "runtime/base/file.h"
 #include "runtime/source/glsl.h"
-#include "validate/isolate/isolate.h"
+#include "validate/isolate/service.h"
 #include "validate/job/load.h"
 
 namespace shrike::cli {
@@ -31,15 +31,14 @@ void WriteColoured(std::FILE* stream, const std::string& path, const Outcome& ou
 
 }  // namespace
 
-std::vector<std::string> ExpandPaths(const CommonArguments& common, bool (*wanted)(std::string_view), bool allow_none) {
+std::vector<std::string> ExpandPaths(const CommonArguments& common, bool (*wanted)(std::string_view)) {
   std::vector<std::string> files;
   for (const std::string& path : common.paths) {
     const std::vector<std::string> found =
         path == kStandardStream ? std::vector{path} : validate::ListInputs(path, wanted);
     files.insert(files.end(), found.begin(), found.end());
   }
-  if (files.empty() && !allow_none)
-    Reject("{}: there is no input for this command here", fmt::join(common.paths, ", "));
+  if (files.empty()) Reject("{}: there is no input for this command here", fmt::join(common.paths, ", "));
   return files;
 }
 
@@ -47,11 +46,9 @@ ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string
   ExitStatus status = ExitStatus::kSuccess;
   std::map<std::string, size_t> counts;
   StatusLine progress;
-  const auto process = [&](size_t index, const validate::StageListener& listener) {
-    return Pack(batch.process(files[index], listener));
-  };
-  const auto done = [&](size_t index, const std::expected<std::string, validate::Finding>& result) {
-    const Outcome outcome = result ? Unpack(*result) : batch.describe(files[index], ReportOf(result.error()));
+  const auto done = [&](size_t index, validate::Answer<validate::Report> answer) {
+    const Outcome outcome =
+        batch.describe(files[index], answer ? *std::move(answer) : ReportOf(answer.error().finding));
     progress.Clear();
     if (common.json) Write(stdout, outcome.json);
     if (!common.json || common.verbose) WriteColoured(TextStream(common), files[index], outcome);
@@ -59,12 +56,12 @@ ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string
     status = Worse(status, outcome.status);
     ++counts[outcome.verdict];
   };
-  // Children inherit what each would otherwise make for itself.
+  // Workers inherit what each would otherwise make for itself.
   if (files.size() >= kManyFiles) {
     PrepareGlsl();
     passes::AlgebraicRules();
   }
-  validate::RunIsolated(files.size(), {.processes = common.processes}, process, done);
+  validate::RunPool(files.size(), {common.processes}, [&](size_t index) { return batch.process(files[index]); }, done);
 
   if (files.size() != 1) {
     std::string summary = fmt::format("{} files", files.size());
@@ -72,6 +69,11 @@ ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string
     Write(TextStream(common), summary + '\n');
   }
   return status;
+}
+
+ExitStatus StatusOf(Verdict verdict) {
+  if (verdict <= Verdict::kPass) return ExitStatus::kSuccess;
+  return verdict == Verdict::kFinding ? ExitStatus::kFailure : ExitStatus::kBadInput;
 }
 
 std::string SaveReproducer(const std::string& path, validate::Report& report, const std::string& folder) {
@@ -89,8 +91,7 @@ std::string SaveReproducer(const std::string& path, validate::Report& report, co
 
 Outcome OutcomeOf(const std::string& path, const validate::Report& report, std::string_view word,
                   const std::string& reproducer, bool verbose, const JsonFields& more) {
-  Outcome outcome{.verdict = std::string(word)};
-  if (report.verdict > Verdict::kPass) outcome.status = report.finding ? ExitStatus::kFailure : ExitStatus::kBadInput;
+  Outcome outcome{.status = StatusOf(report.verdict), .verdict = std::string(word)};
   const std::string message = report.message.empty()
                                   ? fmt::format("{} words compared, {} unknown", report.compared, report.unknown)
                                   : report.message;
@@ -102,11 +103,12 @@ Outcome OutcomeOf(const std::string& path, const validate::Report& report, std::
   outcome.text = fmt::format("{}: {}: {}\n", path, word, message);
   if (const std::optional<validate::Finding>& finding = report.finding) {
     fields.insert(fields.end(), {{"kind", std::string(KindName(finding->kind))},
-                                 {"pass", finding->pass},
+                                 {"subject", finding->subject},
+                                 {"pass", finding->step},
                                  {"signature", finding->signature()},
                                  {"reproducer", reproducer}});
     outcome.text += fmt::format("  signature: {}\n  reproducer: {}\n{}", finding->signature(), reproducer,
-                                verbose ? finding->detail : "");
+                                verbose ? Describe(finding->evidence) : "");
   }
   fields.insert(fields.end(), more.begin(), more.end());
   outcome.json = JsonLine(fields);

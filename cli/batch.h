@@ -1,4 +1,4 @@
-// Commands that take many inputs: each runs in a process of its own, so one bad file never stops the rest.
+// Commands that take many inputs: they run in workers, so one bad file never stops the rest.
 #pragma once
 
 #include <functional>
@@ -7,24 +7,25 @@
 #include <vector>
 
 #include "cli/output.h"
-#include "validate/pipeline/report.h"
+#include "validate/finding/report.h"
 
 namespace shrike::cli {
 
 // The files that the paths name, with those under each folder that `wanted` accepts. A folder without any is a wrong
-// call, unless `allow_none`.
-std::vector<std::string> ExpandPaths(const CommonArguments& common, bool (*wanted)(std::string_view),
-                                     bool allow_none = false);
+// call.
+std::vector<std::string> ExpandPaths(const CommonArguments& common, bool (*wanted)(std::string_view));
 
 struct Batch {
-  // Runs in the child process.
-  std::function<Outcome(const std::string& path, const validate::StageListener& listener)> process;
-  // Describes a crash or a hang of that process.
-  std::function<Outcome(const std::string& path, const validate::Report& report)> describe;
+  // Runs in a worker.
+  std::function<validate::Report(const std::string& path)> process;
+  // Runs here, on that report or on one of the worker's crash or hang.
+  std::function<Outcome(const std::string& path, validate::Report report)> describe;
 };
 
 // Prints each outcome in the order of the files, then a count of the verdicts.
 ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string>& files, const Batch& batch);
+
+ExitStatus StatusOf(validate::Verdict verdict);
 
 // Returns the file that shows a report's finding: a new case file in `folder`, or else the input at `path`. If the file
 // cannot be written, the report's message says so.

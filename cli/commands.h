@@ -2,22 +2,26 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "validate/subjects/subject.h"
 
 namespace shrike::cli {
 
 enum class ExitStatus : uint8_t { kSuccess = 0, kFailure = 1, kBadInput = 2 };
 
-// Other compilers, to judge instead of ours.
-struct OthersArguments {
-  std::string spirv_opt;
-  bool spirv_cross = false;
-  std::optional<std::string> tool;
+// The compilers to judge. What is left out stays as the input has it.
+struct SubjectArguments {
+  std::optional<std::string> passes;
+  std::optional<std::string> backend;
+  // The value of each option that is a subject's name. A flag has an empty one.
+  std::map<std::string, std::string, std::less<>> named;
   std::string engine;
   std::string device;
-  double seconds = 10;
+  std::optional<double> timeout;
 };
 
 struct CommonArguments {
@@ -25,18 +29,13 @@ struct CommonArguments {
   bool json = false;
   bool verbose = false;
   size_t processes = 1;
-  OthersArguments others = {};
+  // The registry.
+  std::vector<const validate::Subject*> rows = {};
+  SubjectArguments subjects = {};
   std::string stdin_name = {};
 };
 
-// How to compile. What is left out stays as the input has it.
-struct RecipeArguments {
-  std::optional<std::string> passes;
-  std::optional<std::string> backend;
-};
-
 struct CheckArguments {
-  RecipeArguments recipe;
   std::optional<uint64_t> seed;
   bool fast = false;
   bool strict = false;
@@ -45,12 +44,10 @@ struct CheckArguments {
 
 struct RunArguments {
   std::string engine = "reference";
-  std::string device;
   std::string image;
 };
 
 struct CompileArguments {
-  RecipeArguments recipe;
   std::string emit;
   std::string output;
   std::vector<std::string> print_after;
@@ -73,8 +70,8 @@ struct FuzzArguments {
 };
 
 struct GateArguments {
-  // With a tool, files and folders.
-  std::vector<std::string> subjects;
+  // Passes; or with another compiler, files and folders.
+  std::vector<std::string> names;
   std::vector<std::string> corpus;
   uint64_t seed = 0;
   std::optional<uint64_t> count;
@@ -84,11 +81,9 @@ struct GateArguments {
 };
 
 struct ReduceArguments {
-  RecipeArguments recipe;
   std::string output;
   double seconds = 0;
   std::string report = {};
-  bool shows_progress = false;
 };
 
 struct ReportArguments {
@@ -100,6 +95,9 @@ struct ReproArguments {
   std::string amber;
   std::string report;
 };
+
+// The whole program, with these subjects.
+int Main(int argc, char** argv, std::vector<const validate::Subject*> rows);
 
 // A wrong call abandons the enclosing Guard.
 ExitStatus Check(const CommonArguments& common, const CheckArguments& arguments);

@@ -1,4 +1,4 @@
-#include "validate/pipeline/compile.h"
+#include "validate/subjects/shrike/compile.h"
 
 #include <unistd.h>
 
@@ -7,7 +7,7 @@
 
 #include "cli/batch.h"
 #include "cli/input.h"
-#include "cli/recipe.h"
+#include "cli/subject_arguments.h"
 #include "compiler/analysis/report.h"
 #include "compiler/ir/binary.h"
 #include "compiler/ir/text.h"
@@ -15,8 +15,8 @@
 #include "runtime/source/shader_file.h"
 #include "runtime/source/spirv.h"
 #include "validate/job/load.h"
-#include "validate/pipeline/job_state.h"
-#include "validate/pipeline/machine.h"
+#include "validate/judge/job_state.h"
+#include "validate/judge/machine.h"
 
 namespace shrike::cli {
 namespace {
@@ -25,21 +25,25 @@ using validate::Job;
 
 constexpr std::array<std::string_view, 7> kForms = {"ir", "spirv", "asm", "bin", "info", "cfg", "dominators"};
 
+bool MakesMachineCode(const validate::SubjectUse& use) {
+  return use.name == validate::subject::kGfx10 || use.name == validate::subject::kVec4;
+}
+
 class Compiler {
  public:
   Compiler(const CommonArguments& common, const CompileArguments& arguments)
       : common_(common),
         arguments_(arguments),
-        recipe_(arguments.recipe, common),
+        chosen_(common),
         output_(arguments.output == kStandardStream ? "" : arguments.output),
         emit_(arguments.emit) {
     if (emit_.empty() && (!arguments.stats || !arguments.output.empty())) emit_ = "ir";
     if (!emit_.empty() && std::ranges::count(kForms, emit_) == 0) {
       Unsupported("--emit: {:?} is unsupported; the forms are ir, spirv, asm, bin, info, cfg and dominators", emit_);
     }
-    if (needs_machine() && !validate::FindIsa(arguments.recipe.backend.value_or("gfx10"))) {
-      Reject("--backend {} gives no machine code", *arguments.recipe.backend);
-    }
+    if (const auto& back_ends = chosen_.choice().back_ends;
+        needs_machine() && back_ends && std::ranges::none_of(*back_ends, MakesMachineCode))
+      Reject("--backend {} gives no machine code", *common.subjects.backend);
     if (!arguments.stage.empty() && !FindStage(arguments.stage))
       Reject("--stage: there is no stage {:?}", arguments.stage);
     for (const std::string& name : arguments.print_after) {
@@ -48,25 +52,32 @@ class Compiler {
   }
 
   void CompileFile(const std::string& path, validate::Blame& blame) const {
-    std::vector<Job> jobs = Unwrap(recipe_.Load(path));
+    std::vector<Job> jobs = Unwrap(chosen_.Load(path));
     std::erase_if(jobs, [&](const Job& job) { return !IsChosen(job.program); });
     if (jobs.empty()) Reject("it has no such shader to compile");
     if (jobs.size() > 1 && (!output_.empty() || is_binary())) {
       Reject("it has {} entry points: choose one with --entry or --stage", jobs.size());
     }
     for (Job& job : jobs) {
+      validate::SubjectUses& uses = job.subjects;
+      if (!chosen_.subjects().AreOurs(uses)) uses = {validate::PassesUse()};
       // IR is shown before the back end's lowerings, unless --backend or --stats asks for them.
-      if (needs_machine() && !job.recipe.backend) job.recipe.backend.emplace();
-      if (!needs_machine() && !arguments_.recipe.backend) job.recipe.backend.reset();
-      job.recipe.write_spirv = emit_ == "spirv" || arguments_.recipe.backend == "spirv";
+      if (!common_.subjects.backend) {
+        std::erase_if(uses, [&](const validate::SubjectUse& use) {
+          return MakesMachineCode(use) ? !needs_machine() : use.name == validate::subject::kSpirvWriter;
+        });
+      }
+      if (needs_machine() && std::ranges::none_of(uses, MakesMachineCode)) uses.push_back(validate::Gfx10Use());
+      if (emit_ == "spirv" && FindUse(uses, validate::subject::kSpirvWriter) == nullptr)
+        uses.emplace_back(std::string(validate::subject::kSpirvWriter));
       const auto after_step = [&](const passes::Step& step, bool changed, const ir::Shader& shader) {
         if (changed && PrintsAfter(step))
           Write(stderr, fmt::format("# after {}\n{}\n", FormatStep(step), Print(shader)));
       };
-      const validate::Compiled compiled = Unwrap(
-          CompileUnchecked(job.program, job.recipe, {blame.AsListener(), after_step}, Unwrap(StateToCompile(job))));
-      if (!emit_.empty()) Emit(Render(compiled, job.recipe.isa));
-      if (arguments_.stats) PrintStats(path, compiled.machine->stats);
+      const validate::Compiled compiled = Unwrap(CompileUnchecked(
+          job, {std::bind_front(&validate::Blame::Enter, &blame), after_step}, Unwrap(StateToCompile(job))));
+      if (!emit_.empty()) Emit(Render(compiled));
+      if (arguments_.stats) PrintStats(path, compiled.emitted.machine->stats);
     }
   }
 
@@ -92,16 +103,16 @@ class Compiler {
                                [&](const std::string& name) { return name == "all" || name == step.pass->name; });
   }
 
-  std::string Render(const validate::Compiled& compiled, validate::Isa isa) const {
+  std::string Render(const validate::Compiled& compiled) const {
     if (emit_ == "spirv") {
-      const std::vector<uint32_t>& words = compiled.spirv->words;
+      const std::vector<uint32_t>& words = compiled.emitted.spirv->words;
       return is_binary() ? std::string(AsText(AsBytes(words))) : DisassembleSpirv(words);
     }
     if (emit_ == "info") return analysis::DescribeShader(compiled.shader);
     if (emit_ == "cfg") return analysis::DrawControlFlow(compiled.shader);
     if (emit_ == "dominators") return analysis::DrawDominators(compiled.shader);
-    if (emit_ == "bin") return std::string(AsText(compiled.machine->kernel.code));
-    if (emit_ == "asm") return Unwrap(DisassembleKernel(isa, compiled.machine->kernel));
+    if (emit_ == "bin") return std::string(AsText(compiled.emitted.machine->kernel.code));
+    if (emit_ == "asm") return Unwrap(DisassembleKernel(compiled.emitted.isa, compiled.emitted.machine->kernel));
     return FileExtension(output_) == ".sirb" ? std::string(AsText(Serialize(compiled.shader))) : Print(compiled.shader);
   }
 
@@ -125,7 +136,7 @@ class Compiler {
 
   const CommonArguments& common_;
   const CompileArguments& arguments_;
-  RecipeOverride recipe_;
+  ChosenSubjects chosen_;
   // Empty for standard output.
   std::string output_;
   std::string emit_;

@@ -1,17 +1,17 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <csignal>
+#include <deque>
+#include <filesystem>
 #include <numeric>
 #include <ranges>
 
-#include "cli/findings.h"
 #include "cli/installation.h"
 #include "cli/output.h"
-#include "cli/recipe.h"
+#include "cli/subject_arguments.h"
 #include "cli/terminal.h"
 #include "fuzz/campaign/campaign.h"
-#include "fuzz/others/targets.h"
+#include "fuzz/targets/other_compilers.h"
 #include "runtime/base/file.h"
 
 namespace shrike::cli {
@@ -22,31 +22,37 @@ using fuzz::TargetProgress;
 
 constexpr double kSecondsBetweenLines = 10;
 
-std::vector<const fuzz::Target*> ChooseTargets(std::vector<std::string> names, OthersArguments arguments,
-                                               const std::vector<fuzz::Target>& others) {
+// `others` keeps the targets of other compilers.
+std::vector<const fuzz::Target*> ChooseTargets(std::vector<std::string> names, const ChosenSubjects& chosen,
+                                               std::deque<fuzz::Target>& others) {
   std::vector<const fuzz::Target*> all(fuzz::AllTargets().begin(), fuzz::AllTargets().end());
-  if (arguments.tool) names.emplace_back("tool");
-  if (!arguments.engine.empty()) names.emplace_back("vulkan");
+  for (const validate::SubjectUse& use : chosen.choice().others) names.push_back(use.name);
   if (names.empty()) return all;
-  for (const fuzz::Target& target : others) all.push_back(&target);
-  for (std::string& name : names) {
-    std::ranges::replace(name, '-', '_');
+  for (std::string& name : names) std::ranges::replace(name, '-', '_');
+  for (const validate::Subject* row : chosen.subjects().rows()) {
+    if (row->ours()) continue;
+    const std::optional<validate::SubjectOptions> options = chosen.OptionsFor(*row);
+    all.push_back(&others.emplace_back(fuzz::TargetFor(chosen.subjects(), *row, options)));
+    if (std::ranges::count(names, all.back()->name) == 0) continue;
+    const validate::SubjectUses uses = {{std::string(row->name), options.value_or(validate::SubjectOptions())}};
+    if (!chosen.subjects().HaveCommands(uses)) Reject("--target: {0} needs --{0}", row->name);
+    if (FindUse(chosen.choice().others, row->name) == nullptr) chosen.subjects().Require(uses);
+  }
+  for (const std::string& name : names) {
     if (std::ranges::count(all, name, &fuzz::Target::name) == 0) {
       Reject("--target: there is no target {:?}; the targets are {}", name,
              fmt::join(std::views::transform(all, &fuzz::Target::name), ", "));
     }
-    if (name == "tool" && !arguments.tool) Reject("--target: tool needs --tool");
-    if (name == "vulkan" && arguments.engine.empty()) arguments.engine = name;
   }
-  RouteOf(arguments);
   std::erase_if(all, [&](const fuzz::Target* target) { return std::ranges::count(names, target->name) == 0; });
   return all;
 }
 
 // Leaves the targets that reach a back end.
 void ConfineToBackEnd(const FuzzArguments& arguments, fuzz::CampaignOptions& options) {
-  options.isa = validate::FindIsa(*arguments.backend);
-  if (!options.isa) Unsupported("--backend: {:?} is unsupported; this command takes gfx10 or vec4", *arguments.backend);
+  options.back_end = *arguments.backend;
+  if (options.back_end != validate::subject::kGfx10 && options.back_end != validate::subject::kVec4)
+    Unsupported("--backend: {:?} is unsupported; this command takes gfx10 or vec4", options.back_end);
   const auto lacks_back_end = [](const fuzz::Target* target) { return target->for_back_end == nullptr; };
   const size_t dropped = std::erase_if(options.targets, lacks_back_end);
   if (options.targets.empty() || (dropped != 0 && !arguments.targets.empty()))
@@ -87,8 +93,8 @@ std::string Summary(const Progress& progress) {
     if (target.pruned != 0) text += fmt::format("pruned {} inputs of {}\n", target.pruned, target.target->name);
   }
   for (const fuzz::Bucket& bucket : progress.buckets) {
-    text += fmt::format("finding, seen {} times: {}\n  {}\n", bucket.count, bucket.finding.signature(),
-                        bucket.input.native());
+    text += fmt::format("finding, seen {} times: {}\n  {}\n", bucket.count, bucket.finding().signature(),
+                        bucket.stored.input.native());
   }
   return text + DescribeProgress(progress) + '\n';
 }
@@ -103,35 +109,33 @@ std::string JsonSummary(const Progress& progress) {
                       {"edges", target.coverage.edges},
                       {"pruned", target.pruned}});
   }
-  for (const auto& [finding, input, count] : progress.buckets) {
-    text += JsonLine({{"file", input.native()},
+  for (const fuzz::Bucket& bucket : progress.buckets) {
+    const validate::Finding& finding = bucket.finding();
+    text += JsonLine({{"file", bucket.stored.input.native()},
                       {"verdict", "finding"},
                       {"message", finding.message},
                       {"kind", std::string(KindName(finding.kind))},
-                      {"pass", finding.pass},
+                      {"subject", finding.subject},
+                      {"pass", finding.step},
                       {"signature", finding.signature()},
-                      {"count", count}});
+                      {"count", bucket.count}});
   }
   return text;
 }
 
-// A signal handler has nowhere else to leave word.
-volatile std::sig_atomic_t interrupted = 0;
-
 }  // namespace
 
 ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments) {
-  const std::vector<fuzz::Target> others = fuzz::OtherTargets(OptionsOf(common.others));
-  fuzz::CampaignOptions options = {.targets = ChooseTargets(arguments.targets, common.others, others),
-                                   .fuzzers = FuzzersFolder(),
+  const std::function<bool()> interrupted = WatchForInterruption();
+  const ChosenSubjects chosen(common);
+  std::deque<fuzz::Target> others;
+  fuzz::CampaignOptions options = {.targets = ChooseTargets(arguments.targets, chosen, others),
                                    .sources = arguments.no_seeds ? "" : CorpusFolder(),
                                    .folder = arguments.work,
                                    .seconds = arguments.seconds,
                                    .processes = common.processes,
-                                   .reduce = QuietReducer(common.others),
                                    .prune = arguments.prune,
-                                   .keep = arguments.keep,
-                                   .replay_options = ReproOptions(common.others)};
+                                   .replay_options = chosen.Words(/*all=*/false)};
   if (arguments.backend) ConfineToBackEnd(arguments, options);
   for (const std::string& path : arguments.corpus) {
     if (std::error_code error; !std::filesystem::exists(path, error)) Reject("--corpus: {} does not exist", path);
@@ -141,24 +145,23 @@ ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments) {
     const auto read = [&] { return fuzz::ParseKnownSignatures(DecodeText(Unwrap(ReadFile(arguments.known)))); };
     options.known = Unwrap(Guard(read), arguments.known);
   }
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = 1; });
 
   StatusLine status;
   size_t announced = 0;
   size_t skipped = 0;
   double next_line = kSecondsBetweenLines;
-  const Progress progress = Unwrap(RunCampaign(options, [&](const Progress& now) {
+  const Progress progress = Unwrap(RunCampaign(options, {chosen.subjects(), FuzzersFolder()}, [&](const Progress& now) {
     for (; skipped < now.skipped.size(); ++skipped) Write(stderr, fmt::format("skipped {}\n", now.skipped[skipped]));
     for (; announced < now.buckets.size(); ++announced) {
       status.Clear();
-      Write(stderr, fmt::format("new finding: {}\n", now.buckets[announced].finding.signature()));
+      Write(stderr, fmt::format("new finding: {}\n", now.buckets[announced].finding().signature()));
     }
     status.Show(DescribeProgress(now));
     if (!status.on_terminal() && now.seconds >= next_line) {
       Write(stderr, DescribeProgress(now) + '\n');
       next_line = now.seconds + kSecondsBetweenLines;
     }
-    return interrupted == 0 && (now.buckets.empty() || !arguments.stop_at_finding);
+    return !interrupted() && (now.buckets.empty() || !arguments.stop_at_finding);
   }));
   status.Clear();
   if (common.json) Write(stdout, JsonSummary(progress));

@@ -4,12 +4,11 @@
 #include <filesystem>
 
 #include "cli/batch.h"
-#include "cli/findings.h"
 #include "cli/installation.h"
-#include "cli/recipe.h"
+#include "cli/subject_arguments.h"
 #include "cli/terminal.h"
 #include "fuzz/gate/folder.h"
-#include "fuzz/others/tool_gate.h"
+#include "fuzz/triage/triage.h"
 #include "runtime/base/file.h"
 
 namespace shrike::cli {
@@ -17,24 +16,30 @@ namespace {
 
 using validate::QuoteForShell;
 
-std::string ReplayCommand(std::string_view subject, const fuzz::GateOptions& options, bool own_corpus) {
-  std::string command = fmt::format("shrike gate {} --seed {} --count {}", subject, options.seed, options.count);
+std::string ReplayCommand(std::vector<std::string> words, const fuzz::GateOptions& options, bool own_corpus) {
+  words.insert(words.end(), {"--seed", std::to_string(options.seed), "--count", std::to_string(options.count)});
   for (size_t i = 0; !own_corpus && i < options.corpus.size(); ++i)
-    command += " --corpus " + QuoteForShell(options.corpus[i]);
+    words.insert(words.end(), {"--corpus", options.corpus[i]});
+  std::string command = "shrike gate";
+  for (const std::string& word : words) command += ' ' + QuoteForShell(word);
   return command;
 }
 
-std::vector<const passes::Pass*> ChoosePasses(const std::vector<std::string>& names) {
-  if (names.empty()) Reject("gate needs a pass, or --tool");
-  std::vector<const passes::Pass*> gated;
+std::vector<fuzz::Candidate> ChooseCandidates(const std::vector<std::string>& names,
+                                              const validate::SubjectUses& others) {
+  if (!others.empty()) return {{others.back().name, others}};
+  if (names.empty()) Reject("gate needs a pass, or another compiler such as --tool");
+  std::vector<fuzz::Candidate> candidates;
   for (const std::string& name : names) {
     if (name != "all") {
-      gated.push_back(Unwrap(passes::ParseStep(name)).pass);
+      Unwrap(passes::ParseStep(name));
+      candidates.push_back(fuzz::PassCandidate(name));
       continue;
     }
-    for (const passes::Pass& pass : passes::AllPasses()) gated.push_back(&pass);
+    for (const passes::Pass& pass : passes::AllPasses())
+      candidates.push_back(fuzz::PassCandidate(std::string(pass.name)));
   }
-  return gated;
+  return candidates;
 }
 
 // Prints a finding, and returns its case file.
@@ -51,7 +56,7 @@ std::string ShowFinding(const fuzz::GateFinding& found, bool whole, const Common
 void ShowVerdict(const fuzz::GateVerdict& verdict, const std::string& replay, const CommonArguments& common,
                  const GateArguments& arguments) {
   const std::string word = verdict.accepted() ? "accepted" : "rejected";
-  const std::string name(verdict.name());
+  const std::string& name = verdict.candidate.name;
   JsonFields fields = {{"pass", name},
                        {"verdict", word},
                        {"inputs", verdict.inputs},
@@ -70,36 +75,36 @@ void ShowVerdict(const fuzz::GateVerdict& verdict, const std::string& replay, co
   if (!verdict.accepted()) Write(TextStream(common), fmt::format("replay: {}\n", replay));
 }
 
-fuzz::GateReport RunWithProgress(const std::vector<const passes::Pass*>& gated, fuzz::GateOptions options,
-                                 const CommonArguments& common) {
+fuzz::GateReport RunWithProgress(const std::vector<fuzz::Candidate>& candidates, fuzz::GateOptions options) {
   StatusLine status;
-  status.Show("loading the corpus");
   options.observer = [&](const fuzz::GateProgress& now) {
     status.Show(
         fmt::format("{:.0f} s: {} of {} inputs tried; {} findings", now.seconds, now.tried, now.planned, now.findings));
   };
-  return common.others.tool ? fuzz::GateTool(OptionsOf(common.others), options) : fuzz::RunGate(gated, options);
+  return RunGate(candidates, options);
 }
 
-void ReduceFindings(const std::vector<std::filesystem::path>& inputs, const OthersArguments& others) {
+void ReduceFindings(const std::vector<std::filesystem::path>& inputs, const fuzz::Workbench& bench,
+                    fuzz::TriageOptions options) {
   StatusLine status;
-  for (size_t index = 0; index < inputs.size(); ++index) {
-    status.Show(fmt::format("reducing finding {} of {}", index + 1, inputs.size()));
-    fuzz::ReducerProcess(QuietReducer(others), inputs[index]).Finish(/*wait=*/true);
-  }
+  status.Show(fmt::format("reducing {} findings", inputs.size()));
+  fuzz::Triage triage({bench.subjects, bench.fuzzers}, std::move(options));
+  for (const std::filesystem::path& input : inputs) triage.Resume(input);
+  while (triage.Tend()) validate::WaitForAny(triage.descriptors(), validate::kWatchSeconds);
 }
 
 }  // namespace
 
 ExitStatus Gate(const CommonArguments& common, const GateArguments& arguments) {
-  const std::optional<std::string>& tool = common.others.tool;
-  const auto gated = tool ? std::vector<const passes::Pass*>() : ChoosePasses(arguments.subjects);
-  fuzz::GateOptions options = {.corpus = arguments.corpus,
+  const ChosenSubjects chosen(common);
+  const bool ours = chosen.choice().others.empty();
+  const std::vector<fuzz::Candidate> candidates = ChooseCandidates(arguments.names, chosen.choice().others);
+  fuzz::GateOptions options = {.subjects = &chosen.subjects(),
+                               .corpus = arguments.corpus,
                                .seed = arguments.seed,
-                               .processes = common.processes,
-                               .reproduce_crashes = !arguments.work.empty()};
-  if (tool && !arguments.subjects.empty()) {
-    std::ranges::copy(arguments.subjects, std::back_inserter(options.corpus));
+                               .processes = common.processes};
+  if (!ours && !arguments.names.empty()) {
+    std::ranges::copy(arguments.names, std::back_inserter(options.corpus));
     options.count = 0;
   }
   options.count = arguments.count.value_or(options.count);
@@ -110,20 +115,23 @@ ExitStatus Gate(const CommonArguments& common, const GateArguments& arguments) {
   }
   std::optional<fuzz::GateFolder> folder;
   if (!arguments.work.empty()) folder.emplace(arguments.work);
-  const fuzz::GateReport report = RunWithProgress(gated, options, common);
+  const fuzz::GateReport report = RunWithProgress(candidates, options);
 
   // Some of our own inputs are invalid on purpose.
-  for (size_t i = 0; !own_corpus && i < report.skipped.size(); ++i)
-    Write(stderr, "skipped " + report.skipped[i] + '\n');
+  for (const auto& [path, file] : report.files) {
+    if (!own_corpus && file.verdict > validate::Verdict::kPass && !file.finding)
+      Write(stderr, fmt::format("skipped {}: {}\n", path, file.message));
+  }
   for (const fuzz::GateFinding& found : report.others) ShowFinding(found, false, common, arguments);
   const auto replay = [&](const fuzz::GateVerdict& verdict) {
-    if (!tool) return ReplayCommand(verdict.name(), options, own_corpus);
-    return ReplayCommand(fmt::format("--tool {} --timeout {}", QuoteForShell(*tool), common.others.seconds), options,
+    return ReplayCommand(ours ? verdict.candidate.uses.front().options : chosen.Words(/*all=*/true), options,
                          own_corpus);
   };
   for (const fuzz::GateVerdict& verdict : report.verdicts) ShowVerdict(verdict, replay(verdict), common, arguments);
   if (!arguments.junit.empty()) Unwrap(WriteFile(arguments.junit, AsBytes(ToJunit(report))), arguments.junit);
-  if (folder) ReduceFindings(folder->Save(report, replay, ReproOptions(common.others)), common.others);
+  if (folder)
+    ReduceFindings(folder->Save(report, replay, chosen.Words(/*all=*/false)), chosen.bench(),
+                   {.folder = arguments.work, .processes = common.processes});
   return std::ranges::all_of(report.verdicts, &fuzz::GateVerdict::accepted) ? ExitStatus::kSuccess
                                                                             : ExitStatus::kFailure;
 }

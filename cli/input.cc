@@ -29,15 +29,14 @@ void KeepStandardInput() {
   while (text.size() <= kMaxFileBytes && std::feof(stdin) == 0 && std::ferror(stdin) == 0)
     text.append(block.data(), std::fread(block.data(), 1, block.size(), stdin));
   const validate::SharedFile copy;
-  copy.Append(text);
-  dup2(copy.descriptor(), STDIN_FILENO);
+  copy.Replace(text);
+  dup2(copy.get(), STDIN_FILENO);
 }
 
-Result<Bytes> ReadInput(const std::string& path) { return ReadFile(path == kStandardStream ? kStandardInput : path); }
-
-Result<std::string_view> KindName(std::string_view path, ByteSpan contents, std::string_view stdin_name) {
-  if (path != kStandardStream) return path;
-  return Guard([&] { return stdin_name.empty() ? NameByContents(contents) : stdin_name; });
+fuzz::NamedInput ReadInput(const std::string& path, const std::string& stdin_name) {
+  if (path != kStandardStream) return fuzz::ReadNamedInput(path);
+  Bytes contents = Unwrap(ReadFile(kStandardInput));
+  return {stdin_name.empty() ? std::string(NameByContents(contents)) : stdin_name, std::move(contents)};
 }
 
 }  // namespace shrike::cli

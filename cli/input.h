@@ -4,8 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/base/bytes.h"
-#include "runtime/base/error.h"
+#include "fuzz/triage/replay.h"
 
 namespace shrike::cli {
 
@@ -15,10 +14,8 @@ inline constexpr std::string_view kStandardStream = "-";
 // Puts a copy of standard input in its place, which each process can then read whole, as often as it likes.
 void KeepStandardInput();
 
-Result<Bytes> ReadInput(const std::string& path);
-
-// A name whose extension tells the kind of input: the path, or for "-" `stdin_name`, or else one that fits the
-// contents.
-Result<std::string_view> KindName(std::string_view path, ByteSpan contents, std::string_view stdin_name);
+// The name of standard input is `stdin_name`, or else one that fits the contents. A failure abandons the enclosing
+// Guard.
+fuzz::NamedInput ReadInput(const std::string& path, const std::string& stdin_name);
 
 }  // namespace shrike::cli

@@ -4,13 +4,10 @@
 
 #include <cstdlib>
 
-#include "validate/others/spirv_cross.h"
-#include "validate/others/spirv_opt.h"
-
 namespace shrike::cli {
 namespace {
 
-constexpr std::string_view kRelease = "0.1.0";
+constexpr std::string_view kRelease = "0.2.0";
 
 std::filesystem::path Locate(const char* variable, const char* under_prefix) {
   if (const char* value = std::getenv(variable)) return value;
@@ -27,8 +24,10 @@ void UseInstalledSymbolizer() {
   if (std::error_code absent; exists(symbolizer, absent)) setenv("ASAN_SYMBOLIZER_PATH", symbolizer.c_str(), 0);
 }
 
-std::string DescribeVersion() {
-  return fmt::format("shrike {}\n{}\n{}", kRelease, validate::SpirvOptVersion(), validate::SpirvCrossVersion());
+std::string DescribeVersion(std::span<const validate::Subject* const> rows) {
+  std::string text = fmt::format("shrike {}", kRelease);
+  for (const validate::Subject* row : rows) text += row->version != nullptr ? '\n' + row->version() : "";
+  return text;
 }
 
 }  // namespace shrike::cli

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
+
+#include "validate/subjects/subject.h"
 
 namespace shrike::cli {
 
@@ -15,6 +18,6 @@ std::filesystem::path CorpusFolder();
 void UseInstalledSymbolizer();
 
 // The release, and those of the libraries that decide verdicts.
-std::string DescribeVersion();
+std::string DescribeVersion(std::span<const validate::Subject* const> rows);
 
 }  // namespace shrike::cli

@@ -22,13 +22,6 @@ void Write(std::FILE* stream, std::string_view text) {
   std::fflush(stream);
 }
 
-std::string Pack(const Outcome& outcome) { return Dump({outcome.status, outcome.verdict, outcome.json, outcome.text}); }
-
-Outcome Unpack(std::string_view packed) {
-  const Json json = Json::parse(packed);
-  return {json[0], json[1], json[2], json[3]};
-}
-
 ExitStatus Worse(ExitStatus a, ExitStatus b) { return a == ExitStatus::kFailure || b == ExitStatus::kSuccess ? a : b; }
 
 }  // namespace shrike::cli

@@ -34,10 +34,6 @@ struct Outcome {
   std::string text;
 };
 
-// To carry an outcome from a child process to its parent.
-std::string Pack(const Outcome& outcome);
-Outcome Unpack(std::string_view packed);
-
 // A failure outranks bad input, which outranks success.
 ExitStatus Worse(ExitStatus a, ExitStatus b);
 

@@ -1,7 +1,7 @@
 #include <array>
 
-#include "cli/installation.h"
 #include "cli/output.h"
+#include "cli/subject_arguments.h"
 #include "cli/terminal.h"
 #include "fuzz/triage/report/page.h"
 #include "runtime/base/file.h"
@@ -13,11 +13,11 @@ ExitStatus Report(const CommonArguments& common, const ReportArguments& argument
   if (to_stdout && common.json) Reject("--json and -o - both need standard output");
   StatusLine status;
   status.Show("replaying the findings");
-  const fuzz::Dossier dossier =
-      fuzz::CompileDossier(arguments.folder, {.fuzzers = FuzzersFolder(), .processes = common.processes});
+  const fuzz::FolderSummary summary =
+      SummarizeFolder(arguments.folder, ChosenSubjects(common).bench(), common.processes);
   status.Clear();
 
-  const std::string page = WritePage(dossier);
+  const std::string page = WritePage(summary);
   if (to_stdout) {
     Write(stdout, page);
     if (std::ferror(stdout) != 0) Reject("cannot write to standard output");
@@ -26,15 +26,14 @@ ExitStatus Report(const CommonArguments& common, const ReportArguments& argument
                                  ? (std::filesystem::path(arguments.folder) / "report.html").native()
                                  : arguments.output;
     Unwrap(WriteFile(file, AsBytes(page)), file);
-    constexpr std::array kKinds = {"campaign", "gate", "findings"};
     const JsonFields fields = {{"file", file},
-                               {"kind", kKinds[static_cast<size_t>(dossier.kind)]},
-                               {"findings", dossier.exhibits.size()},
-                               {"fixed", dossier.exhibits.size() - dossier.open_findings()},
-                               {"rejected", dossier.rejections()}};
+                               {"kind", std::string(summary.kind_name())},
+                               {"findings", summary.findings.size()},
+                               {"fixed", summary.findings.size() - summary.open_findings()},
+                               {"rejected", summary.rejections()}};
     Write(stdout, common.json ? JsonLine(fields) : file + '\n');
   }
-  return dossier.failed() ? ExitStatus::kFailure : ExitStatus::kSuccess;
+  return summary.failed() ? ExitStatus::kFailure : ExitStatus::kSuccess;
 }
 
 }  // namespace shrike::cli

@@ -6,70 +6,74 @@
 
 #include "cli/batch.h"
 #include "cli/input.h"
+#include "cli/subject_arguments.h"
 #include "runtime/base/file.h"
 #include "validate/engines/engines.h"
-#include "validate/subjects/vulkan/driver.h"
 
 namespace shrike::cli {
 namespace {
 
-constexpr std::string_view kDriverEngine = "vulkan";
+using validate::Verdict;
 
-Outcome Describe(const std::string& path, ExitStatus status, std::string_view verdict, const std::string& message) {
-  return {status, std::string(verdict),
-          JsonLine({{"file", path}, {"verdict", std::string(verdict)}, {"message", message}}),
-          fmt::format("{}: {}: {}\n", path, verdict, message)};
-}
+// A script's launches are larger than a case's.
+constexpr double kLaunchSeconds = 20;
 
-Outcome DescribeReport(const std::string& path, const validate::Report& report) {
-  if (report.finding) return Describe(path, ExitStatus::kFailure, "fail", report.message);
-  return Describe(path, ExitStatus::kBadInput, VerdictName(report.verdict), report.message);
-}
-
-amber::Outcome RunText(const std::string& text, const RunArguments& arguments, validate::Blame& blame) {
-  if (arguments.engine == kDriverEngine) {
-    const auto driver = Unwrap(validate::Driver::Start({.device = arguments.device}));
-    return Unwrap(RunScript(Unwrap(amber::ParseScript(text, driver->subgroup_size())), *driver));
+amber::Outcome RunText(const std::string& text, const RunArguments& arguments, const ChosenSubjects& chosen,
+                       validate::Blame& blame) {
+  if (!chosen.choice().others.empty()) {
+    validate::Executor& executor = chosen.subjects().ExecutorFor(chosen.choice().others.front(), kLaunchSeconds);
+    return Unwrap(RunScript(Unwrap(amber::ParseScript(text, executor.subgroup_size())), executor));
   }
   const amber::Script script = Unwrap(amber::ParseScript(text));
-  blame.Enter(validate::stage::kOracle);
-  return Unwrap(RunScript(script, *validate::MakeEngine(arguments.engine, blame.AsListener())));
+  blame.Enter(validate::step::kOracle);
+  return Unwrap(RunScript(script, *validate::MakeEngine(arguments.engine, blame)));
 }
 
-Outcome RunScriptFile(const std::string& path, const RunArguments& arguments, validate::Blame& blame) {
-  const amber::Outcome run = RunText(DecodeText(Unwrap(ReadInput(path))), arguments, blame);
+// A failed expectation is given as a finding's verdict, without a finding.
+validate::Report RunFile(const std::string& path, const RunArguments& arguments, const ChosenSubjects& chosen,
+                         validate::Blame& blame) {
+  const amber::Outcome run = RunText(DecodeText(ReadInput(path, "-.amber").contents), arguments, chosen, blame);
   if (!arguments.image.empty() && run.framebuffer)
     Unwrap(WriteFile(arguments.image, EncodePng(*run.framebuffer)), arguments.image);
   if (run.failures.empty()) {
     if (!arguments.image.empty() && !run.framebuffer) Reject("--image: the script draws nothing");
-    return Describe(path, ExitStatus::kSuccess, "pass", fmt::format("{} expectations met", run.expectations));
+    return {.verdict = Verdict::kPass, .message = fmt::format("{} expectations met", run.expectations)};
   }
   const std::string others = run.failures.size() > 1 ? fmt::format(" (and {} more)", run.failures.size() - 1) : "";
-  return Describe(path, ExitStatus::kFailure, "fail", run.failures.front() + others);
+  return {.verdict = Verdict::kFinding, .message = run.failures.front() + others};
+}
+
+Outcome DescribeRun(const std::string& path, const validate::Report& report) {
+  const std::string verdict(report.verdict == Verdict::kFinding ? "fail" : VerdictName(report.verdict));
+  return {StatusOf(report.verdict), verdict,
+          JsonLine({{"file", path}, {"verdict", verdict}, {"message", report.message}}),
+          fmt::format("{}: {}: {}\n", path, verdict, report.message)};
 }
 
 }  // namespace
 
 ExitStatus Run(const CommonArguments& common, const RunArguments& arguments) {
-  if (arguments.engine == kDriverEngine) {
-    // A device that is not there is one wrong call, and not a verdict on each script.
-    Unwrap(validate::Driver::Start({.device = arguments.device}), "--engine vulkan");
+  CommonArguments named = common;
+  named.subjects.timeout = kLaunchSeconds;
+  if (std::ranges::count(common.rows, arguments.engine,
+                         [](const validate::Subject* row) { return row->start != nullptr ? row->name : ""; }) != 0) {
+    named.subjects.engine = arguments.engine;
   } else if (std::ranges::count(validate::kEngineNames, arguments.engine) == 0) {
-    Unsupported("--engine: {:?} is unsupported; the engines are {}, {}", arguments.engine,
-                fmt::join(validate::kEngineNames, ", "), kDriverEngine);
-  } else if (!arguments.device.empty()) {
-    Reject("--device needs --engine vulkan");
+    Unsupported("--engine: {:?} is unsupported; it takes {}|{}", arguments.engine,
+                fmt::join(validate::kEngineNames, "|"), NamesOf(common.rows, validate::Naming::kEngine));
+  } else if (!common.subjects.device.empty()) {
+    Reject("--device needs --engine {}", NamesOf(common.rows, validate::Naming::kEngine));
   }
+  const ChosenSubjects chosen(named);
   const std::vector<std::string> files = ExpandPaths(common, amber::IsScriptFile);
   if (!arguments.image.empty() && files.size() > 1) Reject("--image takes one script, not {}", files.size());
-  const auto process = [&](const std::string& path, const validate::StageListener& listener) {
-    validate::Blame blame(listener);
-    Result<Outcome> outcome;
-    const auto crash = blame.Catch([&] { outcome = Guard([&] { return RunScriptFile(path, arguments, blame); }); });
-    if (crash) return DescribeReport(path, ReportOf(*crash));
-    return outcome ? *outcome : DescribeReport(path, validate::ReportOf(outcome.error()));
+  const auto process = [&](const std::string& path) {
+    validate::Blame blame;
+    validate::Report report;
+    const auto crash = blame.Try([&] { report = RunFile(path, arguments, chosen, blame); });
+    return !crash ? validate::ReportOf(crash.error()) : *crash ? ReportOf(**crash) : report;
   };
-  return RunBatch(common, files, {process, DescribeReport});
+  return RunBatch(common, files, {process, DescribeRun});
 }
 
 }  // namespace shrike::cli

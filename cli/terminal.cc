@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <utility>
 
@@ -30,6 +31,13 @@ std::string Coloured(std::string_view word, ExitStatus status, std::FILE* stream
   constexpr int kYellow = 33;
   const int colour = status == ExitStatus::kSuccess ? kGreen : status == ExitStatus::kFailure ? kRed : kYellow;
   return fmt::format("\033[{}m{}\033[0m", colour, word);
+}
+
+std::function<bool()> WatchForInterruption() {
+  // A signal handler has nowhere else to leave word.
+  static volatile std::sig_atomic_t interrupted = 0;
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = 1; });
+  return [] { return interrupted != 0; };
 }
 
 StatusLine::StatusLine() : on_terminal_(TakesEscapes(stderr)) {}

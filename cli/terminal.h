@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -11,6 +12,9 @@ namespace shrike::cli {
 
 // The word in the colour of the status, if the stream is a terminal and NO_COLOR is unset or empty.
 std::string Coloured(std::string_view word, ExitStatus status, std::FILE* stream);
+
+// From now on Ctrl-C and SIGTERM do not end this process. The function says whether one has come.
+std::function<bool()> WatchForInterruption();
 
 // A line of progress on standard error, which is rewritten in place. Without a terminal there is none.
 class StatusLine {

@@ -55,7 +55,8 @@ struct Step {
 
 // The pass with the default of each option.
 Step DefaultStep(const Pass& pass);
-Result<Step> ParseStep(std::string_view text);
+// `outside` is a pass that the text may name though it is not in the registry.
+Result<Step> ParseStep(std::string_view text, const Pass* outside = nullptr);
 // Leaves out the options that have their default.
 std::string FormatStep(const Step& step);
 

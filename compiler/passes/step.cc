@@ -98,12 +98,14 @@ Step DefaultStep(const Pass& pass) {
   return step;
 }
 
-Result<Step> ParseStep(std::string_view text) {
+Result<Step> ParseStep(std::string_view text, const Pass* outside) {
   return Guard([&] {
     const std::string_view name = text.substr(0, text.find(':'));
+    const bool is_outside = outside != nullptr && outside->name == name;
     const auto pass = std::ranges::find(AllPasses(), name, &Pass::name);
-    if (pass == AllPasses().end()) Reject("there is no pass named \"{}\"{}", name, Suggest(name, AllPasses()));
-    Step step = DefaultStep(*pass);
+    if (!is_outside && pass == AllPasses().end())
+      Reject("there is no pass named \"{}\"{}", name, Suggest(name, AllPasses()));
+    Step step = DefaultStep(is_outside ? *outside : *pass);
     for (const std::string_view setting : Split(text, ':') | std::views::drop(1)) SetOption(step, setting);
     return step;
   });

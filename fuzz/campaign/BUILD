@@ -8,6 +8,7 @@ shrike_library(
     deps = [
         "//fuzz/record",
         "//fuzz/targets",
+        "//fuzz/triage",
         "//validate/isolate",
         "//validate/job",
     ],

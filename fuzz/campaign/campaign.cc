@@ -1,169 +1,203 @@
 #include "fuzz/campaign/campaign.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <memory>
-#include <thread>
+#include <utility>
 
 #include "fuzz/campaign/folder.h"
 #include "fuzz/campaign/recorder.h"
+#include "fuzz/campaign/seeds.h"
+#include "fuzz/targets/launch.h"
 
 namespace shrike::fuzz {
 namespace {
 
 namespace fs = std::filesystem;
-using Clock = std::chrono::steady_clock;
+using validate::Now;
 
 // A longer campaign repeats its plan, with fresh workers and a chance to prune.
 constexpr double kRoundSeconds = 3600;
-constexpr std::chrono::milliseconds kPollInterval(100);
+constexpr double kForever = 1e6 * kRoundSeconds;
+constexpr double kSecondsBetweenReports = 0.1;
 
 void Accumulate(Tally& sum, const Tally& added) { std::ranges::transform(sum, added, sum.begin(), std::plus()); }
 
 class Campaign {
  public:
-  explicit Campaign(const CampaignOptions& options)
+  Campaign(const CampaignOptions& options, const Workbench& bench, const CampaignObserver& observer)
       : options_(options),
-        folder_(options.folder),
+        fuzzers_(bench.fuzzers),
+        observer_(observer),
+        folder_(options.folder, options.targets),
         recorder_(folder_.root(), options.targets),
-        triage_(folder_, options.known, options.reduce, options.keep) {
+        triage_(bench, {folder_.root(), options.known, options.processes}) {
     for (const Target* target : options.targets) {
-      const fs::path fuzzer = FuzzerPath(options.fuzzers, *target);
+      const fs::path fuzzer = FuzzerPath(fuzzers_, *target);
       if (!target->guided && options.prune) Reject("{} has no coverage to prune its corpus by", target->name);
       if (target->guided && !fs::exists(fuzzer))
         Reject("{}: the fuzzer is missing; ./dev shrike and ./dev install build it", fuzzer.native());
       finished_.targets.push_back({target});
       wants_pruning_.push_back(options.prune);
     }
-    if (!options.prune) folder_.RenewSeeds(options.sources, options.targets);
-    for (const fs::path& path : options.imports)
-      std::ranges::move(folder_.Import(path, options.targets), std::back_inserter(finished_.skipped));
-    for (std::vector<Shift>& shifts : PlanShifts(options.targets, options.processes))
-      lanes_.emplace_back(std::move(shifts));
+    for (ShiftPlan& plan : PlanShifts(options.targets, options.processes)) lanes_.emplace_back(std::move(plan));
   }
 
-  Progress Run(const CampaignObserver& observer) {
-    const Clock::time_point start = Clock::now();
-    for (bool wanted = true, busy = true, reducing = false; busy || reducing;
-         std::this_thread::sleep_for(kPollInterval)) {
-      if (busy) finished_.seconds = std::chrono::duration<double>(Clock::now() - start).count();
-      wanted = observer(Snapshot()) && wanted;
-      const bool going = wanted && (options_.seconds == 0 || finished_.seconds < options_.seconds);
-      for (Lane& lane : lanes_) {
-        if (!wanted && lane.worker) lane.worker->KillIfLoading();
-        Tend(lane, going);
-      }
-      folder_.RequireSpace();
-      const bool was_busy =
-          std::exchange(busy, std::ranges::any_of(lanes_, [](const Lane& lane) { return lane.worker != nullptr; }));
-      if (was_busy && (!busy || recorder_.IsDue(finished_.seconds))) SaveRecord();
-      reducing = wanted && triage_.Tend();
+  Progress Run() {
+    Prepare();
+    for (bool busy = true; busy; Wait()) {
+      const bool going = Tick();
+      for (Lane& lane : lanes_) Tend(lane, going);
+      busy = std::ranges::any_of(lanes_, [](const Lane& lane) { return lane.shift != nullptr; });
     }
+    SaveRecord();
     return Snapshot();
   }
 
  private:
   // A place for one process.
   struct Lane {
-    std::vector<Shift> shifts;
-    std::unique_ptr<Worker> worker;
+    ShiftPlan plan;
+    // The position in the plan of the next shift.
+    size_t turn = 0;
+    std::unique_ptr<Shift> shift;
     size_t target = 0;
-    uint64_t round = 0;
+    // When the present turn and the present round end.
+    double end = 0;
+    double round_end = 0;
     // Set while the worker merges.
     std::optional<CampaignFolder::Pruning> pruning;
   };
 
+  // Earlier findings are replayed, and then new files join the corpus. Together they get half of the time at most.
+  void Prepare() {
+    const auto has_time = [&] { return Tick() && Now() < (start_ + end_) / 2; };
+    if (!options_.prune) {
+      for (const fs::path& finding : ListFindings(folder_.root())) triage_.Resume(finding);
+    }
+    while (has_time() && triage_.replaying()) Wait();
+    const validate::PoolOptions pool = {options_.processes, validate::kFuzzingStepSeconds, has_time};
+    finished_.skipped = WriteSeeds(options_.imports, options_.targets, folder_.root() / "corpus", pool).skipped;
+    // The inputs of some old bugs are invalid on purpose.
+    if (!options_.prune && !options_.sources.empty())
+      WriteSeeds({&options_.sources, 1}, options_.targets, folder_.root() / "seeds", pool);
+  }
+
+  // What goes on in every phase. Returns whether the campaign does.
+  bool Tick() {
+    const double now = Now();
+    if (going_ && now < end_) triage_.Tend();
+    if (now >= next_report_) {
+      next_report_ = now + kSecondsBetweenReports;
+      finished_.seconds = now - start_;
+      going_ = observer_(Snapshot()) && going_;
+      folder_.RequireSpace();
+      if (recorder_.IsDue(finished_.seconds, triage_.buckets().size())) SaveRecord();
+    }
+    return going_ && now < end_;
+  }
+
+  void Wait() const {
+    std::vector<int> descriptors = triage_.descriptors();
+    for (const Lane& lane : lanes_) {
+      if (lane.shift) std::ranges::copy(lane.shift->descriptors(), std::back_inserter(descriptors));
+    }
+    if (!descriptors.empty()) validate::WaitForAny(descriptors, validate::kWatchSeconds);
+  }
+
   void Tend(Lane& lane, bool going) {
-    const double rounds = options_.seconds == 0
-                              ? finished_.seconds / kRoundSeconds
-                              : finished_.seconds / options_.seconds * std::ceil(options_.seconds / kRoundSeconds);
-    const auto round = static_cast<uint64_t>(rounds);
-    const size_t due = std::ranges::upper_bound(lane.shifts, std::fmod(rounds, 1), {}, &Shift::end)->target;
-    if (lane.worker) {
-      if (!going || (!lane.pruning && (due != lane.target || round != lane.round))) lane.worker->Stop();
-      const bool ended = lane.worker->Ended();
-      for (const Sighting& sighting : lane.worker->TakeFindings()) AddFinding(sighting);
+    if (lane.shift) {
+      // Every target gets an input, however short its shift.
+      const bool is_over = !lane.pruning && Now() >= lane.end && lane.shift->counters().tally != Tally();
+      if (!going || is_over) lane.shift->Stop();
+      const bool ended = lane.shift->Ended();
+      for (const Testcase& testcase : lane.shift->TakeFindings()) triage_.Add(testcase);
       if (!ended) return;
       Collect(lane);
     }
     if (!going) return;
-    lane.round = round;
     const size_t overgrown = std::ranges::find(wants_pruning_, true) - wants_pruning_.begin();
     if (overgrown < wants_pruning_.size()) return StartPruning(lane, overgrown);
-    if (options_.prune) return;
-    const Target& target = *options_.targets[due];
-    if (target.guided) return Start(lane, due, {"-reduce_inputs=1", folder_.corpus(target), folder_.seeds(target)});
-    lane.target = due;
-    lane.worker = std::make_unique<Worker>(target, std::vector{folder_.seeds(target), folder_.corpus(target)});
+    if (!options_.prune) StartFuzzing(lane);
   }
 
-  void Start(Lane& lane, size_t target, std::vector<std::string> arguments) {
-    arguments.push_back(fmt::format("-max_len={}", kMaxInputBytes));
-    // How often an edge of a compiler is taken says little but how large the program is. Counting that as coverage
-    // keeps one input in eight, and a worker holds its whole corpus in memory.
-    if (options_.targets[target]->executes) arguments.emplace_back("-use_counters=0");
-    lane.target = target;
-    // Pruning drops whatever it does not run.
-    lane.worker = std::make_unique<Worker>(options_.fuzzers, *options_.targets[target], arguments,
-                                           Worker::OnFinding::kGoOn, lane.pruning ? std::nullopt : options_.isa);
+  // A worker that died is replaced for the rest of its turn.
+  void StartFuzzing(Lane& lane) {
+    const double now = Now();
+    if (now >= lane.end) {
+      if (lane.turn == lane.plan.size()) lane.turn = 0;
+      if (lane.turn == 0) lane.round_end = now + (end_ - now) / std::ceil((end_ - now) / kRoundSeconds);
+      double shares_left = 0;
+      for (const auto& [target, share] : std::span(lane.plan).subspan(lane.turn)) shares_left += share;
+      lane.end = now + (lane.round_end - now) * lane.plan[lane.turn++].second / shares_left;
+    }
+    const Target& target = *options_.targets[lane.target = lane.plan[lane.turn - 1].first];
+    ShiftOptions shift = {fuzzers_, {folder_.corpus(target)}, lane.end, options_.back_end};
+    if (!options_.sources.empty()) shift.folders.push_back(folder_.seeds(target));
+    lane.shift = std::make_unique<Shift>(target, shift);
   }
 
+  // It is for every back end, since pruning drops whatever it does not run.
   void StartPruning(Lane& lane, size_t index) {
-    const Target& target = *options_.targets[index];
+    const Target& target = *options_.targets[lane.target = index];
     wants_pruning_[index] = false;
     lane.pruning = folder_.StartPruning(target);
-    Start(lane, index, {"-merge=1", lane.pruning->kept, folder_.corpus(target)});
+    lane.shift = std::make_unique<Shift>(
+        target,
+        ShiftOptions{.fuzzers = fuzzers_, .folders = {lane.pruning->kept, folder_.corpus(target)}, .merge = true});
   }
 
   void Collect(Lane& lane) {
-    const std::unique_ptr<Worker> worker = std::move(lane.worker);
+    const std::unique_ptr<Shift> shift = std::move(lane.shift);
     const std::optional<CampaignFolder::Pruning> pruning = std::exchange(lane.pruning, std::nullopt);
     TargetProgress& progress = finished_.targets[lane.target];
-    recorder_.Absorb(*progress.target, *worker);
-    Accumulate(progress.tally, worker->counters().tally);
-    if (const Coverage coverage = worker->coverage(); coverage.covered >= progress.coverage.covered)
+    recorder_.Absorb(*progress.target, *shift);
+    Accumulate(progress.tally, shift->counters().tally);
+    if (const Coverage coverage = shift->coverage(); coverage.covered >= progress.coverage.covered)
       progress.coverage = coverage;
-
-    if (const std::optional<validate::Finding> finding = worker->Failure()) {
-      const std::optional<Bytes> input = worker->FatalInput();
-      if (!input)
-        Reject("the {} fuzzer ended without saving its input: {}\n{}", progress.target->name, finding->message,
-               finding->detail);
-      AddFinding({*finding, *input});
-      folder_.Withdraw(*progress.target, *input);
-      if (pruning) wants_pruning_[lane.target] = true;
+    if (const std::optional<Testcase> death = shift->Death()) {
+      if (death->input.empty() && shift->counters().tally == Tally() && shift->counters().running_since == 0)
+        Reject("the {} fuzzer does not start: {}\n{}", progress.target->name, death->finding.message,
+               death->finding.evidence.log);
+      // A merge outlives the crashes of its inputs, so which one it was is left for a later shift to show.
+      if (pruning) return;
+      triage_.Add(*death);
+      folder_.Withdraw(*progress.target, AsBytes(death->input));
     } else if (pruning) {
-      if (!worker->stopped()) progress.pruned += folder_.FinishPruning(*progress.target, *pruning);
+      if (!shift->stopped()) progress.pruned += folder_.FinishPruning(*progress.target, *pruning);
     } else if (std::ranges::none_of(lanes_,
                                     [&](const Lane& other) { return other.pruning && other.target == lane.target; })) {
-      wants_pruning_[lane.target] = progress.target->guided && folder_.IsOvergrown(*progress.target);
+      // A merge runs the whole corpus, which a short campaign has no time for.
+      wants_pruning_[lane.target] =
+          progress.target->guided && end_ - Now() > kRoundSeconds / 4 && folder_.IsOvergrown(*progress.target);
     }
-  }
-
-  void AddFinding(const Sighting& sighting) {
-    const bool ours = !validate::HasRoute(sighting.input);
-    recorder_.CountFinding(triage_.Add(sighting), ours ? std::vector<std::string>() : options_.replay_options);
   }
 
   void SaveRecord() {
+    finished_.seconds = Now() - start_;
     for (const Lane& lane : lanes_) {
-      if (lane.worker) recorder_.Absorb(*options_.targets[lane.target], *lane.worker);
+      if (lane.shift) recorder_.Absorb(*options_.targets[lane.target], *lane.shift);
     }
-    recorder_.Save(finished_.seconds);
+    recorder_.Save(finished_.seconds, triage_, options_.replay_options);
   }
 
   Progress Snapshot() const {
     Progress progress = finished_;
-    progress.buckets = triage_.buckets();
+    progress.buckets.assign(triage_.buckets().begin(), triage_.buckets().end());
     progress.known_findings = triage_.known_count();
     for (const Lane& lane : lanes_) {
-      if (lane.worker) Accumulate(progress.targets[lane.target].tally, lane.worker->counters().tally);
+      if (lane.shift) Accumulate(progress.targets[lane.target].tally, lane.shift->counters().tally);
     }
     return progress;
   }
 
   const CampaignOptions& options_;
+  const fs::path fuzzers_;
+  const CampaignObserver& observer_;
+  const double start_ = Now();
+  const double end_ = start_ + (options_.seconds > 0 ? options_.seconds : kForever);
+  double next_report_ = 0;
+  bool going_ = true;
   CampaignFolder folder_;
   Recorder recorder_;
   Triage triage_;
@@ -176,26 +210,10 @@ class Campaign {
 
 }  // namespace
 
-// Lays the targets end to end on a tape, and cuts it into one piece for each process.
-std::vector<std::vector<Shift>> PlanShifts(const std::vector<const Target*>& targets, size_t processes) {
-  uint64_t piece = 0;
-  for (const Target* target : targets) piece += target->weight;
-  std::vector<std::vector<Shift>> plan(processes);
-  uint64_t position = 0;
-  for (size_t target = 0; target < targets.size(); ++target) {
-    for (const uint64_t end = position + targets[target]->weight * processes; position < end;) {
-      const uint64_t process = position / piece;
-      position = std::min(end, (process + 1) * piece);
-      plan[process].push_back({target, static_cast<double>(position - process * piece) / static_cast<double>(piece)});
-    }
-  }
-  return plan;
-}
-
-Result<Progress> RunCampaign(const CampaignOptions& options, const CampaignObserver& observer) {
+Result<Progress> RunCampaign(const CampaignOptions& options, const Workbench& bench, const CampaignObserver& observer) {
   return Guard([&] {
     try {
-      return Campaign(options).Run(observer);
+      return Campaign(options, bench, observer).Run();
     } catch (const fs::filesystem_error& error) {
       Reject("{}: {}", error.path1().native(), error.code().message());
     }

@@ -1,4 +1,4 @@
-// A fuzzing campaign: libFuzzer workers that go on past findings, and resume from their folder.
+// A fuzzing campaign: workers that go on past findings, and resume from their folder.
 #pragma once
 
 #include <cstdint>
@@ -8,32 +8,28 @@
 #include <string>
 #include <vector>
 
-#include "fuzz/campaign/triage.h"
-#include "fuzz/campaign/worker.h"
+#include "fuzz/campaign/shift.h"
+#include "fuzz/triage/triage.h"
 #include "runtime/base/error.h"
 
 namespace shrike::fuzz {
 
 struct CampaignOptions {
   std::vector<const Target*> targets;
-  // The sanitized fuzzers, the shaders to take seeds from (or none), and the campaign's own folder.
-  std::filesystem::path fuzzers;
+  // The shaders to take seeds from (or none), and the campaign's own folder.
   std::filesystem::path sources;
   std::filesystem::path folder;
-  // 0 runs until interrupted.
+  // For all that it does. 0 runs until interrupted.
   double seconds = 0;
   size_t processes = 1;
   // Shaders and other corpora, which join the campaign's corpus.
   std::vector<std::filesystem::path> imports = {};
   // Findings with these signatures are only counted.
   Signatures known = {};
-  FileReducer reduce = {};
   // Instead of fuzzing, prune each target's corpus once.
   bool prune = false;
-  // Inputs for each signature of another compiler's wrong results.
-  size_t keep = 1;
   // The only back end to fuzz. Inputs for any other stay in the corpus, unused.
-  std::optional<validate::Isa> isa = {};
+  std::string back_end = {};
   // What `shrike repro` needs to replay a finding in another compiler, for the record.
   std::vector<std::string> replay_options = {};
 };
@@ -55,20 +51,10 @@ struct Progress {
   std::vector<std::string> skipped;
 };
 
-// Called a few times a second. It ends the campaign by returning false, which leaves reductions for the next one.
+// Called a few times a second. It ends the campaign by returning false.
 using CampaignObserver = std::function<bool(const Progress&)>;
 
-Result<Progress> RunCampaign(const CampaignOptions& options, const CampaignObserver& observer);
-
-// A stretch of time that one process spends on one target.
-struct Shift {
-  size_t target = 0;
-  // As a fraction of the campaign.
-  double end = 0;
-};
-
-// The shifts of each process. Targets get time in proportion to their weights, in as few shifts as possible, since a
-// worker starts by running its whole corpus.
-std::vector<std::vector<Shift>> PlanShifts(const std::vector<const Target*>& targets, size_t processes);
+// What is left to do at its end waits in the folder for the next one.
+Result<Progress> RunCampaign(const CampaignOptions& options, const Workbench& bench, const CampaignObserver& observer);
 
 }  // namespace shrike::fuzz

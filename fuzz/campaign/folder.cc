@@ -8,8 +8,6 @@
 #include <cstdlib>
 #include <unordered_set>
 
-#include "fuzz/campaign/seeds.h"
-#include "fuzz/record/finding_files.h"
 #include "fuzz/record/record.h"
 #include "runtime/base/file.h"
 
@@ -19,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr uint64_t kMinFreeBytes = 8 << 20;
-// Given up for a finding, if something else fills the disk.
+// Given up for the last findings, if something else fills the disk.
 constexpr size_t kReserveBytes = 1 << 20;
 constexpr size_t kMinPrunedFiles = 1000;
 
@@ -35,7 +33,8 @@ void Empty(const fs::path& folder) {
 
 }  // namespace
 
-CampaignFolder::CampaignFolder(const fs::path& root) : root_(fs::absolute(root)) {
+CampaignFolder::CampaignFolder(const fs::path& root, std::span<const Target* const> targets)
+    : root_(fs::absolute(root)) {
   const fs::path stamp = root_ / kCampaignStamp;
   if (!IsCampaignFolder(root_)) {
     for (const char* ours : {"seeds", "corpus", "pruning", "reserve", "record.json"}) {
@@ -45,56 +44,23 @@ CampaignFolder::CampaignFolder(const fs::path& root) : root_(fs::absolute(root))
     fs::create_directories(root_);
     Write(stamp, AsBytes(kCampaignStampText));
   }
+  // On the folder, since the stamp is replaced.
+  lock_ = open(root_.c_str(), O_RDONLY | O_CLOEXEC);
+  if (flock(lock_, LOCK_EX | LOCK_NB) != 0) {
+    close(lock_);
+    Reject("{}: another campaign is running in this folder", root_.native());
+  }
+  // Nothing of an earlier version needs to change, but its release could not read what this one adds.
+  Write(stamp, AsBytes(kCampaignStampText));
   fs::create_directories(root_ / "findings");
-  for (const Target* target : AllTargets()) fs::create_directories(corpus(*target));
+  for (const Target* target : targets) {
+    for (const fs::path& folder : {corpus(*target), seeds(*target)}) fs::create_directories(folder);
+  }
   RequireSpace();
   Write(root_ / "reserve", Bytes(kReserveBytes));
-
-  lock_ = open(stamp.c_str(), O_RDONLY | O_CLOEXEC);
-  if (flock(lock_, LOCK_EX | LOCK_NB) == 0) return;
-  close(lock_);
-  Reject("{}: another campaign is running in this folder", root_.native());
 }
 
 CampaignFolder::~CampaignFolder() { close(lock_); }
-
-void CampaignFolder::RenewSeeds(const fs::path& sources, std::span<const Target* const> targets) const {
-  for (const Target* target : targets) {
-    Empty(seeds(*target));
-    fs::create_directories(corpus(*target));
-    if (!target->guided) WriteSeeds(root_ / "findings", {&target, 1}, root_ / "seeds");
-  }
-  // The inputs of some old bugs are invalid on purpose.
-  if (!sources.empty()) WriteSeeds(sources, targets, root_ / "seeds");
-  for (const fs::path& finding : FilesIn(root_ / "findings")) {
-    if (finding.extension() != ".case" && finding.has_extension()) continue;
-    const Bytes input = Read(finding);
-    for (const Target* target : TargetsFor(input)) {
-      if (std::ranges::count(targets, target) != 0) Write(seeds(*target) / finding.filename(), input);
-    }
-  }
-}
-
-std::vector<std::string> CampaignFolder::Import(const fs::path& sources, std::span<const Target* const> targets) const {
-  return WriteSeeds(sources, targets, root_ / "corpus");
-}
-
-fs::path CampaignFolder::AddFinding(const Sighting& sighting, size_t keep) const {
-  fs::path stem = root_ / "findings" / sighting.finding.file_stem();
-  for (size_t number = 2; number <= keep; ++number) {
-    if (ReadFile(stem.native() + ".case").value_or(sighting.input) == sighting.input) break;
-    stem.replace_filename(fmt::format("{}-{}", sighting.finding.file_stem(), number));
-  }
-  const fs::path case_file = fs::path(stem) += ".case";
-  for (const fs::path& earlier : {stem, case_file}) {
-    if (fs::exists(earlier)) return earlier;
-  }
-  const fs::path path = validate::LooksLikeCaseFile(sighting.input) ? case_file : stem;
-  if (fs::space(root_).available < kMinFreeBytes) fs::remove(root_ / "reserve");
-  Write(path, sighting.input);
-  WriteDescription(path, sighting.finding);
-  return path;
-}
 
 void CampaignFolder::Withdraw(const Target& target, ByteSpan input) const {
   for (const fs::path& folder : {seeds(target), corpus(target)}) {
@@ -108,6 +74,7 @@ void CampaignFolder::Withdraw(const Target& target, ByteSpan input) const {
 
 void CampaignFolder::RequireSpace() const {
   if (fs::space(root_).available >= kMinFreeBytes) return;
+  fs::remove(root_ / "reserve");
   Reject("{}: the disk has under {} MiB free; make room, and run the same command to resume", root_.native(),
          kMinFreeBytes >> 20);
 }

@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "fuzz/targets/journal.h"
 #include "fuzz/targets/target.h"
 
 namespace shrike::fuzz {
@@ -16,22 +15,15 @@ namespace shrike::fuzz {
 class CampaignFolder {
  public:
   // Makes the folder, or opens that of an earlier campaign. One campaign at a time may have it.
-  explicit CampaignFolder(const std::filesystem::path& root);
+  CampaignFolder(const std::filesystem::path& root, std::span<const Target* const> targets);
   CampaignFolder(const CampaignFolder&) = delete;
   CampaignFolder& operator=(const CampaignFolder&) = delete;
   ~CampaignFolder();
-
-  // Makes the seeds afresh: from the shaders under `sources`, and from earlier findings, to see if they still fail.
-  void RenewSeeds(const std::filesystem::path& sources, std::span<const Target* const> targets) const;
-  // Adds the files under `sources` to the corpus for good. Returns those that it cannot use, each with the cause.
-  std::vector<std::string> Import(const std::filesystem::path& sources, std::span<const Target* const> targets) const;
 
   const std::filesystem::path& root() const { return root_; }
   std::filesystem::path seeds(const Target& target) const { return root_ / "seeds" / target.name; }
   std::filesystem::path corpus(const Target& target) const { return root_ / "corpus" / target.name; }
 
-  // Keeps the first `keep` different inputs for each signature. Returns the path of this one, or else of the last.
-  std::filesystem::path AddFinding(const Sighting& sighting, size_t keep = 1) const;
   // Takes an input out of the seeds and the corpus, where it would end every new worker.
   void Withdraw(const Target& target, ByteSpan input) const;
   // Fails while there is still room for the workers to finish the files that they are writing.

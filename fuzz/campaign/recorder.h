@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "fuzz/campaign/triage.h"
-#include "fuzz/campaign/worker.h"
+#include "fuzz/campaign/shift.h"
 #include "fuzz/record/record.h"
+#include "fuzz/triage/triage.h"
 
 namespace shrike::fuzz {
 
@@ -19,19 +19,18 @@ class Recorder {
   Recorder(std::filesystem::path folder, std::span<const Target* const> targets);
 
   // Takes what the worker has counted since the last call.
-  void Absorb(const Target& target, const Worker& worker);
-  // Null stands for a known signature.
-  void CountFinding(const Bucket* bucket, const std::vector<std::string>& replay_options);
-
+  void Absorb(const Target& target, Shift& shift);
   // Every second at first, and every ten in the end; and at once after a new finding.
-  bool IsDue(double seconds) const { return seconds >= due_; }
+  bool IsDue(double seconds, size_t buckets) const { return seconds >= due_ || buckets != buckets_; }
   // Takes a sample of each target, and writes the file.
-  void Save(double seconds);
+  void Save(double seconds, const Triage& triage, const std::vector<std::string>& replay_options);
 
  private:
   std::filesystem::path folder_;
   Record record_;
-  double earlier_seconds_;
+  // As earlier runs left it.
+  const Record earlier_ = record_;
+  size_t buckets_ = 0;
   double due_ = 1;
   // The most edges that a worker of each target has covered.
   Counts covered_;

@@ -44,22 +44,29 @@ Seeds SeedsOfFile(const std::string& path, std::span<const Target* const> target
 
 }  // namespace
 
-std::vector<std::string> WriteSeeds(const fs::path& sources, std::span<const Target* const> targets,
-                                    const fs::path& destination) {
-  std::vector<std::string> skipped;
+SeedReport WriteSeeds(std::span<const fs::path> sources, std::span<const Target* const> targets,
+                      const fs::path& destination, const validate::PoolOptions& pool) {
   const auto wanted = [](std::string_view path) { return validate::HasInputExtension(path) || IsCorpusFile(path); };
-  for (const std::string& path : validate::ListInputs(sources, wanted)) {
-    const Result<Seeds> seeds = Guard([&] { return SeedsOfFile(path, targets); });
-    if (!seeds) {
-      skipped.push_back(fmt::format("{}: {}", path, seeds.error().message));
-      continue;
-    }
+  std::vector<std::string> files;
+  for (const fs::path& source : sources)
+    std::ranges::move(validate::ListInputs(source, wanted), std::back_inserter(files));
+  // Returns why the file is skipped, if it is.
+  const auto convert = [&](size_t index) {
+    const Result<Seeds> seeds = Guard([&] { return SeedsOfFile(files[index], targets); });
+    if (!seeds) return seeds.error().message;
     for (const auto& [target, seed] : *seeds) {
       const fs::path file = destination / target->name / fmt::format("{:016x}", HashBytes(seed));
       Unwrap(WriteFile(file, seed), file.native());
     }
-  }
-  return skipped;
+    return std::string();
+  };
+  SeedReport report = {.left = files.size()};
+  RunPool(files.size(), pool, convert, [&](size_t index, const validate::Answer<std::string>& answer) {
+    const std::string cause = answer ? *answer : ReportOf(answer.error().finding).message;
+    if (!cause.empty()) report.skipped.push_back(fmt::format("{}: {}", files[index], cause));
+    --report.left;
+  });
+  return report;
 }
 
 }  // namespace shrike::fuzz

@@ -41,7 +41,7 @@ void ReplayCampaign(const std::filesystem::path& folder) {
         const Result<Bytes> input = ReadFile(path);
         if (!input) continue;
         const validate::Report report =
-            target->executes ? CheckAll(validate::LoadJobs("", *input), options) : target->test(*input, {});
+            target->executes ? CheckAll(validate::LoadJobs("", *input), options) : target->test(*input);
         if (report.finding) fmt::print("{}: {}\n", path, report.finding->signature());
       }
     }

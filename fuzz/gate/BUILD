@@ -5,21 +5,22 @@ package(default_visibility = ["//visibility:public"])
 shrike_library(
     name = "gate",
     srcs = [
-        "describe.cc",
         "folder.cc",
         "gate.cc",
-        "meter.cc",
+        "trial.cc",
     ],
     hdrs = [
         "folder.h",
         "gate.h",
-        "meter.h",
+        "trial.h",
     ],
     deps = [
         "//fuzz/mutate",
         "//fuzz/record",
-        "//validate/gate",
+        "//fuzz/targets",
+        "//fuzz/triage",
         "//validate/isolate",
+        "//validate/pipeline",
     ],
 )
 
@@ -48,9 +49,9 @@ shrike_library(
     srcs = ["outside_fuzzer.cc"],
     tags = ["sanitized"],
     deps = [
+        ":gate",
         ":outside_pass",
         "//fuzz/targets:libfuzzer",
-        "//validate/gate",
     ],
     alwayslink = True,
 )

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fuzz/record/finding_files.h"
+#include "fuzz/triage/store.h"
 #include "runtime/base/file.h"
 #include "validate/job/job.h"
 
@@ -21,21 +21,23 @@ std::vector<std::filesystem::path> GateFolder::Save(const GateReport& report,
                                                     const std::vector<std::string>& replay_options) const {
   Record record = report.record;
   std::vector<std::filesystem::path> inputs;
+  std::map<std::string, std::string> names;
+  const Record earlier = ReadRecord(root_).value_or(Record());
+  for (const std::string& name : std::views::keys(earlier.findings))
+    RemoveFinding((root_ / "findings" / std::filesystem::path(name).filename()) += validate::kCaseFileExtension);
   const auto save = [&](const GateFinding& found) {
-    const std::string name = found.finding.file_stem();
-    const auto [entry, first] = record.findings.emplace(name, FindingRecord{0, found.input, replay_options});
-    // One input may show it both in the gated pass and on the way to another.
-    entry->second.count = std::max(entry->second.count, found.count);
-    if (!first) return;
-    const std::filesystem::path input = (root_ / "findings" / name) += validate::kCaseFileExtension;
-    std::error_code absent;
-    for (const auto& stale : {input, ReducedPath(input), DescriptionPath(ReducedPath(input))}) remove(stale, absent);
-    WriteDescription(input, found.finding);
-    if (!found.reproducer.empty())
-      Unwrap(WriteFile(inputs.emplace_back(input), AsBytes(found.reproducer)), input.native());
+    const auto [entry, first] = names.try_emplace(found.finding.signature());
+    if (first) {
+      const StoredFinding stored = AddFinding(root_, {found.finding, found.reproducer});
+      record.findings[entry->second = stored.name()] = {0, found.input, replay_options};
+      if (!found.reproducer.empty()) inputs.push_back(stored.first_input);
+    }
+    // One input may show it both in a candidate and on the way to another.
+    uint64_t& count = record.findings[entry->second].count;
+    count = std::max(count, found.count);
   };
   for (const GateVerdict& verdict : report.verdicts) {
-    record.verdicts.emplace_back(std::string(verdict.name()), verdict.accepted(), verdict.Describe(), replay(verdict));
+    record.verdicts.emplace_back(verdict.candidate.name, verdict.accepted(), verdict.Describe(), replay(verdict));
     std::ranges::for_each(verdict.findings, save);
   }
   std::ranges::for_each(report.others, save);

@@ -16,7 +16,7 @@ class GateFolder {
   // Makes the folder, or opens that of an earlier gate run. It refuses a campaign's.
   explicit GateFolder(std::filesystem::path root);
 
-  // Takes the place of any earlier run, and returns the case files that it wrote. `replay` gives the command that
+  // Takes the place of any earlier run, and returns the first inputs of its findings. `replay` gives the command that
   // repeats a verdict, and `replay_options` are what `repro` needs.
   std::vector<std::filesystem::path> Save(const GateReport& report,
                                           const std::function<std::string(const GateVerdict&)>& replay,

@@ -1,218 +1,280 @@
-// Each input is tried in a process of its own, with all the gated passes at once, since they share its first run.
+// Each input is tried in a worker, with all the candidates at once, since they share its first run.
 #include "fuzz/gate/gate.h"
 
 #include <algorithm>
 #include <map>
+#include <ranges>
+#include <utility>
 
 #include "compiler/passes/algebraic/algebraic.h"
-#include "fuzz/gate/meter.h"
+#include "fuzz/gate/trial.h"
 #include "fuzz/mutate/job_mutator.h"
-#include "fuzz/record/packing.h"
+#include "fuzz/targets/other_compilers.h"
 #include "runtime/base/file.h"
-#include "validate/gate/trial.h"
-#include "validate/isolate/isolate.h"
+#include "validate/isolate/service.h"
 #include "validate/job/load.h"
-#include "validate/pipeline/compile.h"
+#include "validate/subjects/shrike/compile.h"
 
 namespace shrike::fuzz {
 namespace {
 
 using validate::Job;
 using validate::Report;
-using Passes = std::span<const passes::Pass* const>;
+using validate::Verdict;
 
-constexpr uint64_t kFuel = 2000;
+// For a pass, which takes every input many times.
+constexpr uint64_t kPassFuel = 2000;
 constexpr size_t kBatch = 32;
-constexpr double kStageSeconds = 25;
+constexpr double kSecondsBetweenSamples = 0.2;
+constexpr const char* kGateTarget = "gate";
 
-// How to make an input: from a job of the corpus or from nothing, and then by mutations.
+// How to make an input: from a file or from nothing, and then by mutations.
 struct Input {
-  std::string name;
-  const Job* source = nullptr;
+  std::string path;
   uint64_t seed = 0;
   std::vector<uint64_t> mutations = {};
 
-  Job Make() const {
-    Random random(seed);
-    Job job = source != nullptr ? *source : GenerateJob(random);
-    if (job.cases.empty()) RenewCase(job, random);
-    for (const uint64_t mutation : mutations) {
-      Random choices(mutation);
-      // IR has the richer mutations.
-      if (Result<ir::Shader> shader = validate::ToIr(job.program); shader && !choices.OneIn(4))
-        job.program = *std::move(shader);
-      MutateJob(job, choices);
-    }
-    return job;
+  std::string name() const {
+    return (mutations.empty() ? "" : "a mutant of ") + (path.empty() ? "a generated program" : path);
   }
 
   Input Mutant(Random& random) const {
     Input mutant = *this;
-    if (mutations.empty()) mutant.name = "a mutant of " + name;
     mutant.mutations.push_back(random.Next());
     return mutant;
   }
 
-  // The input as it is, in SSA form, and after random passes.
-  std::vector<validate::Approach> Approaches() const {
+  // For a pass: the input as it is, in SSA form, and after random passes.
+  std::vector<Approach> Approaches() const {
     Random random(mutations.empty() ? seed : mutations.back());
-    std::vector<validate::Approach> approaches = {{}, {}, {.options_seed = random.Next()}};
-    for (const char* name :
-         {"inline_functions", "lower_var_copies", "lower_global_vars_to_local", "lower_vars_to_ssa", "opt_copy_prop"}) {
-      approaches[1].steps.push_back(passes::ParseStep(name).value());
-    }
-    if (random.OneIn(2)) approaches[2].steps = approaches[1].steps;
-    for (int added = random.Between(1, 8); added > 0; --added) approaches[2].steps.push_back(RandomStep(random));
+    std::vector<Approach> approaches = {{}, {{kIntoSsa.begin(), kIntoSsa.end()}}, {.options_seed = random.Next()}};
+    if (random.OneIn(2)) approaches[2].passes = approaches[1].passes;
+    for (int added = random.Between(1, 8); added > 0; --added)
+      approaches[2].passes.push_back(FormatStep(RandomStep(random)));
     return approaches;
   }
 };
 
-std::string PackTrial(const validate::TrialResult& result) {
-  std::string packed = PackReport(result.input) + PackReport(result.other);
-  for (const Report& report : result.passes) packed += PackReport(report);
-  return packed;
+void AddFinding(std::vector<GateFinding>& findings, const Input& input, const Report& report) {
+  if (!report.finding) return;
+  const auto signature = [](const GateFinding& one) { return one.finding.signature(); };
+  const auto known = std::ranges::find(findings, report.finding->signature(), signature);
+  if (known == findings.end()) return findings.push_back({input.name(), *report.finding, report.reproducer});
+  ++known->count;
 }
 
 class Gate {
  public:
-  Gate(Passes gated, const GateOptions& options) : gated_(gated), options_(options), changed_(gated.size()) {
-    for (const passes::Pass* pass : gated) report_.verdicts.push_back({pass});
-    for (const std::string& root : options.corpus) {
-      for (const std::string& path : validate::ListInputs(root)) Load(path);
-    }
+  Gate(const std::vector<Candidate>& candidates, const GateOptions& options)
+      : candidates_(candidates),
+        options_(options),
+        ours_(options.subjects->AreOurs(candidates.front().uses)),
+        changed_(candidates.size()) {
+    for (const Candidate& candidate : candidates) report_.verdicts.push_back({candidate, ours_});
+    report_.record.targets[kGateTarget].AddSample(0, 0);
   }
 
-  GateReport Run() {
-    // Children inherit the parsed rules.
-    passes::AlgebraicRules();
+  GateReport Run() && {
+    // Workers inherit the parsed rules.
+    if (ours_) passes::AlgebraicRules();
     Random random(options_.seed);
     std::vector<Input> inputs;
-    inputs.reserve(corpus_.size() + options_.count);
-    for (const auto& [path, job] : corpus_) inputs.push_back({path, &job, random.Next()});
+    for (const std::string& root : options_.corpus) {
+      for (std::string& path : validate::ListInputs(root)) inputs.push_back({std::move(path), random.Next()});
+    }
+    const size_t files = inputs.size();
     for (uint64_t i = 0; i < options_.count; ++i) {
-      const bool generate = corpus_.empty() || i % 2 == 0;
-      inputs.push_back(generate ? Input{"a generated program", nullptr, random.Next()}
-                                : inputs[random.Below(corpus_.size())].Mutant(random));
+      const bool generate = !ours_ || files == 0 || i % 2 == 0;
+      inputs.push_back(generate ? Input{"", random.Next()} : inputs[random.Below(files)].Mutant(random));
     }
-    Try(inputs, 0, gated_.size());
-    for (size_t pass = 0; pass < gated_.size(); ++pass) TopUp(pass, random);
-    meter_.TakeSample();
-    if (options_.reproduce_crashes) {
-      for (GateVerdict& verdict : report_.verdicts) {
-        for (GateFinding& found : verdict.findings) ReproduceCrash(found, verdict.pass);
-      }
-      for (GateFinding& found : report_.others) ReproduceCrash(found, nullptr);
-    }
+    Try(inputs, 0, candidates_.size());
+    for (size_t index = 0; ours_ && index < candidates_.size(); ++index) TopUp(index, random);
+    TakeSample();
     return std::move(report_);
   }
 
  private:
-  void Load(const std::string& path) {
-    Result<std::vector<Job>> jobs = Guard([&] { return Unwrap(validate::LoadJobs(path, Unwrap(ReadFile(path)))); });
-    if (!jobs) return report_.skipped.push_back(fmt::format("{}: {}", path, jobs.error().message));
-    for (Job& job : *jobs) {
-      job.cases.resize(std::min<size_t>(job.cases.size(), 1));
-      corpus_.emplace_back(path, std::move(job));
+  // In a worker, which reads each file once.
+  Result<std::vector<Job>> MakeJobs(const Input& input) {
+    Random random(input.seed);
+    const auto load = [&] { return Unwrap(validate::LoadJobs(input.path, Unwrap(ReadFile(input.path)))); };
+    if (!ours_)
+      return input.path.empty() ? std::vector{GenerateFor(*options_.subjects, candidates_.front().uses, random)}
+                                : Guard(load);
+    if (!input.path.empty() && !loaded_.contains(input.path)) {
+      Result<std::vector<Job>>& jobs = loaded_[input.path] = Guard(load);
+      for (size_t i = 0; jobs && i < jobs->size(); ++i)
+        (*jobs)[i].cases.resize(std::min<size_t>((*jobs)[i].cases.size(), 1));
     }
+    Result<std::vector<Job>> jobs = input.path.empty() ? std::vector<Job>() : loaded_[input.path];
+    if (!input.path.empty() && input.mutations.empty() && (!jobs || jobs->empty())) return jobs;
+    if (!jobs || jobs->empty()) jobs = std::vector{GenerateJob(random)};
+    if (!input.mutations.empty()) jobs = std::vector{random.Pick(*jobs)};
+    for (Job& job : *jobs) {
+      job.subjects = {};
+      if (job.cases.empty()) RenewCase(job, random);
+      for (const uint64_t mutation : input.mutations) {
+        Random choices(mutation);
+        // IR has the richer mutations.
+        if (Result<ir::Shader> shader = validate::ToIr(job.program); shader && !choices.OneIn(4))
+          job.program = *std::move(shader);
+        MutateJob(job, choices);
+      }
+      job.outside_pass = options_.outside_pass;
+    }
+    return jobs;
+  }
+
+  // In a worker.
+  TrialResult TryOne(const Input& input, std::span<const Candidate> candidates) {
+    validate::CheckOptions options = {.subjects = options_.subjects,
+                                      .fired = std::bind_front(&Counters::CountFired, &*counters_)};
+    if (ours_) options.fuel = options.own_case_fuel = kPassFuel;
+    TrialResult result = {.input = {.message = "it runs no shader"},
+                          .candidates = std::vector<Report>(candidates.size())};
+    const Result<std::vector<Job>> jobs = MakeJobs(input);
+    if (!jobs) result.input = validate::ReportOf(jobs.error());
+    for (const Job& job : jobs.value_or(std::vector<Job>()))
+      result.Merge(RunTrial(job, ours_ ? input.Approaches() : std::vector<Approach>(1), candidates, options));
+    return result;
   }
 
   // `random` is a copy, so that a pass's verdict does not depend on which others are gated with it.
-  void TopUp(size_t pass, Random random) {
-    const GateVerdict& verdict = report_.verdicts[pass];
-    for (uint64_t made = 0;
-         made < options_.count && verdict.findings.empty() && !verdict.accepted() && verdict.changed > 0;) {
+  void TopUp(size_t index, Random random) {
+    const GateVerdict& verdict = report_.verdicts[index];
+    for (uint64_t made = 0; made < options_.count && verdict.findings.empty() && verdict.changed > 0 &&
+                            verdict.changed < kMinChangedInputs;) {
       std::vector<Input> batch;
       for (; batch.size() < kBatch && made < options_.count; ++made)
-        batch.push_back(random.Pick(changed_[pass]).Mutant(random));
-      Try(batch, pass, 1);
+        batch.push_back(random.Pick(changed_[index]).Mutant(random));
+      Try(batch, index, 1);
     }
   }
 
-  // Gates `count` of the passes, from `first` on.
+  // With `count` of the candidates, from `first` on.
   void Try(const std::vector<Input>& inputs, size_t first, size_t count) {
-    const auto fired = [&](std::string_view pass, std::span<const std::string_view> rules) {
-      meter_.counters().CountFired(pass, rules);
-    };
-    const auto task = [&](size_t index, const validate::StageListener& listener) {
-      const Input& input = inputs[index];
-      return PackTrial(RunTrial(input.Make(), input.Approaches(), gated_.subspan(first, count),
-                                {.fuel = kFuel, .own_case_fuel = kFuel, .listener = listener, .fired = fired}));
-    };
-    const auto done = [&](size_t index, const std::expected<std::string, validate::Finding>& result) {
-      const std::span<GateVerdict> verdicts = std::span(report_.verdicts).subspan(first, count);
-      for (GateVerdict& verdict : verdicts) ++verdict.inputs;
-      if (result) return meter_.Count(TakeTrial(*result, inputs[index], first, count));
-      const auto guilty = std::ranges::find(verdicts, result.error().pass, &GateVerdict::name);
-      AddFinding(guilty != verdicts.end() ? guilty->findings : report_.others,
-                 {inputs[index].name, result.error(), ""});
-      fatal_inputs_.emplace(result.error().signature(), inputs[index]);
-      meter_.Count(ReportOf(result.error()));
-    };
-    meter_.Expect(inputs.size());
-    validate::RunIsolated(inputs.size(), {options_.processes, kStageSeconds}, task, done);
+    const auto candidates = std::span(candidates_).subspan(first, count);
+    progress_.planned += inputs.size();
+    const validate::PoolOptions pool = {
+        options_.processes, ours_ ? validate::kFuzzingStepSeconds : validate::kStepSeconds, [&] { return !hung_; }};
+    RunPool(
+        inputs.size(), pool, [&](size_t index) { return TryOne(inputs[index], candidates); },
+        [&](size_t index, const validate::Answer<TrialResult>& answer) {
+          Count(inputs[index],
+                answer ? *answer : ResultOfDeath(answer.error().finding, answer.error().held, candidates), first);
+        });
   }
 
-  // Returns what became of the input as a whole.
-  Report TakeTrial(std::string_view packed, const Input& input, size_t first, size_t count) {
-    Report whole = TakeReport(packed);
-    const auto take = [&](std::vector<GateFinding>& findings) {
-      const Report report = TakeReport(packed);
-      if (report.finding) {
-        AddFinding(findings, {input.name, *report.finding, report.reproducer});
-        whole.verdict = report.verdict;
-      }
-      return report.verdict;
-    };
-    take(report_.others);
-    for (size_t pass = first; pass < first + count; ++pass) {
-      if (take(report_.verdicts[pass].findings) != validate::Verdict::kPass) continue;
-      ++report_.verdicts[pass].changed;
-      changed_[pass].push_back(input);
+  void Count(const Input& input, const TrialResult& result, size_t first) {
+    Report whole = result.input;
+    AddFinding(report_.others, input, result.other);
+    for (size_t index = first; index < first + result.candidates.size(); ++index) {
+      const Report& report = result.candidates[index - first];
+      GateVerdict& verdict = report_.verdicts[index];
+      if (!ours_ && report.verdict == Verdict::kInvalid)
+        Reject("{}: on {}, {}", verdict.candidate.name, input.name(), report.message);
+      if (result.input.verdict > Verdict::kPass && !report.finding) continue;
+      AddFinding(verdict.findings, input, report);
+      ++verdict.inputs;
+      verdict.refused += report.verdict == Verdict::kUnsupported;
+      verdict.compared += result.input.verdict == Verdict::kPass && report.verdict != Verdict::kUnsupported;
+      verdict.changed += report.verdict == Verdict::kPass;
+      if (report.verdict == Verdict::kPass) changed_[index].push_back(input);
+      if (report.verdict > whole.verdict && report.verdict > Verdict::kPass) whole = report;
+      hung_ = hung_ || (!ours_ && report.finding && report.finding->cause == validate::kTimeout);
     }
-    return whole;
+    counters_->CountInput(result.other.finding ? result.other : whole);
+    whole.reproducer.clear();
+    if (!input.path.empty() && input.mutations.empty()) report_.files.push_back({input.path, std::move(whole)});
+    if (++progress_.tried == 1 || validate::Now() - start_ >= report_.record.seconds + kSecondsBetweenSamples)
+      TakeSample();
   }
 
-  // A process that dies leaves no case file. This writes one for each approach, and sees which of them dies alike.
-  void ReproduceCrash(GateFinding& found, const passes::Pass* pass) const {
-    const std::string signature = found.finding.signature();
-    if (found.finding.kind != validate::FindingKind::kCrash || !fatal_inputs_.contains(signature)) return;
-    const Input& input = fatal_inputs_.at(signature);
-    for (validate::Approach& approach : input.Approaches()) {
-      if (!found.reproducer.empty()) return;
-      if (pass != nullptr) approach.steps.push_back(DefaultStep(*pass));
-      const validate::SharedFile case_file;
-      const auto task = [&](size_t, const validate::StageListener& listener) {
-        const Job made = input.Make();
-        const Job job = {made.program, made.cases, {approach.steps, std::nullopt}, made.seed};
-        case_file.Append(WriteCaseFile(job));
-        return Check(job, {.fuel = kFuel, .own_case_fuel = kFuel, .listener = listener}).message;
-      };
-      validate::RunIsolated(1, {.stage_seconds = kStageSeconds}, task, [&](size_t, const auto& result) {
-        if (!result && result.error().signature() == signature) found.reproducer = case_file.Read();
-      });
-    }
+  void TakeSample() {
+    Record& record = report_.record;
+    progress_.seconds = record.seconds = validate::Now() - start_;
+    record.Absorb(kGateTarget, *counters_);
+    uint64_t fired = 0;
+    for (const PassRecord& pass : std::views::values(record.passes)) fired += 1 + pass.rules.size();
+    record.targets[kGateTarget].AddSample(record.seconds, fired);
+    progress_.findings = report_.others.size();
+    for (const GateVerdict& verdict : report_.verdicts) progress_.findings += verdict.findings.size();
+    if (options_.observer) options_.observer(progress_);
   }
 
-  Passes gated_;
+  const std::vector<Candidate>& candidates_;
   const GateOptions& options_;
-  std::vector<std::pair<std::string, Job>> corpus_;
-  // For each pass, the conclusive inputs that it changed.
+  const bool ours_;
+  std::map<std::string, Result<std::vector<Job>>> loaded_;
+  // For each candidate, the conclusive inputs that it changed.
   std::vector<std::vector<Input>> changed_;
-  // By signature, the first input that ended its process.
-  std::map<std::string, Input> fatal_inputs_;
+  bool hung_ = false;
   GateReport report_;
-  GateMeter meter_{report_, options_.observer};
+  GateProgress progress_;
+  // Workers count the passes and rules that fire.
+  validate::Shared<Counters> counters_;
+  double start_ = validate::Now();
 };
+
+// Names from shaders may hold any bytes, and XML cannot: those outside printable ASCII become '?'.
+std::string Escape(std::string_view text) {
+  std::string escaped;
+  for (const unsigned char c : text) {
+    if (c == '<' || c == '>' || c == '&' || c == '"') {
+      escaped += fmt::format("&#{};", int{c});
+    } else {
+      escaped += c == '\n' || (c >= ' ' && c < 0x7f) ? static_cast<char>(c) : '?';
+    }
+  }
+  return escaped;
+}
+
+std::string DescribeAll(const std::vector<GateFinding>& findings) {
+  std::string text;
+  for (const GateFinding& found : findings) text += Describe(found);
+  return text;
+}
 
 }  // namespace
 
-void AddFinding(std::vector<GateFinding>& findings, GateFinding found) {
-  const auto signature = [](const GateFinding& one) { return one.finding.signature(); };
-  const auto known = std::ranges::find(findings, signature(found), signature);
-  if (known == findings.end()) return findings.push_back(std::move(found));
-  ++known->count;
+Candidate PassCandidate(const std::string& step) {
+  return {step.substr(0, step.find(':')), {{std::string(validate::subject::kGate), {step}}}};
 }
 
-GateReport RunGate(Passes gated, const GateOptions& options) { return Gate(gated, options).Run(); }
+bool GateVerdict::accepted() const { return findings.empty() && changed >= (ours ? kMinChangedInputs : 1); }
+
+std::string GateVerdict::Describe() const {
+  if (!findings.empty()) return fmt::format("{}: {}", KindName(findings[0].finding.kind), findings[0].finding.message);
+  if (!ours) {
+    return fmt::format("of {} inputs, {} were compared and {} refused{}", inputs, compared, refused,
+                       accepted() ? "" : ", which proves nothing");
+  }
+  const std::string counts = fmt::format("it changed {} conclusive inputs of {} tried", changed, inputs);
+  return accepted() ? counts : fmt::format("{}, and under {} proves nothing", counts, kMinChangedInputs);
+}
+
+std::string Describe(const GateFinding& found) {
+  const validate::Finding& finding = found.finding;
+  return fmt::format("input: {}\nsignature: {}\n{}{}\n", found.input, finding.signature(), Describe(finding.evidence),
+                     finding.message);
+}
+
+GateReport RunGate(const std::vector<Candidate>& candidates, const GateOptions& options) {
+  return Gate(candidates, options).Run();
+}
+
+std::string ToJunit(const GateReport& report) {
+  std::string xml = fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"shrike gate\" tests=\"{}\" failures=\"{}\">\n",
+      report.verdicts.size(), std::ranges::count(report.verdicts, false, &GateVerdict::accepted));
+  for (const GateVerdict& verdict : report.verdicts) {
+    xml += fmt::format(R"(  <testcase classname="gate" name="{}">)", Escape(verdict.candidate.name));
+    if (!verdict.accepted())
+      xml += fmt::format(R"(<failure message="{}">{}</failure>)", Escape(verdict.Describe()),
+                         Escape(DescribeAll(verdict.findings)));
+    xml += "</testcase>\n";
+  }
+  return xml + fmt::format("  <system-out>{}</system-out>\n</testsuite>\n", Escape(DescribeAll(report.others)));
+}
 
 }  // namespace shrike::fuzz

@@ -8,8 +8,11 @@
 
 int main(int argc, char** argv) {
   const shrike::passes::Pass* pass = &shrike::OutsidePass();
-  const shrike::fuzz::GateReport report = shrike::fuzz::RunGate(
-      {&pass, 1}, {.corpus = {argv + 1, argv + argc}, .processes = std::max(std::thread::hardware_concurrency(), 1u)});
+  const shrike::fuzz::GateReport report =
+      shrike::fuzz::RunGate({shrike::fuzz::PassCandidate(std::string(pass->name))},
+                            {.outside_pass = pass,
+                             .corpus = {argv + 1, argv + argc},
+                             .processes = std::max(std::thread::hardware_concurrency(), 1u)});
   const shrike::fuzz::GateVerdict& verdict = report.verdicts.front();
   for (const shrike::fuzz::GateFinding& found : report.others)
     fmt::print("not held against the pass: {}\n", found.finding.signature());

@@ -9,8 +9,8 @@
 #include "fuzz/mutate/state_mutator.h"
 #include "oracle/inputs/make_case.h"
 #include "validate/ir/validator.h"
-#include "validate/pipeline/compile.h"
-#include "validate/pipeline/judge.h"
+#include "validate/judge/judge.h"
+#include "validate/subjects/shrike/compile.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -25,10 +25,6 @@ size_t SizeOf(const Case& launch) {
   return size;
 }
 
-// Most passes find more to do after these.
-constexpr std::string_view kIntoSsa[] = {"inline_functions", "lower_var_copies", "lower_global_vars_to_local",
-                                         "lower_vars_to_ssa", "opt_copy_prop"};
-
 // Thresholds show at zero and beside their defaults.
 void PerturbOptions(passes::Step& step, Random& random) {
   for (size_t i = 0; i < step.options.size(); ++i) {
@@ -38,34 +34,41 @@ void PerturbOptions(passes::Step& step, Random& random) {
   }
 }
 
-void MutatePasses(validate::Recipe& recipe, Random& random) {
-  if (recipe.passes && random.OneIn(4)) return recipe.passes.reset();
-  std::vector<passes::Step>& steps = recipe.passes ? *recipe.passes : recipe.passes.emplace();
+void MutatePasses(validate::Job& job, Random& random) {
+  validate::SubjectOptions& steps = PassesOf(job);
+  if (std::erase(steps, validate::kStandardPasses) == 0 && random.OneIn(4)) {
+    steps = validate::PassesUse().options;
+    return;
+  }
   if (!steps.empty() && random.OneIn(2)) {
-    passes::Step& step = steps[random.Below(steps.size())];
-    return random.OneIn(2) ? PerturbOptions(step, random) : std::swap(step, steps[random.Below(steps.size())]);
+    std::string& text = steps[random.Below(steps.size())];
+    Result<passes::Step> step = passes::ParseStep(text);
+    if (!step || random.OneIn(2)) return std::swap(text, steps[random.Below(steps.size())]);
+    PerturbOptions(*step, random);
+    text = FormatStep(*step);
+    return;
   }
   const bool is_new = steps.empty();
   for (int added = is_new ? random.Between(4, 19) : random.Between(1, 3); added > 0; --added) {
-    steps.insert(steps.begin() + random.Below(steps.size() + 1), RandomStep(random));
+    steps.insert(steps.begin() + random.Below(steps.size() + 1), FormatStep(RandomStep(random)));
   }
-  for (size_t i = is_new && random.OneIn(2) ? std::size(kIntoSsa) : 0; i-- > 0;)
-    steps.insert(steps.begin(), passes::ParseStep(kIntoSsa[i]).value());
+  if (is_new && random.OneIn(2)) steps.insert(steps.begin(), kIntoSsa.begin(), kIntoSsa.end());
   while (steps.size() > kMaxSteps || (!steps.empty() && random.OneIn(3)))
     steps.erase(steps.begin() + random.Below(steps.size()));
 }
 
-void MutateBudget(validate::Recipe& recipe, Random& random) {
-  recipe.write_spirv = false;
-  recipe.backend.emplace();
-  if (!random.OneIn(3)) recipe.backend->max_vgprs = backend::kMinVgprs + random.Below(12);
-  if (!random.OneIn(3)) recipe.backend->max_sgprs = backend::kMinSgprs + random.Below(12);
+void MutateBudget(validate::Job& job, Random& random) {
+  backend::Options budget;
+  if (!random.OneIn(3)) budget.max_vgprs = backend::kMinVgprs + random.Below(12);
+  if (!random.OneIn(3)) budget.max_sgprs = backend::kMinSgprs + random.Below(12);
+  job.subjects = {validate::PassesUse(PassesOf(job)), validate::Gfx10Use(budget)};
 }
 
 // Mostly instead of the back end, and otherwise after its lowerings.
-void ChooseSpirvWriter(validate::Recipe& recipe, Random& random) {
-  recipe.write_spirv = true;
-  if (!random.OneIn(4)) recipe.backend.reset();
+void ChooseSpirvWriter(validate::Job& job, Random& random) {
+  if (!random.OneIn(4)) DropBackEnd(job);
+  if (FindUse(job.subjects, validate::subject::kSpirvWriter) == nullptr)
+    job.subjects.emplace_back(std::string(validate::subject::kSpirvWriter));
 }
 
 // Changes a word of a buffer. The other memories have rules of their own, which RenewCase knows.
@@ -97,12 +100,12 @@ void ApplyPass(ir::Shader& shader, const passes::Step& step) {
 // Makes the first of a few changes that leaves the job's IR valid, and within what its back end takes.
 void ChangeValidly(validate::Job& job, const std::function<void(ir::Shader&)>& change) {
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    validate::Program program = job.program;
-    auto& shader = std::get<ir::Shader>(program);
+    validate::Job changed = {job.program, {}, job.subjects};
+    auto& shader = std::get<ir::Shader>(changed.program);
     // A pass that fails here is not reported: the input that a crash leaves would not show it. Targets meet it too.
     const bool made = validate::Succeeds([&] { change(shader); });
-    if (!made || validate::ValidateIr(shader) || !Takes(job.recipe.isa, program)) continue;
-    job.program = std::move(program);
+    if (!made || validate::ValidateIr(shader) || !SuitsBackEnd(changed)) continue;
+    job.program = std::move(changed.program);
     return;
   }
 }
@@ -149,14 +152,15 @@ validate::Job GenerateJob(Random& random, Repertoire repertoire) {
   }
   for (Case& launch : job.cases) FillBuffersWithEdges(launch, random);
   if (rules_alone) {
-    job.recipe = {{{passes::ParseStep("opt_algebraic").value(), passes::ParseStep("opt_peephole_ffma").value()}},
-                  std::nullopt};
+    job.subjects = {validate::PassesUse({"opt_algebraic", "opt_peephole_ffma"})};
     return job;
   }
-  if (random.OneIn(2)) MutatePasses(job.recipe, random);
-  if (job.recipe.passes && random.OneIn(2)) job.recipe.backend.reset();
-  if (random.OneIn(4)) MutateBudget(job.recipe, random);
-  if (random.OneIn(10)) ChooseSpirvWriter(job.recipe, random);
+  if (random.OneIn(2)) {
+    MutatePasses(job, random);
+    if (random.OneIn(2)) DropBackEnd(job);
+  }
+  if (random.OneIn(4)) MutateBudget(job, random);
+  if (random.OneIn(10)) ChooseSpirvWriter(job, random);
   if (random.OneIn(10)) MutateState(job, random);
   ChooseBackEnd(job, random);
   return job;
@@ -166,7 +170,8 @@ void SpliceJob(validate::Job& job, const validate::Job& donor, Random& random) {
   const auto* other = std::get_if<ir::Shader>(&donor.program);
   if (!std::holds_alternative<ir::Shader>(job.program) || other == nullptr) return MutateJob(job, random);
   if (job.cases.size() != 1) RenewCase(job, random);
-  if (random.OneIn(4)) job.recipe.passes = donor.recipe.passes;
+  if (const auto* steps = FindUse(donor.subjects, validate::subject::kPasses); steps != nullptr && random.OneIn(4))
+    PassesOf(job) = steps->options;
   ChangeValidly(job, [&](ir::Shader& shader) {
     ir::Shader source = *other;
     ApplyPass(source, passes::ParseStep("lower_returns").value());
@@ -177,9 +182,9 @@ void SpliceJob(validate::Job& job, const validate::Job& donor, Random& random) {
 
 void MutateJob(validate::Job& job, Random& random) {
   if (job.cases.size() != 1 || random.OneIn(12)) RenewCase(job, random);
-  if (random.OneIn(6)) MutatePasses(job.recipe, random);
-  if (random.OneIn(12)) MutateBudget(job.recipe, random);
-  if (random.OneIn(60)) ChooseSpirvWriter(job.recipe, random);
+  if (random.OneIn(6)) MutatePasses(job, random);
+  if (random.OneIn(12)) MutateBudget(job, random);
+  if (random.OneIn(60)) ChooseSpirvWriter(job, random);
   if (!job.cases.empty() && random.OneIn(6)) MutateData(job.cases.front(), random);
   if (std::holds_alternative<SpirvProgram>(job.program)) {
     MutateSpirvJob(job, random);
@@ -187,7 +192,7 @@ void MutateJob(validate::Job& job, Random& random) {
     for (int count = random.Between(1, 3); count > 0; --count) MutateProgram(job, random);
   }
   if (random.OneIn(job.cases.empty() || job.cases.front().state.empty() ? 24 : 3)) MutateState(job, random);
-  if (random.OneIn(12) || !Takes(job.recipe.isa, job)) ChooseBackEnd(job, random);
+  if (random.OneIn(12) || !SuitsBackEnd(job)) ChooseBackEnd(job, random);
 }
 
 }  // namespace shrike::fuzz

@@ -1,4 +1,4 @@
-// Mutations of a whole job: its program, its data and its recipe.
+// Mutations of a whole job: its program, its data and its subjects, which must be ours.
 #pragma once
 
 #include "fuzz/generate/generator.h"
@@ -6,6 +6,10 @@
 #include "validate/job/job.h"
 
 namespace shrike::fuzz {
+
+// Most passes find more to do after these.
+inline constexpr auto kIntoSsa = std::to_array<const char*>(
+    {"inline_functions", "lower_var_copies", "lower_global_vars_to_local", "lower_vars_to_ssa", "opt_copy_prop"});
 
 // A registered pass, now and then with other options than its defaults.
 passes::Step RandomStep(Random& random);

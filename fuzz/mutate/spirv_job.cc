@@ -4,20 +4,18 @@
 #include "fuzz/mutate/job_mutator.h"
 #include "fuzz/spirv/mutator.h"
 #include "runtime/source/spirv.h"
-#include "validate/pipeline/compile.h"
-#include "validate/pipeline/report.h"
+#include "validate/isolate/blame.h"
+#include "validate/subjects/shrike/compile.h"
 
 namespace shrike::fuzz {
 namespace {
 
 // A pass or a writer that fails here is not reported, since no input would show it. The `ir` target meets it too.
 bool WriteAsSpirv(validate::Job& job, Random& random) {
-  validate::Recipe recipe = {std::vector<passes::Step>{}, std::nullopt, /*write_spirv=*/true};
-  if (!random.OneIn(3)) recipe.passes->push_back(passes::ParseStep("lower_vars_to_ssa").value());
+  validate::SubjectOptions steps;
+  if (!random.OneIn(3)) steps = {"lower_vars_to_ssa"};
   std::optional<SpirvProgram> written;
-  validate::Blame().Catch([&] {
-    if (Result<validate::Compiled> compiled = CompileUnchecked(job.program, recipe)) written = compiled->spirv;
-  });
+  validate::Succeeds([&] { written = validate::AsSpirv(job.program, steps); });
   if (!written || !ValidateSpirv(written->words)) return false;
   job.program = *std::move(written);
   return true;

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "fuzz/mutate/back_ends.h"
 #include "fuzz/mutate/job_mutator.h"
 #include "runtime/state/check_state.h"
-#include "validate/pipeline/job_state.h"
+#include "validate/judge/job_state.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -52,12 +53,15 @@ void MutateState(validate::Job& job, Random& random) {
   std::erase_if(kinds, [&](StateKind) { return random.OneIn(3); });
   if (!validate::AddState(job.program, kinds, random.Next(), job.cases)) return;
 
-  std::vector<passes::Step>& steps = job.recipe.passes ? *job.recipe.passes : job.recipe.passes.emplace();
-  std::erase_if(steps, [](const passes::Step& step) { return step.pass->moves.has_value(); });
+  validate::SubjectOptions& steps = PassesOf(job);
+  std::erase_if(steps, [](const std::string& text) {
+    const Result<passes::Step> step = passes::ParseStep(text);
+    return !step || step->pass->moves.has_value();
+  });
   // Now and then some state stays with the device.
   for (const passes::Pass& pass : passes::AllPasses()) {
     if (!pass.moves || !job.cases.front().state->Has(*pass.moves) || random.OneIn(8)) continue;
-    steps.insert(steps.begin() + random.Below(steps.size() + 1), DefaultStep(pass));
+    steps.insert(steps.begin() + random.Below(steps.size() + 1), std::string(pass.name));
   }
 }
 

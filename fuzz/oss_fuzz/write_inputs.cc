@@ -47,7 +47,7 @@ void WriteInputs(const fs::path& sources, const fs::path& folder) {
     write((folder / target->name) += ".dict", Dictionary(*target));
   }
   write(folder / "options", fmt::format("[libfuzzer]\nmax_len = {}\n", kMaxInputBytes));
-  WriteSeeds(sources, AllTargets(), folder);
+  WriteSeeds({&sources, 1}, AllTargets(), folder);
 }
 
 }  // namespace

@@ -9,27 +9,21 @@ shrike_library(
     hdrs = ["counters.h"],
     deps = [
         "//validate/isolate",
-        "//validate/pipeline",
     ],
 )
 
 shrike_library(
     name = "record",
     srcs = [
-        "finding_files.cc",
-        "packing.cc",
         "record.cc",
         "record_file.cc",
     ],
     hdrs = [
-        "finding_files.h",
-        "packing.h",
         "record.h",
     ],
     deps = [
         ":counters",
         "//runtime/store",
-        "//validate/job",
         "@deps//:json",
     ],
 )

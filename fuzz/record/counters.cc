@@ -70,10 +70,9 @@ void Counters::CountFired(std::string_view pass, std::span<const std::string_vie
 Counters& ProcessCounters() {
   static Counters own;
   static const char* const descriptor = std::getenv(kCountersVariable);
-  static Counters* const counters =
-      descriptor == nullptr ? &own
-                            : static_cast<Counters*>(validate::MapShared(std::stoi(descriptor), sizeof(Counters)));
-  return *counters;
+  if (descriptor == nullptr) return own;
+  static const validate::Shared<Counters> shared(std::stoi(descriptor));
+  return *shared;
 }
 
 std::string CauseOf(std::string_view message) {

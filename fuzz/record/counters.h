@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "validate/finding/report.h"
 #include "validate/isolate/process.h"
-#include "validate/pipeline/report.h"
 
 namespace shrike::fuzz {
 
@@ -51,7 +51,10 @@ struct Counters {
   Tally tally = {};
   // The part of the tally that is in a Record already.
   Tally recorded = {};
-  validate::StageNote stage;
+  // When the input at hand started, by validate::Now. 0 between inputs.
+  std::atomic<double> running_since;
+  // Set by the campaign: after this time, the rest of the corpus is passed over. 0 is never.
+  double load_until = 0;
   // By verdict and cause, for the inputs that neither passed nor gave a finding.
   NameCounts causes;
   // By pass and rule. The empty rule stands for the pass itself.

@@ -87,7 +87,7 @@ void WriteRecord(const std::filesystem::path& folder, const Record& record);
 bool IsCampaignFolder(const std::filesystem::path& folder);
 // The file that says so, and its text.
 inline constexpr std::string_view kCampaignStamp = "campaign";
-inline constexpr std::string_view kCampaignStampText = "shrike-campaign 1\n";
+inline constexpr std::string_view kCampaignStampText = "shrike-campaign 2\n";
 
 // Drops all but the `limit` largest counts.
 void KeepLargest(Counts& counts, size_t limit);

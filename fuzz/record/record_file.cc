@@ -55,7 +55,8 @@ void WriteRecord(const std::filesystem::path& folder, const Record& record) {
 bool IsCampaignFolder(const std::filesystem::path& folder) {
   const std::filesystem::path stamp = folder / kCampaignStamp;
   if (std::error_code error; !exists(stamp, error)) return false;
-  if (DecodeText(Unwrap(ReadFile(stamp), stamp.native())) != kCampaignStampText)
+  const std::string text = DecodeText(Unwrap(ReadFile(stamp), stamp.native()));
+  if (text != kCampaignStampText && text != "shrike-campaign 1\n")
     Unsupported("{}: a later release made this campaign", stamp.native());
   return true;
 }

@@ -6,8 +6,8 @@
 namespace shrike::fuzz {
 namespace {
 
-validate::Report TestCaseFile(ByteSpan input, const validate::StageListener& listener) {
-  return TestReading(validate::stage::kLoad, listener, [&](validate::Blame& blame) {
+validate::Report TestCaseFile(ByteSpan input) {
+  return TestReading(validate::step::kLoad, [&](validate::Blame& blame) {
     if (!validate::LooksLikeCaseFile(input)) Reject("this is no case file");
     const validate::Job job = Unwrap(validate::ReadCaseFile(input));
     const std::string written = WriteCaseFile(job);

@@ -7,8 +7,8 @@
 #include "compiler/isa/vec4/encoding.h"
 #include "fuzz/mutate/job_mutator.h"
 #include "fuzz/targets/target.h"
-#include "validate/pipeline/compile.h"
-#include "validate/pipeline/machine.h"
+#include "validate/judge/machine.h"
+#include "validate/subjects/shrike/compile.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -44,8 +44,8 @@ Bytes Reencode(const Code& code) {
   return bytes;
 }
 
-validate::Report TestCode(ByteSpan input, const validate::StageListener& listener) {
-  return TestReading(validate::stage::kDecoder, listener, [&](validate::Blame& blame) {
+validate::Report TestCode(ByteSpan input) {
+  return TestReading(validate::step::kDecoder, [&](validate::Blame& blame) {
     const std::optional<Code> code = ReadCode(input);
     if (!code) Reject("the first line names no machine");
     if (Reencode(*code) != code->bytes)
@@ -59,7 +59,7 @@ validate::Report TestCode(ByteSpan input, const validate::StageListener& listene
                                 .constant_data = Bytes(64, 1),
                                 .bindings = {{0, 0}}};
     Unwrap(DisassembleKernel(code->isa, kernel));
-    blame.Enter(validate::stage::kEmulator);
+    blame.Enter(validate::step::kEmulator);
     LoadKernel(code->isa, kernel)(Case(), {.fuel = 16});
   });
 }
@@ -67,8 +67,9 @@ validate::Report TestCode(ByteSpan input, const validate::StageListener& listene
 std::vector<Bytes> CodeSeeds(const validate::Job& job) {
   std::vector<Bytes> seeds;
   for (const Isa isa : kIsas) {
-    if (const Result<validate::Compiled> compiled = validate::CompileUnchecked(job.program, {.isa = isa}))
-      seeds.push_back(StoreCode({isa, compiled->machine->kernel.code}));
+    if (const Result<validate::Compiled> compiled =
+            validate::CompileUnchecked({job.program, {}, {validate::PassesUse(), {std::string(IsaName(isa))}}}))
+      seeds.push_back(StoreCode({isa, compiled->emitted.machine->kernel.code}));
   }
   return seeds;
 }

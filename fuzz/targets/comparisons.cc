@@ -8,7 +8,7 @@
 #include "validate/ir/validator.h"
 #include "validate/job/load.h"
 #include "validate/pipeline/check.h"
-#include "validate/pipeline/compile.h"
+#include "validate/subjects/shrike/compile.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -20,39 +20,48 @@ Bytes Store(const Job& job) {
   return {text.begin(), text.end()};
 }
 
-validate::Report TestJob(ByteSpan input, const validate::StageListener& listener) {
-  if (listener) listener(validate::stage::kLoad);
+validate::Report TestJob(ByteSpan input) {
   return CheckAll(validate::LoadJobs("", input),
-                  {.fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel, .listener = listener, .fired = CoverRules});
+                  {.fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel, .fired = CoverRules});
 }
 
 using Generator = Job (*)(Random&, Repertoire);
 // The back end that all mutants go to, if they may not choose.
-using Confinement = std::optional<validate::Isa>;
+using Confinement = std::optional<std::string>;
+
+// A corpus may hold any case file.
+bool IsMutable(const Job& job) {
+  return validate::Succeeds([&] {
+    validate::OwnSubjects().AreOurs(job.subjects);
+    NamedSteps(job);
+  });
+}
 
 // Now and then, and for bytes that hold no job, it makes a new one instead.
 Job MutateOrGenerate(ByteSpan input, Random& random, Generator generate, Repertoire repertoire) {
   if (random.OneIn(4)) return generate(random, repertoire);
   Result<std::vector<Job>> jobs = validate::LoadJobs("", input);
-  if (!jobs || jobs->empty()) return generate(random, repertoire);
+  if (!jobs || jobs->empty() || !IsMutable(jobs->front())) return generate(random, repertoire);
   MutateJob(jobs->front(), random);
   return std::move(jobs->front());
 }
 
-auto MutatorOf(Generator generate, Confinement only) {
+auto MutatorOf(Generator generate, const Confinement& only) {
   return [=](ByteSpan input, Random& random, const ByteMutator&) {
-    const Repertoire repertoire = only == validate::Isa::kVec4 ? Repertoire::kWords : Repertoire::kAll;
+    const Repertoire repertoire = only == validate::subject::kVec4 ? Repertoire::kWords : Repertoire::kAll;
     Job job = MutateOrGenerate(input, random, generate, repertoire);
     while (only && !Retarget(job, *only)) job = generate(random, repertoire);
     return Store(job);
   };
 }
 
-auto SplicerOf(Confinement only) {
+auto SplicerOf(const Confinement& only) {
   return [=](ByteSpan input, ByteSpan donor, Random& random) -> Bytes {
     Result<std::vector<Job>> jobs = validate::LoadJobs("", input);
     const Result<std::vector<Job>> donors = validate::LoadJobs("", donor);
-    if (!jobs || jobs->empty() || !donors || donors->empty()) return {};
+    if (!jobs || jobs->empty() || !donors || donors->empty() || !IsMutable(jobs->front()) ||
+        !IsMutable(donors->front()))
+      return {};
     SpliceJob(jobs->front(), donors->front(), random);
     return !only || Retarget(jobs->front(), *only) ? Store(jobs->front()) : Bytes();
   };
@@ -60,13 +69,17 @@ auto SplicerOf(Confinement only) {
 
 // The job, and the same for the other back end.
 std::vector<Bytes> SeedOf(Job job) {
-  using validate::Isa;
+  using validate::subject::kGfx10;
+  using validate::subject::kVec4;
   Random random(job.seed);
   if (job.cases.empty() && !RenewCase(job, random)) return {};
   job.cases.resize(1);
-  job.route.reset();
+  job.finding.reset();
+  job.timeout.reset();
+  if (!IsMutable(job)) job.subjects = Job().subjects;
   std::vector<Bytes> seeds = {Store(job)};
-  if (job.recipe.backend && Retarget(job, job.recipe.isa == Isa::kVec4 ? Isa::kGfx10 : Isa::kVec4))
+  if (FindUse(job.subjects, kVec4) != nullptr ? Retarget(job, kGfx10)
+                                              : FindUse(job.subjects, kGfx10) != nullptr && Retarget(job, kVec4))
     seeds.push_back(Store(job));
   return seeds;
 }
@@ -78,19 +91,19 @@ std::vector<Bytes> SpirvSeeds(const Job& job) {
 std::vector<Bytes> IrSeeds(const Job& job) {
   Result<ir::Shader> shader = validate::ToIr(job.program);
   if (!shader || validate::ValidateIr(*shader)) return {};
-  return SeedOf({*std::move(shader), job.cases, job.recipe, job.seed});
+  return SeedOf({*std::move(shader), job.cases, job.subjects, job.seed});
 }
 
-Target SpirvTargetFor(validate::Isa isa) {
+Target SpirvTargetFor(const std::string& back_end) {
   Target target = kSpirvTarget;
-  target.mutate = MutatorOf(GenerateSpirvJob, isa);
+  target.mutate = MutatorOf(GenerateSpirvJob, back_end);
   return target;
 }
 
-Target IrTargetFor(validate::Isa isa) {
+Target IrTargetFor(const std::string& back_end) {
   Target target = kIrTarget;
-  target.mutate = MutatorOf(GenerateJob, isa);
-  target.cross = SplicerOf(isa);
+  target.mutate = MutatorOf(GenerateJob, back_end);
+  target.cross = SplicerOf(back_end);
   return target;
 }
 

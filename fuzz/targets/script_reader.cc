@@ -39,8 +39,8 @@ bool IsLittleWork(const amber::Script& script) {
   return work < 8 << 20;
 }
 
-validate::Report TestScript(ByteSpan input, const validate::StageListener& listener) {
-  return TestReading(validate::stage::kLoad, listener, [&](validate::Blame&) {
+validate::Report TestScript(ByteSpan input) {
+  return TestReading(validate::step::kLoad, [&](validate::Blame&) {
     const amber::Script script = Unwrap(amber::ParseScript(DecodeText(input)));
     IdleEngine engine;
     if (IsLittleWork(script)) Unwrap(RunScript(script, engine));

@@ -13,20 +13,18 @@
 #include "fuzz/targets/text_edits.h"
 #include "runtime/source/spirv.h"
 #include "validate/ir/validator.h"
-#include "validate/pipeline/compile.h"
 #include "validate/pipeline/round_trip.h"
+#include "validate/subjects/shrike/compile.h"
 
 namespace shrike::fuzz {
 namespace {
 
 using validate::Report;
-using validate::StageListener;
 
 Bytes ToBytes(ByteSpan bytes) { return {bytes.begin(), bytes.end()}; }
 
-Report TestReader(std::string_view stage, const StageListener& listener,
-                  const std::function<Result<ir::Shader>()>& read) {
-  return TestReading(stage, listener, [&](validate::Blame& blame) {
+Report TestReader(std::string_view stage, const std::function<Result<ir::Shader>()>& read) {
+  return TestReading(stage, [&](validate::Blame& blame) {
     ir::Shader shader = Unwrap(read());
     RequireValid(shader, stage, blame);
     CheckTextRoundTrip(shader, blame);
@@ -51,8 +49,8 @@ SpirvProgram GuessProgram(std::vector<uint32_t> words) {
   return program;
 }
 
-Report TestFrontEnd(ByteSpan input, const StageListener& listener) {
-  return TestReader(validate::stage::kFrontEnd, listener, [&] {
+Report TestFrontEnd(ByteSpan input) {
+  return TestReader(validate::step::kFrontEnd, [&] {
     return Guard([&] { return Unwrap(spirv::Translate(GuessProgram(Unwrap(DecodeSpirv(input))))); });
   });
 }
@@ -80,8 +78,8 @@ std::vector<Bytes> FrontEndSeeds(const validate::Job& job) {
   return {ToBytes(AsBytes(program->words))};
 }
 
-Report TestIrReader(ByteSpan input, const StageListener& listener) {
-  return TestReader(validate::stage::kIrReader, listener, [&] { return validate::LoadIr(input); });
+Report TestIrReader(ByteSpan input) {
+  return TestReader(validate::step::kIrReader, [&] { return validate::LoadIr(input); });
 }
 
 Bytes MutateIrReaderInput(ByteSpan input, Random& random, const ByteMutator& mutate_bytes) {

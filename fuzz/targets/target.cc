@@ -2,9 +2,7 @@
 
 #include <array>
 
-#include "runtime/source/shader_file.h"
 #include "validate/job/load.h"
-#include "validate/pipeline/check.h"
 
 namespace shrike::fuzz {
 
@@ -14,10 +12,9 @@ std::span<const Target* const> AllTargets() {
   return kTargets;
 }
 
-validate::Report TestReading(std::string_view stage, const validate::StageListener& listener,
-                             const std::function<void(validate::Blame&)>& read) {
-  validate::Blame blame(listener);
-  blame.Enter(stage);
+validate::Report TestReading(std::string_view step, const std::function<void(validate::Blame&)>& read) {
+  validate::Blame blame;
+  blame.Enter(step);
   Result<void> accepted;
   const std::optional<validate::Finding> finding = blame.Catch([&] { accepted = Guard([&] { read(blame); }); });
   if (finding) return ReportOf(*finding);
@@ -33,20 +30,12 @@ std::vector<const Target*> TargetsFor(ByteSpan input) {
   return {&kFrontEndTarget, &kIrReaderTarget, &kScriptReaderTarget};
 }
 
-validate::Report Replay(std::string_view path, ByteSpan contents, const validate::StageListener& listener) {
-  const std::string extension = FileExtension(path);
-  const bool case_file = validate::LooksLikeCaseFile(contents);
-  const bool raw =
-      !case_file && (!validate::HasInputExtension(path) || extension == ".spv" || extension.starts_with(".sir"));
-  for (const Target* target : raw || case_file ? TargetsFor(contents) : std::vector<const Target*>{}) {
+std::optional<validate::Finding> TestReaders(ByteSpan input) {
+  for (const Target* target : TargetsFor(input)) {
     if (target->executes) continue;
-    if (validate::Report report = target->test(contents, listener); report.finding) return report;
+    if (std::optional<validate::Finding> finding = target->test(input).finding) return finding;
   }
-  if (listener) listener(validate::stage::kLoad);
-  const Result<std::vector<validate::Job>> jobs = validate::LoadJobs(path, contents);
-  if (raw && !jobs)
-    return {.verdict = validate::Verdict::kPass, .message = "refused without harm: " + jobs.error().message};
-  return CheckAll(jobs, {.listener = listener});
+  return std::nullopt;
 }
 
 }  // namespace shrike::fuzz

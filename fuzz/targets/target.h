@@ -2,14 +2,17 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "runtime/base/bytes.h"
 #include "runtime/base/random.h"
-#include "validate/job/job.h"
-#include "validate/pipeline/report.h"
+#include "validate/finding/report.h"
+#include "validate/isolate/blame.h"
+#include "validate/job/case_file.h"
 
 namespace shrike::fuzz {
 
@@ -17,28 +20,25 @@ namespace shrike::fuzz {
 using ByteMutator = std::function<void(Bytes&)>;
 
 struct Target {
-  std::string_view name;
+  std::string name;
   // Its share of a campaign that runs all targets.
   uint32_t weight = 1;
   // Whether it executes programs, rather than only reads them.
   bool executes = false;
-  std::function<validate::Report(ByteSpan input, const validate::StageListener& listener)> test;
+  std::function<validate::Report(ByteSpan input)> test;
   // Takes any bytes.
   std::function<Bytes(ByteSpan input, Random& random, const ByteMutator& mutate_bytes)> mutate = nullptr;
   // The inputs that a job yields for this target, if any.
-  std::vector<Bytes> (*seeds)(const validate::Job& job) = nullptr;
+  std::function<std::vector<Bytes>(const validate::Job& job)> seeds = nullptr;
   // If set, makes one input out of two. It gives nothing if either is unreadable.
   std::function<Bytes(ByteSpan input, ByteSpan donor, Random& random)> cross = nullptr;
-  // Whether it has a libFuzzer program. Otherwise a campaign calls these functions itself.
+  // Whether it has a libFuzzer program. Otherwise a campaign calls these functions in a worker.
   bool guided = true;
   // If set, gives a form of the target whose mutants all go to one back end.
-  Target (*for_back_end)(validate::Isa isa) = nullptr;
+  Target (*for_back_end)(const std::string& back_end) = nullptr;
   // If set, tells the files that are its inputs as they stand, and it has no `seeds`.
   bool (*takes_file)(std::string_view path) = nullptr;
 };
-
-// The environment variable that names the only back end that a libFuzzer program is to fuzz.
-inline constexpr const char* kBackEndVariable = "SHRIKE_FUZZ_BACKEND";
 
 // Unvalidated bytes into the front end: the result must be an error, or valid IR.
 extern const Target kFrontEndTarget;
@@ -62,15 +62,14 @@ inline constexpr size_t kMaxInputBytes = 128 << 10;
 inline constexpr uint64_t kFuzzingFuel = 1000;
 
 // The report of a target that only reads. Its input passes unless `read` refuses it, crashes or fails the Blame.
-validate::Report TestReading(std::string_view stage, const validate::StageListener& listener,
-                             const std::function<void(validate::Blame&)>& read);
+validate::Report TestReading(std::string_view step, const std::function<void(validate::Blame&)>& read);
 
 bool LooksLikeCode(ByteSpan input);
 
 // The targets whose input these bytes could be, readers first.
 std::vector<const Target*> TargetsFor(ByteSpan input);
 
-// Replays a file of any kind. Raw bytes that the readers refuse without harm pass.
-validate::Report Replay(std::string_view path, ByteSpan contents, const validate::StageListener& listener = {});
+// The first finding of the targets that only read, on bytes that they could take.
+std::optional<validate::Finding> TestReaders(ByteSpan input);
 
 }  // namespace shrike::fuzz

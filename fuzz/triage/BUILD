@@ -6,13 +6,15 @@ shrike_library(
     hdrs = glob(["*.h"]),
     visibility = ["//:harness"],
     deps = [
-        "//compiler/emulator",
+        "//fuzz/targets",
         "//fuzz/triage/reduce",
         "//oracle/ir",
         "//runtime/amber",
         "//runtime/raster",
         "//runtime/source",
+        "//validate/isolate",
         "//validate/job",
         "//validate/pipeline",
+        "@deps//:json",
     ],
 )

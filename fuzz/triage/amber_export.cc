@@ -9,12 +9,14 @@
 #include <map>
 #include <set>
 
-#include "fuzz/triage/reduce/first_runs.h"
 #include "oracle/reference/reference.h"
 #include "runtime/amber/script.h"
 #include "runtime/source/instructions.h"
 #include "runtime/source/spirv.h"
-#include "validate/pipeline/compile.h"
+#include "validate/judge/job_state.h"
+#include "validate/judge/judge.h"
+#include "validate/pipeline/check.h"
+#include "validate/subjects/shrike/compile.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -204,25 +206,22 @@ std::string AmberScriptOf(validate::Job& job, const std::optional<SpirvProgram>&
   if (job.cases.empty()) job.cases = SeededCases(job);
   if (job.cases[0].stage != Stage::kCompute)
     Unsupported("this is a {} shader, and only compute shaders are exported", StageName(job.cases[0].stage));
-  if (std::holds_alternative<ir::Shader>(job.program)) {
-    const validate::Recipe only_write = {
-        .passes = std::vector<passes::Step>(), .backend = std::nullopt, .write_spirv = true};
-    job.program = *Unwrap(CompileUnchecked(job.program, only_write)).spirv;
-  }
+  job.program = validate::AsSpirv(job.program);
   const SpirvProgram& program = instead ? *instead : std::get<SpirvProgram>(job.program);
   const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   if (!std::ranges::all_of(program.entry_point, is_plain))
     Unsupported("a script cannot name the entry point {:?}", program.entry_point);
   const ModuleNeeds needs(program);
-  const std::vector<oracle::FirstRun> runs =
-      FirstRuns(job, {.fuel = oracle::kScriptFuel, .precision = oracle::Precision::kVulkan});
+  const validate::FirstRunner run = validate::LoadForFirstRuns(job.program);
   std::string cases;
   std::string_view cause = "it writes nothing that is known";
-  for (size_t index = 0; index < runs.size(); ++index) {
-    const oracle::Envelope& envelope = runs[index].envelope;
+  for (size_t index = 0; index < job.cases.size(); ++index) {
+    const oracle::FirstRun first = run(validate::ApplyState(job.cases[index]),
+                                       {.fuel = oracle::kScriptFuel, .precision = oracle::Precision::kVulkan});
+    const oracle::Envelope& envelope = first.envelope;
     if (!envelope.deterministic()) {
       cause = envelope.cause();
-    } else if (!runs[index].fault) {
+    } else if (!first.fault) {
       cases += AmberCase(program, needs, job.cases[index], envelope, index);
     }
   }

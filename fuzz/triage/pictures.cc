@@ -120,11 +120,10 @@ std::optional<PixelMap> MapPlace(const Case& launch, MemoryId memory, uint32_t o
 
 }  // namespace
 
-std::optional<Pictures> DrawMismatch(const Case& launch, const oracle::Mismatch& mismatch, const Contents& expected,
-                                     const Contents& actual) {
-  const Bytes& right = expected[mismatch.memory];
-  const Bytes& wrong = actual[mismatch.memory];
-  return MapPlace(launch, mismatch.memory, mismatch.offset).transform([&](const PixelMap& map) {
+std::optional<Pictures> DrawMismatch(const Case& launch, const validate::WrongMemory& memory) {
+  const Bytes& right = memory.expected;
+  const Bytes& wrong = memory.actual;
+  return MapPlace(launch, memory.memory, memory.offset).transform([&](const PixelMap& map) {
     return Pictures{map.Draw(right), map.Draw(wrong), map.DrawDifference(right, wrong)};
   });
 }

@@ -3,7 +3,8 @@
 
 #include <optional>
 
-#include "oracle/envelope/envelope.h"
+#include "runtime/device/case.h"
+#include "validate/finding/finding.h"
 
 namespace shrike::fuzz {
 
@@ -12,10 +13,11 @@ struct Pictures {
   Bytes expected;
   Bytes actual;
   Bytes difference;
+
+  SHRIKE_FIELDS(expected, actual, difference)
 };
 
 // Of the layer, or the colour output, that holds the mismatch. Nothing for any other place, or past a million pixels.
-std::optional<Pictures> DrawMismatch(const Case& launch, const oracle::Mismatch& mismatch, const Contents& expected,
-                                     const Contents& actual);
+std::optional<Pictures> DrawMismatch(const Case& launch, const validate::WrongMemory& memory);
 
 }  // namespace shrike::fuzz

@@ -31,14 +31,14 @@ double MillisecondsOfChildren() {
 // A child's peak starts at the size of its parent, so the command's parent is GNU time, which is small.
 Cost RunCommand(const std::string& shrike, const char* command, const char* flag, const std::string& file) {
   const double before = MillisecondsOfChildren();
-  validate::Child child([&] {
+  validate::Process child([&] {
     dup2(STDERR_FILENO, STDOUT_FILENO);
     execlp("time", "time", "--format=peak=%M", shrike.c_str(), command, file.c_str(), flag, nullptr);
     _exit(127);
   });
-  child.Ended(/*wait=*/true);
+  while (!child.Ended()) validate::WaitForAny(child.descriptors(), 1);
   const std::string log = child.log();
-  if (child.exit_status() != 0) Reject("shrike {} {} failed: {}", command, file, log);
+  if (child.failed()) Reject("shrike {} {} failed: {}", command, file, log);
   const double kibibytes = std::stod(log.substr(log.rfind('=') + 1));
   return {MillisecondsOfChildren() - before, kibibytes * 1024 / 1e6};
 }

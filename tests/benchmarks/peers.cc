@@ -9,7 +9,7 @@
 #include "tests/benchmarks/large_modules.h"
 #include "tests/benchmarks/radv.h"
 #include "validate/pipeline/check.h"
-#include "validate/pipeline/compile.h"
+#include "validate/subjects/shrike/compile.h"
 #include "validate/subjects/vulkan/client/device.h"
 
 namespace shrike::bench {
@@ -37,7 +37,7 @@ void ReportGeometricMean(State& state, Scripts scripts, const std::function<uint
 }
 
 uint64_t CompileScript(const Script& script) {
-  return Unwrap(CompileUnchecked(script.job.program, script.job.recipe), script.path).machine->stats.instructions;
+  return Unwrap(CompileUnchecked(script.job), script.path).emitted.machine->stats.instructions;
 }
 
 void CheckScript(const Script& script, bool fast) {

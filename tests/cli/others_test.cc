@@ -63,7 +63,7 @@ layout(binding = 0) buffer Data { uint words[]; };
 void main() { if (gl_GlobalInvocationID == uvec3(0)) words[0] += 7u; }
 )");
   const Call campaign =
-      Shrike(fmt::format("fuzz --json --no-seeds --corpus one.comp --time 1 -j 1 --keep 1 {}", kSwap));
+      Shrike(fmt::format("fuzz --json --no-seeds --corpus one.comp --time 8 -j 1 --keep 1 {}", kSwap));
   EXPECT_EQ(campaign.status, 1);
   const std::vector<nlohmann::json> lines = campaign.Lines();
   const std::string reduced = lines.at(1)["file"];

@@ -135,7 +135,7 @@ TEST_F(ReportTest, OutlivesAReplayThatCrashes) {
 TEST_F(ReportTest, RefusesWhatItCannotUse) {
   CopySample("campaign_version1");
   CopySample("gate_version1");
-  Put("later/campaign", "shrike-campaign 2\n");
+  Put("later/campaign", "shrike-campaign 3\n");
   Put("other/notes.txt", "");
   for (const auto& [arguments, cause] : std::initializer_list<std::pair<const char*, const char*>>{
            {"report nowhere", "nowhere: there is no such folder"},

@@ -5,7 +5,7 @@ shrike_test_library(
     srcs = ["replay_test.cc"],
     data = ["//corpus"],
     visibility = ["//tests/sanitized:__pkg__"],
-    deps = ["//fuzz/targets"],
+    deps = ["//fuzz/triage"],
     alwayslink = True,
 )
 

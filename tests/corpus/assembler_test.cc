@@ -5,7 +5,7 @@
 #include "runtime/base/file.h"
 #include "tests/compiler/isa/llvm.h"
 #include "validate/job/load.h"
-#include "validate/pipeline/compile.h"
+#include "validate/subjects/shrike/compile.h"
 
 namespace shrike {
 namespace {
@@ -15,11 +15,11 @@ TEST(AssemblerTest, LlvmAssemblesOurDisassemblyOfTheCorpusToOurBytes) {
   for (const std::string& path : validate::ListInputs("corpus")) {
     for (validate::Job& job : validate::LoadJobs(path, ReadFile(path).value()).value_or(std::vector<validate::Job>{})) {
       // Every other kernel gets the fewest registers, to bring in spill code.
-      job.recipe.backend =
-          kernels % 2 == 0 ? backend::Options{} : backend::Options{backend::kMinVgprs, backend::kMinSgprs};
-      const Result<validate::Compiled> compiled = CompileUnchecked(job.program, job.recipe);
+      const backend::Options fewest = {backend::kMinVgprs, backend::kMinSgprs};
+      job.subjects = {validate::PassesUse(), validate::Gfx10Use(kernels % 2 == 0 ? backend::Options() : fewest)};
+      const Result<validate::Compiled> compiled = CompileUnchecked(job);
       if (!compiled) continue;
-      const Bytes& code = compiled->machine->kernel.code;
+      const Bytes& code = compiled->emitted.machine->kernel.code;
       EXPECT_TRUE(isa::AssembleWithLlvm(isa::Disassemble(code).value()) == code) << path;
       ++kernels;
     }

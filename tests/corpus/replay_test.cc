@@ -1,12 +1,14 @@
 // Replays every file of the corpus. This suite runs twice: as it is, and under the sanitizers.
+#include "fuzz/triage/replay.h"
+
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <cctype>
 
-#include "fuzz/targets/target.h"
 #include "runtime/base/file.h"
 #include "validate/job/load.h"
+#include "validate/subjects/shrike/shrike.h"
 
 namespace shrike {
 namespace {
@@ -14,8 +16,8 @@ namespace {
 class ReplayTest : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(ReplayTest, HasNoFinding) {
-  const validate::Report report = fuzz::Replay(GetParam(), ReadFile(GetParam()).value());
-  ASSERT_FALSE(report.finding) << report.message << '\n' << report.finding->detail;
+  const validate::Report report = Replay(fuzz::ReadNamedInput(GetParam()), {validate::OwnSubjects()});
+  ASSERT_FALSE(report.finding) << report.message << '\n' << Describe(report.finding->evidence);
   // The input of a bug may well compare nothing, or be past a limit. A seed must be of use.
   if (GetParam().starts_with("corpus/regressions/") || GetParam().starts_with("corpus/others/")) return;
   EXPECT_EQ(report.verdict, validate::Verdict::kPass) << report.message;

@@ -12,7 +12,8 @@ namespace {
 class ScriptsTest : public ::testing::TestWithParam<std::string_view> {
  protected:
   static Result<amber::Outcome> RunText(const std::string& text) {
-    return RunScript(amber::ParseScript(text).value(), *validate::MakeEngine(GetParam(), [](std::string_view) {}));
+    validate::Blame blame;
+    return RunScript(amber::ParseScript(text).value(), *validate::MakeEngine(GetParam(), blame));
   }
 };
 

@@ -7,7 +7,6 @@ shrike_test(
     deps = [
         "//fuzz/generate",
         "//fuzz/mutate",
-        "//fuzz/others",
         "//fuzz/targets",
         "//fuzz/triage",
         "//fuzz/triage/reduce",

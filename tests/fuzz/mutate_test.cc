@@ -5,6 +5,7 @@
 #include "fuzz/targets/target.h"
 #include "runtime/base/file.h"
 #include "validate/job/load.h"
+#include "validate/judge/machine.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -26,12 +27,16 @@ std::pair<int, int> RunMutants(const Target& target, int count) {
   for (int i = 0; i < count; ++i) {
     if (i % 3 == 0) input = seed;
     const Bytes mutant = target.mutate(input, random, flip);
-    const validate::Report report = target.test(mutant, {});
+    const validate::Report report = target.test(mutant);
     EXPECT_FALSE(report.finding) << report.message;
     counts.first += mutant != std::exchange(input, mutant);
     counts.second += report.verdict == Verdict::kPass;
   }
   return counts;
+}
+
+bool HasBackEnd(ByteSpan input, validate::Isa isa) {
+  return FindUse(validate::ReadCaseSettings(input)->subjects, IsaName(isa)) != nullptr;
 }
 
 TEST(MutatorTest, ComparisonTargetsMakeNewProgramsThatCheckSomething) {
@@ -53,13 +58,13 @@ TEST(MutatorTest, BothBackEndsGetAShareUnlessOneIsChosen) {
     }
     for (const Isa isa : {Isa::kGfx10, Isa::kVec4}) {
       EXPECT_GE(shares[isa], 10) << target->name;
-      const Target confined = target->for_back_end(isa);
+      const Target confined = target->for_back_end(std::string(IsaName(isa)));
       Bytes input;
       int passed = 0;
       for (int i = 0; i < 20; ++i) {
         input = confined.mutate(input, random, {});
         ASSERT_TRUE(HasBackEnd(input, isa));
-        const validate::Report report = confined.test(input, {});
+        const validate::Report report = confined.test(input);
         EXPECT_FALSE(report.finding) << report.message;
         passed += report.verdict == Verdict::kPass;
       }

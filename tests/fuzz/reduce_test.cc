@@ -10,13 +10,13 @@
 #include "compiler/ir/walk.h"
 #include "fuzz/triage/amber_export.h"
 #include "fuzz/triage/explain.h"
-#include "fuzz/triage/reduce/first_runs.h"
 #include "oracle/reference/reference.h"
 #include "runtime/amber/run.h"
 #include "runtime/source/spirv.h"
 #include "tests/support/planted.h"
 #include "validate/ir/validator.h"
 #include "validate/job/load.h"
+#include "validate/judge/judge.h"
 #include "validate/pipeline/check.h"
 
 namespace shrike::fuzz {
@@ -31,7 +31,6 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 using validate::Finding;
 using validate::Job;
-using validate::StageListener;
 
 constexpr std::string_view kLoopShader = R"(#version 450
 layout(local_size_x = 4) in;
@@ -69,11 +68,7 @@ bool HasOp(const ir::Shader& shader, Op op) {
 }
 
 ReductionJudge Checking(const validate::CheckOptions& options = {}) {
-  return [options](const Reducible& input, const StageListener& listener) {
-    validate::CheckOptions told = options;
-    told.listener = listener;
-    return Check(std::get<Job>(input), told).finding;
-  };
+  return [options](const Reducible& input) { return Check(std::get<Job>(input), options).finding; };
 }
 
 // The result must still show the finding.
@@ -88,15 +83,15 @@ const Pass kWrongRewrite = {.name = "planted", .run = AddInsteadOfSubtract};
 
 TEST(ReduceTest, AWrongRewriteBecomesAFewInstructionsAndOnePass) {
   Job job = LoopJob();
-  job.recipe.passes = JobWith(&kWrongRewrite).recipe.passes;
+  job.subjects = JobWith(&kWrongRewrite).subjects;
+  job.outside_pass = &kWrongRewrite;
   Bytes saved;
   const Reduction result =
       Reduced(job, Checking(), {.improved = [&](const Reduction& next) { saved = StoredForm(next.input); }});
   const Job& small = std::get<Job>(result.input);
   EXPECT_EQ(result.stop, Reduction::Stop::kMinimal);
   EXPECT_EQ(saved, StoredForm(small));
-  EXPECT_EQ(small.recipe.passes, std::vector{DefaultStep(kWrongRewrite)});
-  EXPECT_FALSE(small.recipe.backend);
+  EXPECT_EQ(Describe(small.subjects), "passes planted");
   EXPECT_LE(SizeOf(small).count, 6) << Print(std::get<ir::Shader>(small.program));
   ASSERT_EQ(small.cases.size(), 1);
   EXPECT_EQ(small.cases[0].contents, Contents{Bytes(4)});
@@ -112,7 +107,7 @@ TEST(ReduceTest, AFaultInTheBackEndNeedsNoPasses) {
     }
   };
   const Job small = std::get<Job>(Reduced(JobWith(), Checking({.after_backend_stage = plant})).input);
-  EXPECT_EQ(small.recipe.passes, std::vector<passes::Step>());
+  EXPECT_EQ(Describe(small.subjects), "gfx10");
   EXPECT_LE(SizeOf(small).count, 10) << Print(std::get<ir::Shader>(small.program));
 }
 
@@ -127,28 +122,29 @@ TEST(ReduceTest, ACrashIsReduced) {
 
 TEST(ReduceTest, CandidatesThatCrashOrHangArePassedOver) {
   // The input needs its three letters, since without one the judge dies, and without another it never ends.
-  const ReductionJudge judge = [](const Reducible& input, const StageListener&) -> std::optional<Finding> {
+  const ReductionJudge judge = [](const Reducible& input) -> std::optional<Finding> {
     const std::string_view text = AsText(std::get<Bytes>(input));
     if (!text.contains('x')) return std::nullopt;
     if (!text.contains('c')) std::raise(SIGKILL);
     for (volatile bool stuck = !text.contains('h'); stuck;) continue;
-    return Finding{.pass = "reader", .check = "x"};
+    return Finding{.step = "reader", .cause = "x"};
   };
   const std::string_view text = "one line\nwith c, x and h\nlast line";
-  EXPECT_EQ(AsText(StoredForm(Reduced(Bytes(text.begin(), text.end()), judge, {.stage_seconds = 0.05}).input)), "hcx");
+  EXPECT_EQ(AsText(StoredForm(Reduced(Bytes(text.begin(), text.end()), judge, {.step_seconds = 0.05}).input)), "hcx");
 }
 
 // This judge would gladly take a race, an index out of bounds or a loop without end.
 TEST(ReduceTest, NoUndefinedBehaviourComesIn) {
-  const ReductionJudge judge = [](const Reducible& input, const StageListener&) -> std::optional<Finding> {
+  const ReductionJudge judge = [](const Reducible& input) -> std::optional<Finding> {
     const ir::Shader& shader = std::get<ir::Shader>(std::get<Job>(input).program);
     if (shader.info.workgroup_size[0] < 8 || !HasOp(shader, Op::kStoreDeref)) return std::nullopt;
-    return Finding{.pass = "planted", .check = "store"};
+    return Finding{.step = "planted", .cause = "store"};
   };
   size_t improvements = 0;
   const auto improved = [&](const Reduction& next) {
     ++improvements;
-    for (const oracle::FirstRun& run : FirstRuns(std::get<Job>(next.input), {})) EXPECT_EQ(run.envelope.cause(), "");
+    const Job& job = std::get<Job>(next.input);
+    EXPECT_EQ(validate::LoadForFirstRuns(job.program)(job.cases.at(0), {}).envelope.cause(), "");
   };
   Job job = JobWith();
   job.cases = {SeededCases(job).at(0)};
@@ -157,10 +153,10 @@ TEST(ReduceTest, NoUndefinedBehaviourComesIn) {
 }
 
 TEST(ReduceTest, SpirvStaysSpirvForAnotherCompiler) {
-  const ReductionJudge judge = [](const Reducible& input, const StageListener&) -> std::optional<Finding> {
+  const ReductionJudge judge = [](const Reducible& input) -> std::optional<Finding> {
     const std::string text = DisassembleSpirv(std::get<SpirvProgram>(std::get<Job>(input).program).words);
     if (!text.contains("OpISub") || !text.contains("OpLoopMerge")) return std::nullopt;
-    return Finding{.pass = "tool", .check = "subtraction"};
+    return Finding{.step = "tool", .cause = "subtraction"};
   };
   const Reduction result = Reduced(LoopJob(), judge, {.keep_spirv = true});
   const SpirvProgram& program = std::get<SpirvProgram>(std::get<Job>(result.input).program);
@@ -182,7 +178,9 @@ TEST(ExplainTest, NamesTheWordsTheInvocationAndTheFirstValue) {
   job.cases = {SeededCases(job).at(0)};
   job.cases[0].workgroups = {1, 1, 1};
   std::ranges::fill(job.cases[0].contents[*job.cases[0].descriptors[0].memory], 1);
-  const std::string text = ExplainWrongResult(job, validate::Check(job).finding.value());
+  Finding finding = validate::Check(job).finding.value();
+  Explain(job, finding);
+  const std::string text = Describe(finding.evidence);
   EXPECT_THAT(text, AllOf(HasSubstr("binding 1 offset 8: "), HasSubstr("binding 1 offset 28: "),
                           Not(HasSubstr("offset 4: ")), HasSubstr("invocation 2 writes the first")));
   EXPECT_THAT(text, ::testing::ContainsRegex(

@@ -16,7 +16,7 @@ namespace {
 
 // The front end and both interpreters, without passes or back end.
 validate::Report CheckFrontEnd(validate::Job job) {
-  job.recipe = {std::vector<passes::Step>{}, std::nullopt};
+  job.subjects = {};
   return Check(job, {.own_case_fuel = kFuzzingFuel});
 }
 
@@ -83,7 +83,7 @@ TEST(SpirvMutatorTest, AMutantThatLostItsMeaningIsCaughtFromItsFile) {
   auto& program = std::get<SpirvProgram>(job.program);
   job.original = program;
   for (int i = 0; i < 6; ++i) MutateSpirv(program, job.cases, Meaning::kKept, random);
-  const auto replay = [](const std::string& file) { return kSpirvTarget.test(AsBytes(file), {}); };
+  const auto replay = [](const std::string& file) { return kSpirvTarget.test(AsBytes(file)); };
   EXPECT_EQ(replay(WriteCaseFile(job)).verdict, validate::Verdict::kPass);
 
   EditableModule module = EditableModule::Parse(program.words).value();

@@ -8,7 +8,9 @@
 #include <thread>
 
 #include "fuzz/record/record.h"
+#include "fuzz/targets/launch.h"
 #include "runtime/base/file.h"
+#include "validate/subjects/shrike/shrike.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -22,18 +24,21 @@ class CampaignTest : public ::testing::Test {
   const fs::path root_ =
       fs::path(::testing::TempDir()) / ::testing::UnitTest::GetInstance()->current_test_info()->name();
 
+  Workbench bench_ = {validate::OwnSubjects(), "fuzz/targets"};
+
   // A campaign whose ir fuzzer has a wrong pass in it: the first try of the manual's example.
-  CampaignOptions Faulty() const {
+  CampaignOptions Faulty() {
+    bench_.fuzzers = root_;
     fs::create_directories(root_);
     fs::create_symlink(fs::absolute("docs/example/first_try/first_try_fuzzer"), FuzzerPath(root_, kIrTarget));
     EXPECT_TRUE(WriteFile(root_ / "quarter.comp", AsBytes(R"(#version 450
       layout(binding = 0) buffer Data { int word; };
       void main() { word = -7 * int(gl_NumWorkGroups.x | 1u) / 4; })")));
-    return {.targets = {&kIrTarget}, .fuzzers = root_, .sources = root_ / "quarter.comp", .folder = root_ / "work"};
+    return {.targets = {&kIrTarget}, .sources = root_ / "quarter.comp", .folder = root_ / "work"};
   }
 
-  static Progress RunUntil(const CampaignOptions& options, const std::function<bool(const Progress&)>& done) {
-    return RunCampaign(options, [&](const Progress& now) { return now.seconds < 300 && !done(now); }).value();
+  Progress RunUntil(const CampaignOptions& options, const std::function<bool(const Progress&)>& done) const {
+    return RunCampaign(options, bench_, [&](const Progress& now) { return now.seconds < 300 && !done(now); }).value();
   }
 };
 
@@ -42,9 +47,9 @@ TEST_F(CampaignTest, EachFuzzerRunsAndGrowsItsCorpus) {
   fs::copy("corpus/shaders/control_if.vert", root_ / "sources");
   fs::copy("corpus/scripts/compute_prefix_sum.amber", root_ / "sources");
   for (const Target* target : AllTargets()) {
-    const CampaignOptions options = {{target}, "fuzz/targets", root_ / "sources", root_ / "work"};
+    const CampaignOptions options = {{target}, root_ / "sources", root_ / "work"};
     const fs::path corpus = root_ / "work/corpus" / target->name;
-    const Progress progress = RunCampaign(options, [&](const Progress& now) {
+    const Progress progress = RunCampaign(options, bench_, [&](const Progress& now) {
                                 return now.buckets.empty() && now.seconds < 120 && fs::is_empty(corpus);
                               }).value();
     EXPECT_FALSE(fs::is_empty(corpus)) << target->name;
@@ -61,19 +66,18 @@ TEST_F(CampaignTest, EachFuzzerRunsAndGrowsItsCorpus) {
 
 TEST_F(CampaignTest, CanFuzzOneBackEndAlone) {
   const CampaignOptions options = {.targets = {&kIrTarget},
-                                   .fuzzers = "fuzz/targets",
                                    .sources = "corpus/shaders/control_if.vert",
                                    .folder = root_ / "work",
-                                   .isa = validate::Isa::kVec4};
+                                   .back_end = "vec4"};
   const Progress progress = RunUntil(options, [](const Progress& now) { return Inputs(now.targets[0]) >= 20; });
   EXPECT_THAT(progress.buckets, ::testing::IsEmpty());
   EXPECT_FALSE(fs::is_empty(root_ / "work/corpus/ir"));
   for (const auto& file : fs::directory_iterator(root_ / "work/corpus/ir"))
-    EXPECT_TRUE(HasBackEnd(ReadFile(file.path()).value(), validate::Isa::kVec4)) << file;
+    EXPECT_EQ(validate::ReadCaseFile(ReadFile(file.path()).value())->subjects.back().name, "vec4") << file;
 }
 
 TEST_F(CampaignTest, AnInterruptionDoesNotWaitForTheCorpusToLoad) {
-  const CampaignOptions options = {{&kSpirvTarget}, "fuzz/targets", "corpus", root_ / "work"};
+  const CampaignOptions options = {{&kSpirvTarget}, "corpus", root_ / "work"};
   const Progress progress = RunUntil(options, [](const Progress& now) { return Inputs(now.targets[0]) >= 2; });
   EXPECT_THAT(progress.buckets, ::testing::IsEmpty());
   const auto seeds = std::distance(fs::directory_iterator(root_ / "work/seeds/spirv"), {});
@@ -88,11 +92,11 @@ TEST_F(CampaignTest, ResumesAfterItIsKilled) {
     return std::distance(fs::directory_iterator(options.folder / folder, not_yet), {});
   };
   {
-    validate::Child campaign([&] { RunUntil(options, [](const Progress&) { return false; }); });
+    validate::Process campaign([&] { RunUntil(options, [](const Progress&) { return false; }); });
     const auto has_finding = [&] { return !ReadRecord(options.folder).value_or(Record()).findings.empty(); };
     while (!campaign.Ended() && (!has_finding() || files_in("corpus/ir") < 5))
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    EXPECT_THAT(RunCampaign(options, {}).error().message, ::testing::HasSubstr("another campaign is running"));
+    EXPECT_THAT(RunCampaign(options, bench_, {}).error().message, ::testing::HasSubstr("another campaign is running"));
   }
   const auto corpus_files = files_in("corpus/ir");
   ASSERT_GE(files_in("findings"), 2);
@@ -100,13 +104,10 @@ TEST_F(CampaignTest, ResumesAfterItIsKilled) {
 
   // Only the stored finding can now show the bug at once.
   options.sources.clear();
-  options.reduce = [](const fs::path& input, const fs::path& output) { fs::copy(input, output); };
-  const auto is_reduced = [](const Progress& now) {
-    return !now.buckets.empty() && now.buckets[0].input.parent_path().filename() == "reduced";
-  };
+  const auto is_reduced = [](const Progress& now) { return !now.buckets.empty() && now.buckets[0].stored.reduced(); };
   const Progress resumed = RunUntil(options, is_reduced);
   ASSERT_TRUE(is_reduced(resumed));
-  EXPECT_EQ(resumed.buckets[0].finding.pass, "divide_by_shifting");
+  EXPECT_EQ(resumed.buckets[0].finding().step, "divide_by_shifting");
   EXPECT_GE(files_in("corpus/ir"), corpus_files);
   const Record whole = ReadRecord(options.folder).value();
   EXPECT_DOUBLE_EQ(whole.seconds, killed.seconds + resumed.seconds);
@@ -125,7 +126,6 @@ TEST_F(CampaignTest, MergesAndPrunes) {
     ASSERT_TRUE(WriteFile(root_ / "other/ir_reader" / name, AsBytes("junk " + name)));
   ASSERT_TRUE(WriteFile(root_ / "other/broken.comp", AsBytes("junk")));
   const CampaignOptions options = {.targets = {&kIrReaderTarget},
-                                   .fuzzers = "fuzz/targets",
                                    .folder = root_ / "work",
                                    .imports = {root_ / "other", "corpus/shaders/control_if.vert"},
                                    .prune = true};
@@ -146,19 +146,21 @@ TEST_F(CampaignTest, GoesOnPastCrashesAndBucketsThem) {
   const fs::path fuzzer = FuzzerPath(root_, kIrTarget);
   fs::create_directories(root_ / "sources");
   ASSERT_TRUE(WriteFile(fuzzer, AsBytes(R"(#!/bin/bash
-for word; do [[ $word != -exact_artifact_path=* ]] || echo input >"${word#*=}"; done
-echo "==shrike== signature: wrong_result/opt_cse/envelope" >&2
+echo input >"/proc/self/fd/$(cut -d' ' -f3 <<<"$SHRIKE_WORKER")"
+echo "==1==ERROR: AddressSanitizer" >&2
+echo "    #0 0x1 in shrike::Faulty() a.cc:1" >&2
+echo "SUMMARY: AddressSanitizer: use-after-poison" >&2
 exit 77
 )")));
   fs::permissions(fuzzer, fs::perms::owner_all);
   const Progress progress =
-      RunCampaign({{&kIrTarget}, root_, root_ / "sources", root_ / "work"}, [](const Progress& now) {
-        return now.seconds < 120 && (now.buckets.empty() || now.buckets[0].count < 3);
+      RunCampaign({{&kIrTarget}, root_ / "sources", root_ / "work"}, {validate::OwnSubjects(), root_}, [](const Progress& now) {
+    return now.seconds < 120 && (now.buckets.empty() || now.buckets[0].count < 3);
       }).value();
   ASSERT_EQ(progress.buckets.size(), 1);
   EXPECT_GE(progress.buckets[0].count, 3);
-  EXPECT_EQ(progress.buckets[0].finding.pass, "opt_cse");
-  EXPECT_EQ(DecodeText(ReadFile(progress.buckets[0].input).value()), "input\n");
+  EXPECT_EQ(progress.buckets[0].finding().cause, "use-after-poison in Faulty");
+  EXPECT_EQ(DecodeText(ReadFile(progress.buckets[0].stored.first_input).value()), "input\n");
 }
 
 TEST_F(CampaignTest, TargetsShareTheProcessesByWeight) {
@@ -166,11 +168,7 @@ TEST_F(CampaignTest, TargetsShareTheProcessesByWeight) {
   const Target light = {.weight = 1};
   const auto plan = PlanShifts({&heavy, &light, &heavy, &light}, 2);
   ASSERT_EQ(plan.size(), 2);
-  ASSERT_EQ(plan[1].size(), 2);
-  EXPECT_EQ(plan[1][0].target, 2);
-  EXPECT_DOUBLE_EQ(plan[1][0].end, 0.8);
-  EXPECT_EQ(plan[1][1].target, 3);
-  EXPECT_EQ(plan[1][1].end, 1);
+  EXPECT_EQ(plan[1], (ShiftPlan{{3, 0.2}, {2, 0.8}}));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/support/planted.h"
-#include "validate/isolate/isolate.h"
+#include "validate/isolate/service.h"
 #include "validate/pipeline/check.h"
 
 namespace shrike::validate {
@@ -16,17 +16,12 @@ bool UseAfterErase(passes::PassContext& context) {
 
 TEST(PlantedFaultTest, UseAfterErase) {
   const passes::Pass pass = {.name = "planted", .run = UseAfterErase};
-  const auto check = [&](size_t, const StageListener& listener) {
-    return Check(shrike::testing::JobWith(&pass), {.listener = listener}).message;
-  };
-  Finding finding;
-  RunIsolated(1, {}, check, [&](size_t, const std::expected<std::string, Finding>& result) {
-    ASSERT_FALSE(result) << "the check ended normally: " << *result;
-    finding = result.error();
-  });
+  const Answer<Report> answer = CallApart([&] { return Check(shrike::testing::JobWith(&pass)); });
+  ASSERT_FALSE(answer) << "the check ended normally: " << answer->message;
+  const Finding& finding = answer.error().finding;
   EXPECT_EQ(finding.kind, FindingKind::kCrash);
-  EXPECT_EQ(finding.pass, "planted");
-  EXPECT_THAT(finding.check, ::testing::StartsWith("use-after-poison"));
+  EXPECT_EQ(finding.step, "planted");
+  EXPECT_THAT(finding.cause, ::testing::StartsWith("use-after-poison"));
 }
 
 }  // namespace

@@ -54,9 +54,11 @@ entry function @main {
 }  // namespace
 
 validate::Job JobWith(const passes::Pass* pass) {
-  std::vector<passes::Step> steps = {passes::ParseStep("opt_dce").value(), passes::ParseStep("opt_cse").value()};
-  if (pass != nullptr) steps.insert(steps.begin() + 1, DefaultStep(*pass));
-  return {.program = validate::LoadIr(kShader).value(), .recipe = {.passes = steps}};
+  validate::SubjectOptions steps = {"opt_dce", "opt_cse"};
+  if (pass != nullptr) steps.emplace(steps.begin() + 1, pass->name);
+  return {.program = validate::LoadIr(kShader).value(),
+          .subjects = {validate::PassesUse(steps), validate::Gfx10Use()},
+          .outside_pass = pass};
 }
 
 ir::InstrId FindInstr(const ir::Shader& shader, ir::Op op) {

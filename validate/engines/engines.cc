@@ -2,8 +2,8 @@
 
 #include "oracle/ir/run.h"
 #include "oracle/reference/reference.h"
-#include "validate/pipeline/compile.h"
-#include "validate/pipeline/machine.h"
+#include "validate/judge/machine.h"
+#include "validate/subjects/shrike/compile.h"
 
 namespace shrike::validate {
 namespace {
@@ -12,17 +12,18 @@ constexpr uint64_t kFuel = 100'000'000;
 
 class CompiledProgram : public LoadedProgram {
  public:
-  CompiledProgram(Compiled compiled, Isa isa, StageListener listener)
+  CompiledProgram(Compiled compiled, Blame& blame)
       : shader_(std::move(compiled.shader)),
-        machine_(compiled.machine ? LoadKernel(isa, compiled.machine->kernel) : KernelRunner()),
-        listener_(std::move(listener)) {}
+        machine_(compiled.emitted.machine ? LoadKernel(compiled.emitted.isa, compiled.emitted.machine->kernel)
+                                          : KernelRunner()),
+        blame_(blame) {}
 
   std::optional<Fault> Run(const Case& launch, Contents& contents) override {
     const auto take = [&](auto run) {
       contents = std::move(run.contents);
       return run.fault;
     };
-    listener_(machine_ ? stage::kEmulator : stage::kOracle);
+    blame_.Enter(machine_ ? step::kEmulator : step::kOracle);
     if (machine_) return take(machine_(launch, {.fuel = kFuel}));
     return take(oracle::RunIr(shader_, launch, {.fuel = kFuel}));
   }
@@ -30,30 +31,31 @@ class CompiledProgram : public LoadedProgram {
  private:
   ir::Shader shader_;
   KernelRunner machine_;
-  StageListener listener_;
+  Blame& blame_;
 };
 
 class CompilingEngine : public Engine {
  public:
-  CompilingEngine(Recipe recipe, StageListener listener) : recipe_(std::move(recipe)), listener_(std::move(listener)) {}
+  CompilingEngine(SubjectUses subjects, Blame& blame) : subjects_(std::move(subjects)), blame_(blame) {}
 
   Result<std::unique_ptr<LoadedProgram>> Load(const SpirvProgram& program) override {
-    Result<Compiled> compiled = CompileUnchecked(program, recipe_, {listener_});
+    Result<Compiled> compiled = CompileUnchecked({program, {}, subjects_}, {std::bind_front(&Blame::Enter, &blame_)});
     if (!compiled) return std::unexpected(compiled.error());
-    return std::make_unique<CompiledProgram>(*std::move(compiled), recipe_.isa, listener_);
+    return std::make_unique<CompiledProgram>(*std::move(compiled), blame_);
   }
 
  private:
-  Recipe recipe_;
-  StageListener listener_;
+  SubjectUses subjects_;
+  Blame& blame_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> MakeEngine(std::string_view name, const StageListener& listener) {
+std::unique_ptr<Engine> MakeEngine(std::string_view name, Blame& blame) {
   if (name == "reference") return oracle::MakeReferenceEngine();
-  const std::optional<Isa> isa = FindIsa(name);
-  return std::make_unique<CompilingEngine>(isa ? Recipe{.isa = *isa} : Recipe{.backend = std::nullopt}, listener);
+  SubjectUses subjects = {PassesUse()};
+  if (name != "ir") subjects.emplace_back(std::string(name));
+  return std::make_unique<CompilingEngine>(std::move(subjects), blame);
 }
 
 }  // namespace shrike::validate

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "runtime/device/engine.h"
-#include "validate/finding/finding.h"
+#include "validate/isolate/blame.h"
 
 namespace shrike::validate {
 
@@ -14,6 +14,6 @@ namespace shrike::validate {
 inline constexpr auto kEngineNames = std::to_array<std::string_view>({"reference", "ir", "gfx10", "vec4"});
 
 // `name` is one of kEngineNames.
-std::unique_ptr<Engine> MakeEngine(std::string_view name, const StageListener& listener);
+std::unique_ptr<Engine> MakeEngine(std::string_view name, Blame& blame);
 
 }  // namespace shrike::validate

@@ -1,23 +1,26 @@
-// What the harness reports when the compiler is at fault.
+// What the harness reports when a compiler is at fault. It is plain data, and becomes text only for a reader.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <functional>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "runtime/base/bytes.h"
+#include "validate/finding/fields.h"
 
 namespace shrike::validate {
 
-enum class FindingKind : uint8_t { kCrash, kInvalidIr, kRoundTrip, kBrokenContract, kWrongResult, kHang };
+enum class FindingKind : uint8_t { kCrash, kInvalidIr, kRoundTrip, kBrokenContract, kWrongResult, kHang, kRefusal };
 
-// As they stand in signatures and JSON.
-inline constexpr auto kKindNames =
-    std::to_array<std::string_view>({"crash", "invalid_ir", "round_trip", "broken_contract", "wrong_result", "hang"});
-constexpr std::string_view KindName(FindingKind kind) { return kKindNames[static_cast<size_t>(kind)]; }
+// As it stands in signatures and JSON.
+std::string_view KindName(FindingKind kind);
+std::optional<FindingKind> FindKind(std::string_view name);
 
-// The stages that are not passes. Those of the back end have their own names.
-namespace stage {
+// The steps that are no pass, no stage of a back end and no whole subject.
+namespace step {
 // Reading the input, with SPIRV-Tools or glslang.
 inline constexpr std::string_view kLoad = "load";
 inline constexpr std::string_view kOracle = "oracle";
@@ -28,30 +31,79 @@ inline constexpr std::string_view kClone = "clone";
 inline constexpr std::string_view kSweep = "sweep";
 inline constexpr std::string_view kSerialize = "serialize";
 inline constexpr std::string_view kPrint = "print";
-// The gfx10 back end as a whole, when nothing pins a wrong result on one of its stages.
-inline constexpr std::string_view kBackEnd = "gfx10";
 inline constexpr std::string_view kDecoder = "decoder";
 inline constexpr std::string_view kEmulator = "emulator";
-inline constexpr std::string_view kSpirvWriter = "spirv_writer";
-}  // namespace stage
+}  // namespace step
+
+// The memory that holds the first wrong word.
+struct WrongMemory {
+  uint32_t case_index = 0;
+  uint32_t memory = 0;
+  uint32_t offset = 0;
+  Bytes expected;
+  Bytes actual;
+
+  SHRIKE_FIELDS(case_index, memory, offset, expected, actual)
+};
+
+// What shows a finding. Any part may be empty.
+struct Evidence {
+  // Listings of the program that the step was given, and of what it made: whole, or as the lines that it changed.
+  std::string before;
+  std::string after;
+  std::string diff;
+  // The pass with its options, and how many of its rewrites it takes to go wrong.
+  std::string pass;
+  uint64_t rewrites = UINT64_MAX;
+  // A line for each of the first few wrong words, and lines on where the two runs part.
+  std::vector<std::string> words;
+  std::string first_value;
+  std::optional<WrongMemory> memory;
+  // What a dead process last wrote.
+  std::string log;
+
+  SHRIKE_FIELDS(before, after, diff, pass, rewrites, words, first_value, memory, log)
+};
 
 struct Finding {
   FindingKind kind = FindingKind::kCrash;
   // The first guilty pass or stage.
-  std::string pass;
+  std::string step;
   // The failed check, the crash site or the guilty rule. It holds no values that vary from input to input.
-  std::string check;
-  // One line for a person, and any listing that goes with it.
+  std::string cause;
+  // One line for a person.
   std::string message;
-  std::string detail = {};
+  Evidence evidence = {};
+  // The compiler that the step belongs to. Empty if none was at work.
+  std::string subject = {};
+  // Of the first wrong word.
+  std::string place = {};
+  // Whether the cause could be that of many bugs, as a bare signal or a word outside the envelope can.
+  bool vague = false;
+  // Whether it is a sanitizer's report, which a build without one may not repeat.
+  bool sanitized = false;
+  // Once it is reduced: the features of a program that the fault needs, such as "OpIAdd".
+  std::set<std::string> trigger = {};
 
-  // Equal for findings that are likely to be one bug.
+  SHRIKE_FIELDS(kind, step, cause, message, evidence, subject, place, vague, sanitized, trigger)
+
+  // "kind/step/cause". Findings of one bug share it.
   std::string signature() const;
-  // A file name, without an extension, that stands for the signature.
+  // A file name, without an extension, that stands for the signature and suits any file system.
   std::string file_stem() const;
 };
 
-// Told of each stage before it starts, so that whoever survives a crash knows whom to blame.
-using StageListener = std::function<void(std::string_view stage)>;
+// Thrown to end a check at its first finding.
+struct Found {
+  Finding finding;
+};
+
+// The evidence as text, each part under a heading that starts with "#".
+std::string Describe(const Evidence& evidence);
+
+// Causes: a step ran past its time limit; it never stops reporting changes; a mutant does not match its original.
+inline constexpr std::string_view kTimeout = "timeout";
+inline constexpr std::string_view kNoFixedPoint = "fixed point";
+inline constexpr std::string_view kNotEquivalent = "equivalence";
 
 }  // namespace shrike::validate

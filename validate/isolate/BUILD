@@ -2,24 +2,13 @@ load("//third_party:rules.bzl", "shrike_library")
 
 shrike_library(
     name = "isolate",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["postmortem.cc"],
-    ),
-    hdrs = glob(
-        ["*.h"],
-        exclude = ["postmortem.h"],
-    ),
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     visibility = ["//:harness"],
     deps = [
         "//runtime/base",
+        "//runtime/device",
         "//validate/finding",
+        "@deps//:cereal",
     ],
-)
-
-shrike_library(
-    name = "postmortem",
-    srcs = ["postmortem.cc"],
-    hdrs = ["postmortem.h"],
-    visibility = ["//validate:__subpackages__"],
 )

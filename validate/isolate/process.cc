@@ -1,134 +1,140 @@
 #include "validate/isolate/process.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cerrno>
-#include <cmath>
 #include <csignal>
 #include <cstdio>
-#include <cstring>
 #include <system_error>
-
-#include "runtime/base/error.h"
-#include "validate/finding/crash_log.h"
+#include <utility>
 
 namespace shrike::validate {
 namespace {
 
-// For calls that fail only when the machine runs out of something.
+// Of each end of a log.
+constexpr size_t kLogBytesKept = 64 << 10;
+constexpr double kSecondsToStop = 0.5;
+
 template <typename T>
 T Checked(T result, const char* call) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), call);
   return result;
 }
 
+std::array<int, 2> MakePipe() {
+  std::array<int, 2> ends = {};
+  Checked(pipe2(ends.data(), O_CLOEXEC), "pipe");
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  return ends;
+}
+
 }  // namespace
 
-SharedFile::SharedFile() : descriptor_(Checked(memfd_create("shrike", 0), "memfd_create")) {}
+FileDescriptor::FileDescriptor(int64_t number, const char* call) : number_(static_cast<int>(Checked(number, call))) {}
 
-SharedFile::~SharedFile() { close(descriptor_); }
-
-void WriteAll(int descriptor, std::string_view text) {
-  while (!text.empty()) text.remove_prefix(Checked(write(descriptor, text.data(), text.size()), "write"));
+void FileDescriptor::Close() {
+  if (number_ >= 0) close(std::exchange(number_, -1));
 }
 
-void SharedFile::Clear() const {
-  Checked(ftruncate(descriptor_, 0), "ftruncate");
-  Checked(lseek(descriptor_, 0, SEEK_SET), "lseek");
+SharedFile::SharedFile() : FileDescriptor(memfd_create("shrike", MFD_CLOEXEC), "memfd_create") {}
+
+void SharedFile::Replace(std::string_view text) const {
+  Checked(pwrite(get(), text.data(), text.size(), 0), "pwrite");
+  Checked(ftruncate(get(), static_cast<off_t>(text.size())), "ftruncate");
 }
 
-std::string SharedFile::Read(size_t from) const {
+std::string SharedFile::Read() const {
   struct stat facts = {};
-  Checked(fstat(descriptor_, &facts), "fstat");
-  std::string text(facts.st_size - from, '\0');
-  text.resize(Checked(pread(descriptor_, text.data(), text.size(), static_cast<off_t>(from)), "pread"));
+  Checked(fstat(get(), &facts), "fstat");
+  std::string text(facts.st_size, '\0');
+  text.resize(Checked(pread(get(), text.data(), text.size(), 0), "pread"));
   return text;
 }
 
-void StageNote::Set(std::string_view stage) { name_[stage.copy(name_.data(), name_.size() - 1)] = '\0'; }
-
-std::string StageNote::Get() const { return {name_.begin(), std::ranges::find(name_, '\0')}; }
-
-void* MapShared(int descriptor, size_t size) {
-  Checked(ftruncate(descriptor, static_cast<off_t>(size)), "ftruncate");
-  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+std::shared_ptr<void> SharedFile::Map(size_t size) const {
+  Checked(ftruncate(get(), static_cast<off_t>(size)), "ftruncate");
+  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, get(), 0);
   Checked(memory == MAP_FAILED ? -1 : 0, "mmap");
-  return memory;
+  return {memory, [size](void* mapped) { munmap(mapped, size); }};
 }
 
-void Unmap(void* memory, size_t size) { munmap(memory, size); }
+Process::Process(const std::function<void()>& body) : Process(body, MakePipe()) {}
 
-Child::Child(const std::function<void()>& work) {
+Process::Process(const std::function<void()>& body, std::array<int, 2> pipe)
+    : output_(pipe[0], "pipe"), parent_(getpid()) {
+  const FileDescriptor input(pipe[1], "pipe");
   std::fflush(nullptr);
   pid_ = Checked(fork(), "fork");
-  if (pid_ != 0) return;
+  if (pid_ != 0) {
+    end_.emplace(syscall(SYS_pidfd_open, pid_, 0), "pidfd_open");
+    return;
+  }
+  setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  dup2(log_.descriptor(), STDERR_FILENO);
+  if (getppid() != parent_) _exit(1);
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
+  const sigset_t none = {};
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  const rlimit no_core = {};
+  setrlimit(RLIMIT_CORE, &no_core);
+  output_.Close();
+  dup2(input.get(), STDERR_FILENO);
   // An exception must not unwind into the parent's code.
-  [&]() noexcept { work(); }();
+  [&]() noexcept { body(); }();
   std::fflush(nullptr);
   _exit(0);
 }
 
-Child::~Child() {
-  Signal(SIGKILL);
-  Ended(true);
-}
-
-bool Child::Ended(bool wait) {
-  while (!status_) {
-    int status = 0;
-    const pid_t ended = waitpid(pid_, &status, wait ? 0 : WNOHANG);
-    if (ended == pid_) status_ = status;
-    if (ended == 0 || (ended < 0 && errno != EINTR)) break;
-  }
+bool Process::Ended() {
+  if (int status = 0; !status_ && waitpid(pid_, &status, WNOHANG) == pid_) status_ = status;
+  // A pipe holds no more than this block, so a child that has ended has nothing left after it.
+  std::array<char, 64 << 10> block;
+  const ssize_t count = output_.get() < 0 ? 0 : read(output_.get(), block.data(), block.size());
+  if (count == 0) output_.Close();
+  if (count > 0) log_.append(block.data(), count);
+  if (log_.size() > 3 * kLogBytesKept) log_.replace(kLogBytesKept, log_.size() - 2 * kLogBytesKept, "\n...\n");
   return status_.has_value();
 }
 
-bool Child::EndsWithin(double seconds) {
-  if (Ended()) return true;
-  pollfd end = {.fd = static_cast<int>(Checked(syscall(SYS_pidfd_open, pid_, 0), "pidfd_open")), .events = POLLIN};
-  while (poll(&end, 1, static_cast<int>(seconds * 1000)) < 0 && errno == EINTR) continue;
-  close(end.fd);
-  return Ended();
-}
-
-std::optional<int> Child::exit_status() const {
-  return WIFEXITED(*status_) ? std::optional(WEXITSTATUS(*status_)) : std::nullopt;
-}
-
-void Child::Signal(int signal) const {
+void Process::Signal(int signal) const {
   if (!status_) kill(pid_, signal);
 }
 
-std::optional<Finding> Child::Failure(std::string_view stage) const {
-  if (status_ == 0) return std::nullopt;
-  const std::string text = log();
-  if (std::optional<Finding> reported = ReadCrashLog(text, stage)) return reported;
-  const int signal = WIFSIGNALED(*status_) ? WTERMSIG(*status_) : 0;
-  if (signal == SIGPROF)
-    return Finding{FindingKind::kHang, std::string(stage), "timeout", "it ran past the time limit"};
-  const std::string cause = signal != 0 ? strsignal(signal) : fmt::format("exit status {}", WEXITSTATUS(*status_));
-  return Finding{FindingKind::kCrash, std::string(stage), cause, "the process died: " + cause, text};
+void Process::Stop() {
+  if (!mine()) return;
+  Signal(SIGTERM);
+  for (const double patience = Now() + kSecondsToStop; !Ended(); WaitForAny(descriptors(), kSecondsToStop / 10)) {
+    if (Now() > patience) Signal(SIGKILL);
+  }
 }
 
-void SetDeadline(double seconds) {
-  const itimerval timer{
-      .it_value = {static_cast<time_t>(seconds), static_cast<suseconds_t>(std::fmod(seconds, 1) * 1e6)}};
-  setitimer(ITIMER_PROF, &timer, nullptr);
+bool Process::mine() const { return getpid() == parent_; }
+
+int Process::signal() const { return WIFSIGNALED(*status_) ? WTERMSIG(*status_) : 0; }
+
+int Process::exit_status() const { return WIFEXITED(*status_) ? WEXITSTATUS(*status_) : 0; }
+
+void WaitForAny(std::span<const int> descriptors, double seconds) {
+  std::vector<pollfd> wanted;
+  for (const int descriptor : descriptors) wanted.push_back({.fd = descriptor, .events = POLLIN});
+  poll(wanted.data(), wanted.size(), static_cast<int>(seconds * 1000));
 }
 
-void WaitForAnyChild() {
-  siginfo_t ignored;
-  waitid(P_ALL, 0, &ignored, WEXITED | WNOWAIT);
+void Execute(std::vector<std::string> command) {
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (std::string& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+  execv(words[0], words.data());
+  std::perror(words[0]);
+  _exit(127);
 }
 
 }  // namespace shrike::validate

@@ -1,3 +1,5 @@
+#include "validate/job/case_file.h"
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -8,15 +10,16 @@
 #include "runtime/store/case_json.h"
 #include "runtime/store/checked_json.h"
 #include "runtime/store/json_limits.h"
-#include "validate/finding/finding.h"
+#include "validate/job/finding_json.h"
 #include "validate/job/ir_file.h"
-#include "validate/job/job.h"
 
 namespace shrike::validate {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
+constexpr size_t kMaxSubjects = 64;
+constexpr const char* kVersionKey = "shrike_case";
 constexpr std::string_view kOpening = R"({"shrike_case":)";
 
 Json Describe(const SpirvProgram& program) {
@@ -37,32 +40,33 @@ SpirvProgram ReadSpirv(const CheckedJson& json) {
   Reject("the module has no {} entry point {:?}", stage, name);
 }
 
-Recipe ReadRecipe(const CheckedJson& header) {
-  Recipe recipe{.backend = std::nullopt, .write_spirv = header.value("write_spirv", false)};
-  if (header.contains("passes")) {
-    CheckLimit("the number of passes", header["passes"].size(), kMaxStoredSteps);
-    recipe.passes.emplace();
-    for (const CheckedJson& step : header["passes"]) {
-      recipe.passes->push_back(Unwrap(passes::ParseStep(step.get<std::string>())));
-    }
-  }
-  if (header.contains("gfx10")) {
-    recipe.backend = {header["gfx10"].at("vgprs").get<uint32_t>(), header["gfx10"].at("sgprs").get<uint32_t>()};
-  }
-  if (header.contains("vec4")) {
-    if (recipe.backend) Reject("there are two back ends");
-    recipe.backend.emplace();
-    recipe.isa = Isa::kVec4;
-  }
-  return recipe;
+SubjectOptions ReadOptions(const CheckedJson& json, const char* key, SubjectOptions absent = {}) {
+  if (!json.contains(key)) return absent;
+  CheckLimit("the number of flags or passes", json[key].size(), kMaxStoredSteps);
+  return json[key].get<SubjectOptions>();
 }
 
-Route ReadRoute(const CheckedJson& json) {
-  const Route route = {json.value("spirv_opt", std::vector<std::string>()), json.value("spirv_cross", false),
-                       json.value("tool", false), json.value("vulkan", false)};
-  CheckLimit("the number of flags", route.spirv_opt.size(), kMaxStoredSteps);
-  if (route == Route()) Reject("the route names no compiler");
-  return route;
+// Version 1 had a member for each of our own subjects, and a "route" of others that took their place.
+std::vector<SubjectUse> ReadVersion1Subjects(const CheckedJson& header) {
+  std::vector<SubjectUse> uses;
+  if (header.contains("route")) {
+    const CheckedJson& route = header["route"];
+    if (auto flags = ReadOptions(route, "spirv_opt"); !flags.empty()) uses.emplace_back("spirv-opt", flags);
+    if (route.value("spirv_cross", false)) uses.emplace_back("spirv-cross");
+    for (const char* name : {"tool", "vulkan"}) {
+      if (route.value(name, false)) uses.emplace_back(name);
+    }
+    if (uses.empty()) Reject("the route names no compiler");
+    return uses;
+  }
+  uses.push_back(PassesUse(ReadOptions(header, "passes", PassesUse().options)));
+  if (header.contains("gfx10")) {
+    uses.push_back(
+        Gfx10Use({header["gfx10"].at("vgprs").get<uint32_t>(), header["gfx10"].at("sgprs").get<uint32_t>()}));
+  }
+  if (header.contains("vec4")) uses.emplace_back(std::string(subject::kVec4));
+  if (header.value("write_spirv", false)) uses.emplace_back(std::string(subject::kSpirvWriter));
+  return uses;
 }
 
 std::string_view TakeLine(std::string_view& text) {
@@ -71,27 +75,51 @@ std::string_view TakeLine(std::string_view& text) {
   return line;
 }
 
-// If the header has no module, the job's program is an empty shader.
-Job ReadHeader(std::string_view line) {
-  CheckJsonLimits(line);
-  try {
-    const CheckedJson header = CheckedJson::parse(line);
-    if (const auto version = header.at("shrike_case").get<uint64_t>(); version != kCaseFileVersion) {
-      Unsupported("this is version {} of the case file; this release reads version {}", version, kCaseFileVersion);
+// Calls `read` on the first line, and takes that off the text.
+template <typename Read>
+auto OnHeader(std::string_view& text, const Read& read) {
+  const auto parse = [&] {
+    const std::string_view line = TakeLine(text);
+    CheckJsonLimits(line);
+    try {
+      return read(CheckedJson::parse(line));
+    } catch (const CheckedJson::exception& error) {
+      Reject("{:.200}", error.what());
     }
-    Job job{.program = ir::Shader(), .recipe = ReadRecipe(header), .seed = header.at("seed").get<uint64_t>()};
-    if (header.contains("route")) job.route = ReadRoute(header["route"]);
-    if (!header.contains("spirv")) return job;
-    job.program = ReadSpirv(header["spirv"]);
-    if (header.contains("original")) job.original = ReadSpirv(header["original"]);
-    return job;
-  } catch (const CheckedJson::exception& error) {
-    Reject("{:.200}", error.what());
+  };
+  return Unwrap(Guard(parse), "line 1");
+}
+
+Job ReadSettings(const CheckedJson& header) {
+  const auto version = header.at(kVersionKey).get<uint64_t>();
+  if (version == 0 || version > kCaseFileVersion)
+    Unsupported("this is version {} of the case file; this release reads up to version {}", version, kCaseFileVersion);
+  Job job{.program = ir::Shader(), .subjects = {}, .seed = header.at("seed").get<uint64_t>()};
+  if (version == 1) {
+    job.subjects = ReadVersion1Subjects(header);
+  } else {
+    for (const CheckedJson& use : header.at("subjects"))
+      job.subjects.emplace_back(use.at("name").get<std::string>(), ReadOptions(use, "options"));
   }
+  size_t steps = 0;
+  for (const SubjectUse& use : job.subjects) steps += use.options.size();
+  CheckLimit("the number of subjects", job.subjects.size(), kMaxSubjects);
+  CheckLimit("the number of flags or passes", steps, kMaxStoredSteps);
+  if (header.contains("timeout")) job.timeout = header["timeout"].get<double>();
+  if (job.timeout && !(*job.timeout >= kLeastTimeout && *job.timeout <= kMostTimeout))
+    Reject("the timeout is not from {} to {} seconds", kLeastTimeout, kMostTimeout);
+  if (header.contains("finding")) job.finding = FindingFromJson(header["finding"]);
+  return job;
 }
 
 Job ReadJob(std::string_view text) {
-  Job job = Unwrap(Guard([&] { return ReadHeader(TakeLine(text)); }), "line 1");
+  Job job = OnHeader(text, [](const CheckedJson& header) {
+    Job read = ReadSettings(header);
+    if (!header.contains("spirv")) return read;
+    read.program = ReadSpirv(header["spirv"]);
+    if (header.contains("original")) read.original = ReadSpirv(header["original"]);
+    return read;
+  });
   size_t line = 2;
   for (; !text.empty(); ++line) {
     std::string_view rest = text;
@@ -112,43 +140,31 @@ Job ReadJob(std::string_view text) {
   return job;
 }
 
-// Inside a JSON string, the quotes would be escaped.
-bool HeaderHas(ByteSpan contents, std::string_view key) {
-  if (!LooksLikeCaseFile(contents)) return false;
-  const std::string text = DecodeText(contents);
-  return text.find(fmt::format(R"("{}":)", key)) < text.find('\n');
+std::string Dump(const Json& header) { return header.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
+
+// A case file holds only what tells its finding from others.
+Json Describe(const Finding& finding) {
+  return FindingToJson({.kind = finding.kind,
+                        .step = finding.step,
+                        .cause = finding.cause,
+                        .vague = finding.vague,
+                        .sanitized = finding.sanitized,
+                        .trigger = finding.trigger});
 }
 
 }  // namespace
 
-std::string_view IsaName(Isa isa) { return isa == Isa::kVec4 ? "vec4" : stage::kBackEnd; }
-
-std::optional<Isa> FindIsa(std::string_view name) {
-  for (const Isa isa : {Isa::kGfx10, Isa::kVec4}) {
-    if (IsaName(isa) == name) return isa;
-  }
-  return std::nullopt;
-}
-
 std::string WriteCaseFile(const Job& job) {
-  Json header = {{"shrike_case", kCaseFileVersion}, {"seed", job.seed}};
-  if (job.recipe.passes) {
-    header["passes"] = Json::array();
-    for (const passes::Step& step : *job.recipe.passes) header["passes"].push_back(FormatStep(step));
+  Json header = {{kVersionKey, kCaseFileVersion}, {"seed", job.seed}, {"subjects", Json::array()}};
+  for (const SubjectUse& use : job.subjects) {
+    Json& entry = header["subjects"].emplace_back(Json{{"name", use.name}});
+    if (!use.options.empty()) entry["options"] = use.options;
   }
-  if (job.recipe.backend && job.recipe.isa == Isa::kVec4) header["vec4"] = Json::object();
-  if (job.recipe.backend && job.recipe.isa == Isa::kGfx10)
-    header["gfx10"] = {{"vgprs", job.recipe.backend->max_vgprs}, {"sgprs", job.recipe.backend->max_sgprs}};
-  if (job.recipe.write_spirv) header["write_spirv"] = true;
-  if (job.route) {
-    header["route"] = {{"spirv_opt", job.route->spirv_opt},
-                       {"spirv_cross", job.route->spirv_cross},
-                       {"tool", job.route->tool},
-                       {"vulkan", job.route->vulkan}};
-  }
+  if (job.timeout) header["timeout"] = *job.timeout;
+  if (job.finding) header["finding"] = Describe(*job.finding);
   if (const auto* spirv = std::get_if<SpirvProgram>(&job.program)) header["spirv"] = Describe(*spirv);
   if (job.original) header["original"] = Describe(*job.original);
-  std::string text = header.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  std::string text = Dump(header);
   for (const Case& launch : job.cases) text += WriteCase(launch) + '\n';
   if (const auto* shader = std::get_if<ir::Shader>(&job.program)) text += Print(*shader);
   return text;
@@ -158,8 +174,20 @@ bool LooksLikeCaseFile(ByteSpan contents) {
   return DecodeText(contents.first(std::min<size_t>(contents.size(), 64))).starts_with(kOpening);
 }
 
-bool HasRoute(ByteSpan contents) { return HeaderHas(contents, "route"); }
-bool HasBackEnd(ByteSpan contents, Isa isa) { return HeaderHas(contents, IsaName(isa)); }
+Result<Job> ReadCaseSettings(ByteSpan contents) {
+  return Guard([&] {
+    const std::string whole = DecodeText(contents);
+    std::string_view text = whole;
+    return OnHeader(text, ReadSettings);
+  });
+}
+
+std::string WithFinding(std::string_view case_file, const Finding& finding) {
+  if (!ReadCaseSettings(AsBytes(case_file)) || !case_file.starts_with(kOpening)) return std::string(case_file);
+  Json header = Json::parse(TakeLine(case_file));
+  header["finding"] = Describe(finding);
+  return Dump(header).append(case_file);
+}
 
 Result<Job> ReadCaseFile(ByteSpan contents) {
   return Guard([&] { return ReadJob(DecodeText(contents)); });

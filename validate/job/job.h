@@ -1,8 +1,9 @@
-// A job: a program, its data and the way to compile it. Findings and fuzzing corpora store one in a case file.
+// A job: a program, its cases, and the compilers that it goes through.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -11,70 +12,71 @@
 #include "compiler/backend/backend.h"
 #include "compiler/ir/shader.h"
 #include "compiler/passes/pass.h"
-#include "runtime/base/bytes.h"
-#include "runtime/base/error.h"
 #include "runtime/device/case.h"
+#include "validate/finding/finding.h"
 
 namespace shrike::validate {
 
 // Valid, in either language.
 using Program = std::variant<SpirvProgram, ir::Shader>;
 
-// The machines that have a back end.
-enum class Isa : uint8_t { kGfx10, kVec4 };
+using SubjectOptions = std::vector<std::string>;
 
-// As on the command line, in case files and in findings.
-std::string_view IsaName(Isa isa);
-std::optional<Isa> FindIsa(std::string_view name);
+// A row of the registry of subjects, by name, and the words that tell it what to do.
+struct SubjectUse {
+  std::string name;
+  SubjectOptions options = {};
 
-// How to compile.
-struct Recipe {
-  // None stands for the standard optimisation pipeline. Prerequisites and the back end's lowerings are added.
-  std::optional<std::vector<passes::Step>> passes;
-  // None stops before the back end.
-  std::optional<backend::Options> backend = backend::Options{};
-  // Whether the IR is also written as SPIR-V, after all passes and lowerings.
-  bool write_spirv = false;
-  // Which back end, if there is one. Only gfx10 reads the options in `backend`.
-  Isa isa = Isa::kGfx10;
+  bool operator==(const SubjectUse&) const = default;
 };
+using SubjectUses = std::vector<SubjectUse>;
 
-// A way through other compilers, which validate/others takes instead of the recipe. They come in this order.
-struct Route {
-  // The flags of spirv-opt. Without any, it does not run.
-  std::vector<std::string> spirv_opt = {};
-  // To GLSL, and back through glslang.
-  bool spirv_cross = false;
-  // A command of the user's. It is never stored, so that no file can make Shrike run anything.
-  bool tool = false;
-  bool vulkan = false;
+// The parts of our own compiler. The front end runs before the first of them, if the program is SPIR-V.
+namespace subject {
+// Its options are passes, as in "opt_gcm:hoist=0", or kStandardPasses. What they need is added.
+inline constexpr std::string_view kPasses = "passes";
+// One such pass, again and again until it changes nothing, with the gate's further checks.
+inline constexpr std::string_view kGate = "gate";
+// Its options are its register budget, as in "vgprs=24" and "sgprs=16".
+inline constexpr std::string_view kGfx10 = "gfx10";
+inline constexpr std::string_view kVec4 = "vec4";
+inline constexpr std::string_view kSpirvWriter = "spirv_writer";
+}  // namespace subject
 
-  bool operator==(const Route&) const = default;
-};
+// Stands for the standard optimisation pipeline.
+inline constexpr std::string_view kStandardPasses = "standard";
+
+SubjectUse PassesUse(SubjectOptions steps = {std::string(kStandardPasses)});
+SubjectUse Gfx10Use(const backend::Options& budget = {});
+
+// The first use of a subject, or null.
+const SubjectUse* FindUse(const SubjectUses& uses, std::string_view name);
+SubjectUse* FindUse(SubjectUses& uses, std::string_view name);
+
+// "passes opt_cse opt_dce, gfx10"
+std::string Describe(const SubjectUses& uses);
+
+// The bounds of a time limit, in seconds.
+inline constexpr double kLeastTimeout = 0.01;
+inline constexpr double kMostTimeout = 86400;
 
 struct Job {
   Program program;
   // If there are none, they are made from the program's interface.
   std::vector<Case> cases = {};
-  Recipe recipe = {};
+  SubjectUses subjects = {PassesUse(), Gfx10Use()};
   // Chooses those cases, and the garbage in undefined values.
   uint64_t seed = 0;
   // A module of which the program, also SPIR-V, is a mutant that must give the same results.
   std::optional<SpirvProgram> original = {};
-  std::optional<Route> route = {};
+  // What it was seen to show, and the seconds that each step had then.
+  std::optional<Finding> finding = {};
+  std::optional<double> timeout = {};
+  // A pass that the options may name though it is not in the registry. Only its name is ever stored.
+  const passes::Pass* outside_pass = nullptr;
 };
 
-inline constexpr uint32_t kCaseFileVersion = 1;
-inline constexpr std::string_view kCaseFileExtension = ".case";
-
-// docs/formats.md describes the file.
-std::string WriteCaseFile(const Job& job);
-bool LooksLikeCaseFile(ByteSpan contents);
-// Whether it is a case file for other compilers, without reading its program.
-bool HasRoute(ByteSpan contents);
-// Likewise, whether it is a case file for this back end.
-bool HasBackEnd(ByteSpan contents, Isa isa);
-// Validates the program and the cases.
-Result<Job> ReadCaseFile(ByteSpan contents);
+// The passes that the job's options name. One that does not exist abandons the enclosing Guard.
+std::vector<passes::Step> NamedSteps(const Job& job);
 
 }  // namespace shrike::validate

@@ -7,7 +7,7 @@
 
 #include "runtime/base/bytes.h"
 #include "runtime/base/error.h"
-#include "validate/job/job.h"
+#include "validate/job/case_file.h"
 
 namespace shrike::validate {
 

@@ -1,9 +1,13 @@
 #include "validate/pipeline/checked_shader.h"
 
+#include <ranges>
+
 #include "compiler/analysis/analyses.h"
+#include "compiler/ir/clone.h"
 #include "compiler/ir/text.h"
+#include "compiler/ir/walk.h"
 #include "validate/finding/diff.h"
-#include "validate/pipeline/compile.h"
+#include "validate/subjects/shrike/compile.h"
 
 namespace shrike::validate {
 
@@ -11,7 +15,7 @@ using passes::RewriteLog;
 using passes::Step;
 
 std::string_view OriginOf(const Program& program) {
-  return std::holds_alternative<SpirvProgram>(program) ? stage::kFrontEnd : stage::kIrReader;
+  return std::holds_alternative<SpirvProgram>(program) ? step::kFrontEnd : step::kIrReader;
 }
 
 void FailAsUnstable(const ir::Shader& shader, const Blame& blame) {
@@ -19,27 +23,66 @@ void FailAsUnstable(const ir::Shader& shader, const Blame& blame) {
              "its result depends on handles, on the order of uses, or on chance", Print(shader));
 }
 
-CheckedShader::CheckedShader(const Program& program, Judge& judge, Blame& blame, Serializer serialize)
-    : judge_(&judge), blame_(blame), serialize_(std::move(serialize)) {
+CheckedShader::CheckedShader(const Program& program, Judge& judge, Blame& blame, ShaderChecks checks)
+    : judge_(&judge), blame_(blame), checks_(std::move(checks)) {
   blame_.Enter(OriginOf(program));
   shader_ = Unwrap(ToIr(program));
   RequireValid(shader_, OriginOf(program), blame_);
+  if (checks_.fast) {
+    checked_ = std::make_shared<const Snapshot>(shader_);
+    return;
+  }
   CheckTextRoundTrip(shader_, blame_);
   Advance(OriginOf(program), /*exact=*/false);
 }
 
 bool CheckedShader::Apply(const Step& step, std::vector<std::string_view>* rules) {
+  if (checks_.fast) return ApplyFast(step);
   RewriteLog log{.rules = rules};
   bool changed = false;
   std::optional<Finding> finding = blame_.Catch([&] { changed = CheckStep(step, log); });
   if (!finding) return changed;
-
   NameGuiltyRule(step, log.count, *finding);
-  const std::string before = Print(ir::Deserialize(bytes_).value());
-  if (!finding->detail.empty() && finding->pass == step.pass->name)
-    finding->detail = DiffListings(before, finding->detail);
-  finding->detail = fmt::format("# before {0}\n{1}# after {0}\n{2}", FormatStep(step), before, finding->detail);
+  Evidence& evidence = finding->evidence;
+  evidence.pass = FormatStep(step);
+  evidence.before = Print(ir::Deserialize(bytes_).value());
+  if (!evidence.after.empty() && finding->step == step.pass->name)
+    evidence.diff = DiffListings(evidence.before, std::exchange(evidence.after, {}));
   throw Found{*std::move(finding)};
+}
+
+bool CheckedShader::ApplyFast(const Step& step) {
+  // Envelopes end at a pass that moves state, so the shader must run there too.
+  const SharedState state = judge_->state();
+  const std::optional<ir::Shader> before = MovesState(step, state) ? std::optional(shader_) : std::nullopt;
+  if (before) judge_->RunIr(shader_, subject::kPasses, nullptr);
+  blame_.Enter(step.pass->name);
+  analysis::Analyses& analyses = analyses_ ? *analyses_ : analyses_.emplace(shader_);
+  RewriteLog log;
+  const bool changed = RunStep(step, shader_, analyses, log, &*state);
+  if (changed || !checked_->IsUntouched(shader_)) {
+    RequireValid(shader_, step.pass->name, blame_);
+    SweepIfSparse(shader_, analyses);
+    checked_ = std::make_shared<const Snapshot>(shader_);
+  }
+  if (before) judge_ = (own_judge_ = std::make_shared<Judge>(judge_->Across(*step.pass, *before, shader_))).get();
+  return changed;
+}
+
+void CheckedShader::CheckOnScrambledCopy(const Step& step, const Bytes& before, const SharedState& state) {
+  ir::Shader shader = ir::Deserialize(before).value();
+  const std::vector<ir::InstrId> instrs = AllInstrs(shader);
+  ir::CloneMap unused;
+  for (const ir::InstrId instr : std::views::reverse(instrs)) {
+    if (shader[instr].op == ir::Op::kPhi || shader[instr].kind() == ir::OpKind::kJump) continue;
+    shader.Replace(instr, CopyInstr(shader, instr, Before(shader, instr), unused));
+  }
+  analysis::Analyses analyses(shader);
+  RewriteLog log;
+  blame_.Enter(step.pass->name);
+  RunStep(step, shader, analyses, log, &*state);
+  RequireValid(shader, step.pass->name, blame_);
+  if (checks_.serialize(shader) != bytes_) FailAsUnstable(shader, blame_);
 }
 
 bool CheckedShader::CheckStep(const Step& step, RewriteLog& log) {
@@ -55,7 +98,7 @@ bool CheckedShader::CheckStep(const Step& step, RewriteLog& log) {
   const bool touched = changed || !checked_->IsUntouched(shader_);
   if (touched) {
     RequireValid(shader_, pass.name, blame_);
-    if (!changed && serialize_(shader_) != bytes_)
+    if (!changed && checks_.serialize(shader_) != bytes_)
       break_contract("no change", "it changed the shader, and said that it had not");
   }
   for (const passes::Property property : pass.establishes) {
@@ -76,7 +119,7 @@ bool CheckedShader::CheckStep(const Step& step, RewriteLog& log) {
 
 // The state leaves the device even if the pass changed nothing.
 void CheckedShader::AdvanceAcrossState(const passes::Pass& pass) {
-  Bytes bytes = RoundTrip(shader_, blame_, serialize_);
+  Bytes bytes = RoundTrip(shader_, blame_, checks_.serialize);
   auto next = std::make_shared<Judge>(judge_->Across(pass, ir::Deserialize(bytes_).value(), shader_));
   runs_ = next->RunIr(shader_, pass.name, nullptr);
   bytes_ = std::move(bytes);
@@ -87,7 +130,7 @@ void CheckedShader::AdvanceAcrossState(const passes::Pass& pass) {
 
 // Goes on from a round-tripped copy of the shader, once that has run correctly.
 void CheckedShader::Advance(std::string_view producer, bool exact) {
-  Bytes bytes = RoundTrip(shader_, blame_, serialize_);
+  Bytes bytes = RoundTrip(shader_, blame_, checks_.serialize);
   runs_ = judge_->RunIr(shader_, producer, exact ? &runs_ : nullptr);
   bytes_ = std::move(bytes);
   checked_ = std::make_shared<const Snapshot>(shader_);
@@ -101,9 +144,11 @@ void CheckedShader::NameGuiltyRule(const Step& step, uint64_t rewrites, Finding&
   const auto fails_within = [&](uint64_t limit) {
     RewriteLog log{.limit = limit};
     std::optional<Finding> again = blame_.Catch([&] { CheckedShader(*this).CheckStep(step, log); });
-    if (!again || again->kind != finding.kind || again->pass != finding.pass) return false;
+    if (!again || again->kind != finding.kind || again->step != finding.step) return false;
     rule = log.last_rule;
-    if (!rule.empty()) finding = *std::move(again);
+    if (rule.empty()) return true;
+    finding = *std::move(again);
+    finding.evidence.rewrites = limit;
     return true;
   };
   if (!fails_within(rewrites)) return;
@@ -116,7 +161,8 @@ void CheckedShader::NameGuiltyRule(const Step& step, uint64_t rewrites, Finding&
     }
   }
   if (rule.empty()) return;
-  finding.check = rule;
+  finding.cause = rule;
+  finding.vague = false;
   finding.message += fmt::format("; the guilty rule is {}", rule);
 }
 

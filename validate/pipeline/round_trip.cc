@@ -26,22 +26,22 @@ ir::Shader Reread(Result<ir::Shader> copy, const ir::Shader& original, const Bla
 }  // namespace
 
 void RequireValid(const ir::Shader& shader, std::string_view producer, Blame& blame) {
-  blame.Enter(stage::kValidator);
+  blame.Enter(step::kValidator);
   const std::optional<IrErrors> errors = ValidateIr(shader);
   blame.Enter(producer);
   if (errors) blame.Fail(FindingKind::kInvalidIr, errors->check, errors->message, errors->listing);
 }
 
 Bytes RoundTrip(ir::Shader& shader, Blame& blame, const Serializer& serialize) {
-  blame.Enter(stage::kClone);
+  blame.Enter(step::kClone);
   ir::Shader copy = shader;
   RequireSame(shader, copy, blame);
 
-  blame.Enter(stage::kSweep);
+  blame.Enter(step::kSweep);
   Sweep(copy);
   RequireSame(shader, copy, blame);
 
-  blame.Enter(stage::kSerialize);
+  blame.Enter(step::kSerialize);
   Bytes bytes = serialize(copy);
   if (serialize(shader) != bytes) {
     blame.Fail(FindingKind::kRoundTrip, "not canonical", "equal shaders gave different bytes", Print(shader));
@@ -51,7 +51,7 @@ Bytes RoundTrip(ir::Shader& shader, Blame& blame, const Serializer& serialize) {
 }
 
 void CheckTextRoundTrip(const ir::Shader& shader, Blame& blame) {
-  blame.Enter(stage::kPrint);
+  blame.Enter(step::kPrint);
   Reread(ir::Parse(Print(shader)), shader, blame);
 }
 

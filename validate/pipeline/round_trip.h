@@ -6,7 +6,7 @@
 #include "compiler/ir/binary.h"
 #include "compiler/ir/shader.h"
 #include "runtime/base/bytes.h"
-#include "validate/pipeline/report.h"
+#include "validate/isolate/blame.h"
 
 namespace shrike::validate {
 

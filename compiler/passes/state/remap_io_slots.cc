@@ -37,7 +37,7 @@ bool RemapRecord(ir::Shader& shader, ir::Mode mode, std::span<const uint32_t> sl
   bool progress = false;
   const auto place = [&](uint32_t& offset, uint32_t size, std::string_view name) {
     const std::optional<uint32_t> start = PlaceTogether(slots, {offset, size});
-    if (!start) Reject("the slot map splits {:?}", name);
+    if (!start) Unsupported("the slot map splits {:?}", name);
     progress |= std::exchange(offset, *start) != *start;
   };
   for (const ir::VarId var : shader.variables.ids()) {

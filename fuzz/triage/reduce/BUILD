@@ -15,6 +15,7 @@ shrike_library(
         "//runtime/store",
         "//validate/isolate",
         "//validate/job",
+        "//validate/judge",
         "//validate/pipeline",
     ],
 )

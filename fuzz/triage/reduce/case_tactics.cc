@@ -1,9 +1,9 @@
 // Tactics for a job's cases: fewer of them, fewer invocations, less data.
 #include <algorithm>
 
-#include "fuzz/triage/reduce/first_runs.h"
 #include "fuzz/triage/reduce/tactic.h"
-#include "validate/pipeline/judge.h"
+#include "validate/judge/judge.h"
+#include "validate/pipeline/check.h"
 
 namespace shrike::fuzz {
 namespace {

@@ -12,7 +12,7 @@ namespace {
 // The entries of a ReductionCost.
 enum CostEntry : uint8_t {
   kPassesCost,
-  kOutputsCost,
+  kSubjectsCost,
   kLanguageCost,
   kInstructionsCost,
   kComputationsCost,
@@ -65,12 +65,14 @@ void AddProgramCost(const SpirvProgram& program, ReductionCost& cost) {
   cost[kSettingsCost] += program.specialization.size();
 }
 
-void AddRecipeCost(const validate::Recipe& recipe, ReductionCost& cost) {
-  cost[kPassesCost] = recipe.passes ? recipe.passes->size() : UINT64_MAX;
-  cost[kOutputsCost] = recipe.backend.has_value() + recipe.write_spirv;
-  cost[kSettingsCost] += recipe.backend && *recipe.backend != backend::Options();
-  if (!recipe.passes) return;
-  for (const passes::Step& step : *recipe.passes) cost[kSettingsCost] += step != DefaultStep(*step.pass);
+void AddSubjectsCost(const validate::SubjectUses& uses, ReductionCost& cost) {
+  cost[kSubjectsCost] = uses.size();
+  for (const validate::SubjectUse& use : uses) {
+    for (const std::string& option : use.options) {
+      cost[kPassesCost] += option == validate::kStandardPasses ? UINT32_MAX : 1;
+      cost[kSettingsCost] += option.contains(':');
+    }
+  }
 }
 
 }  // namespace
@@ -82,8 +84,7 @@ ReductionCost CostOf(const Reducible& input) {
     return cost;
   }
   const auto& job = std::get<validate::Job>(input);
-  AddRecipeCost(job.recipe, cost);
-  if (job.route) cost[kPassesCost] = job.route->spirv_opt.size();
+  AddSubjectsCost(job.subjects, cost);
   std::visit([&](const auto& program) { AddProgramCost(program, cost); }, job.program);
   if (job.cases.empty()) cost[kInvocationsCost] += UINT32_MAX;
   for (const Case& launch : job.cases) {

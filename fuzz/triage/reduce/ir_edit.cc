@@ -113,7 +113,7 @@ void IrEdit::Finish() {
       shader.SetValue(shader[instr].src_id(position), {});
   }
   for (const ir::InstrId instr : dead) shader.Erase(instr);
-  if (attempt.finding.pass != validate::stage::kSweep) Sweep(shader);
+  if (attempt.finding.step != validate::step::kSweep) Sweep(shader);
 }
 
 void MergeEqualConstants(ir::Shader& shader, uint32_t first) {

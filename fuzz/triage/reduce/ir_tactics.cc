@@ -4,7 +4,7 @@
 #include "compiler/analysis/dominance.h"
 #include "compiler/ir/walk.h"
 #include "fuzz/triage/reduce/ir_edit.h"
-#include "validate/pipeline/compile.h"
+#include "validate/subjects/shrike/compile.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -137,7 +137,7 @@ void RunHarmlessPasses(IrEdit& edit) {
   constexpr std::string_view kTidy =
       " opt_copy_prop opt_remove_phis opt_constant_folding:vecs=0 opt_cse opt_dead_cf remove_dead_variables opt_dce";
   const passes::ApplyStep apply = [&](const passes::Step& step) {
-    return step.pass->name != edit.attempt.finding.pass && validate::RunAlone(step, edit.shader);
+    return step.pass->name != edit.attempt.finding.step && validate::RunAlone(step, edit.shader);
   };
   for (const std::string start :
        {"inline_functions lower_var_copies lower_global_vars_to_local lower_vars_to_ssa", "inline_functions",

@@ -1,28 +1,23 @@
 // Delta debugging (Zeller and Hildebrandt, 2002) over the sites of each tactic in turn, in rounds, until a whole round
 // gains nothing.
 //
-// A child process makes and judges candidates, and keeps its place in memory that it shares with the parent. It ends
-// at the first candidate with the right signature, just as it would if the candidate crashed it. The parent then makes
-// that candidate again for itself, or skips the one that failed otherwise, and forks the next child. So nothing is
-// sent between the two, and the parent only runs code that a child has survived.
+// A worker makes and judges candidates, and keeps its place in memory that it shares with the parent. It answers at the
+// first candidate with the right signature, or dies of it. The parent then makes that candidate again for itself, or
+// skips the one that failed otherwise. So the parent only runs code that a worker has survived.
 #include "fuzz/triage/reduce/reduce.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <chrono>
-#include <cstdio>
 #include <ctime>
 #include <set>
 
-#include "fuzz/triage/reduce/first_runs.h"
 #include "fuzz/triage/reduce/tactic.h"
 #include "runtime/source/spirv.h"
 #include "runtime/store/check_case.h"
-#include "validate/finding/crash_log.h"
 #include "validate/ir/validator.h"
-#include "validate/isolate/process.h"
-#include "validate/pipeline/report.h"
+#include "validate/isolate/blame.h"
+#include "validate/isolate/service.h"
+#include "validate/judge/job_state.h"
+#include "validate/judge/judge.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -30,15 +25,9 @@ namespace {
 using validate::Finding;
 using validate::Job;
 using Pace = Tactic::Pace;
-using Clock = std::chrono::steady_clock;
 
-// The least that a stage of a candidate gets, and all that it gets if the finding is itself a timeout.
-constexpr double kShortStageSeconds = 2;
-
-[[noreturn]] void ExitWithFinding(const Finding& finding) {
-  std::fputs(FormatForLog(finding).c_str(), stderr);
-  _exit(1);
-}
+// The least that a step of a candidate gets, and all that it gets if the finding is itself a timeout.
+constexpr double kShortStepSeconds = 2;
 
 bool IsValidCandidate(const Reducible& input) {
   const Job* job = std::get_if<Job>(&input);
@@ -53,12 +42,16 @@ struct Conduct {
   // Their causes of lost work, their faults, and any failure to run them.
   std::set<std::string> flaws;
   uint64_t fuel_used = 0;
+  bool compares = false;
 };
 
 Conduct ConductOf(const Job& job, uint64_t fuel) {
   Conduct conduct;
   const Result<std::optional<Finding>> outcome = validate::Blame().Try([&] {
-    for (const oracle::FirstRun& run : FirstRuns(job, {.fuel = fuel})) {
+    const validate::FirstRunner runner = validate::LoadForFirstRuns(job.program);
+    for (const Case& launch : job.cases) {
+      const oracle::FirstRun run = runner(validate::ApplyState(launch), {.fuel = fuel});
+      conduct.compares = conduct.compares || run.envelope.compared() > 0;
       if (run.envelope.excuses_faults()) conduct.flaws.emplace(run.envelope.cause());
       if (run.fault) conduct.flaws.insert(run.fault->check);
       conduct.fuel_used = std::max(conduct.fuel_used, run.fuel_used);
@@ -67,7 +60,7 @@ Conduct ConductOf(const Job& job, uint64_t fuel) {
   if (!outcome) {
     conduct.flaws.emplace("unsupported");
   } else if (const std::optional<Finding>& crash = *outcome) {
-    conduct.flaws.insert(crash->check);
+    conduct.flaws.insert(crash->cause);
   }
   return conduct;
 }
@@ -78,9 +71,10 @@ struct SearchBoard {
 
   // Counts on from round to round.
   uint64_t tactic;
+  // The search ends after this one.
+  uint64_t last_tactic;
   SiteWindow window;
   Phase phase;
-  validate::StageNote stage;
   uint64_t candidates;
   // The most processor time that the judge took over a candidate that was kept.
   double slowest;
@@ -96,30 +90,36 @@ class Search {
       tactics_ = ByteTactics();
     } else {
       // Any change to a module that is held to its original would make the two differ.
-      const bool is_pair = best_.finding.check == "equivalence";
+      const bool is_pair = best_.finding.cause == validate::kNotEquivalent;
       if (!is_pair) std::get<validate::Job>(best_.input).original.reset();
-      for (const auto group : {LaunchTactics, RecipeTactics, IrTactics, SpirvTactics, DataTactics}) {
+      for (const auto group : {LaunchTactics, SubjectTactics, IrTactics, SpirvTactics, DataTactics}) {
         if (!is_pair || group != SpirvTactics) std::ranges::move(group(), std::back_inserter(tactics_));
       }
     }
-    last_tactic_ = tactics_.size() - 1;
+    board_->last_tactic = tactics_.size() - 1;
     StartTactic(0);
   }
 
   Reduction Run() && {
+    validate::Service<bool, std::optional<Finding>> worker([&](bool) { return TryCandidates(); });
     while (!Stopped()) {
-      validate::Child child([&] { TryCandidates(); });
-      child.Ended(/*wait=*/true);
-      std::optional<Finding> finding = child.Failure(board_->stage.Get());
+      if (!worker.busy()) worker.Start({});
+      validate::WaitForAny(worker.descriptors(), validate::kWatchSeconds);
+      std::optional<validate::Answer<std::optional<Finding>>> answer = worker.Poll();
       best_.candidates = board_->candidates;
-      if (!finding) continue;
+      if (!answer || (*answer && !**answer)) continue;
+      Finding finding = *answer ? ***std::move(answer) : answer->error().finding;
+      const bool found =
+          board_->phase == SearchBoard::Phase::kJudging && finding.signature() == best_.finding.signature();
       if (board_->phase == SearchBoard::Phase::kMeasuring) {
         oracle_survives_ = false;
-      } else if (board_->phase == SearchBoard::Phase::kJudging && finding->signature() == best_.finding.signature()) {
-        Accept(*std::move(finding));
+      } else if (found && Accept(std::move(finding))) {
+        if (*answer) continue;
       } else {
         Advance();
       }
+      // It does not know what became of its candidate.
+      worker.Reset();
     }
     best_.stop = *Stopped();
     return std::move(best_);
@@ -129,11 +129,12 @@ class Search {
   const Tactic& tactic() const { return tactics_[board_->tactic % tactics_.size()]; }
   bool opening() const { return tactic().pace == Pace::kOpening && board_->tactic < tactics_.size(); }
 
+  bool exhausted() const { return board_->tactic > board_->last_tactic; }
+
   std::optional<Reduction::Stop> Stopped() const {
-    if (board_->tactic > last_tactic_) return Reduction::Stop::kMinimal;
+    if (exhausted()) return Reduction::Stop::kMinimal;
     if (options_.interrupted && options_.interrupted()) return Reduction::Stop::kInterrupted;
-    const std::chrono::duration<double> elapsed = Clock::now() - start_;
-    if (options_.seconds > 0 && elapsed.count() >= options_.seconds) return Reduction::Stop::kOutOfTime;
+    if (options_.seconds > 0 && validate::Now() - start_ >= options_.seconds) return Reduction::Stop::kOutOfTime;
     return std::nullopt;
   }
 
@@ -167,53 +168,55 @@ class Search {
     return std::exchange(board_->seen[hash % board_->seen.size()], hash) != hash;
   }
 
-  void Enter(SearchBoard::Phase phase, std::string_view stage) const {
+  void Enter(SearchBoard::Phase phase, std::string_view step) const {
     board_->phase = phase;
-    board_->stage.Set(stage);
-    // Until the judge has once been timed, nothing says how long an honest stage takes.
-    double seconds = board_->slowest > 0 ? kShortStageSeconds + 10 * board_->slowest : options_.stage_seconds;
-    if (phase == SearchBoard::Phase::kMeasuring) seconds = options_.stage_seconds;
-    if (phase == SearchBoard::Phase::kJudging && best_.finding.check == "timeout") seconds = kShortStageSeconds;
-    validate::SetDeadline(std::min(seconds, options_.stage_seconds));
+    // Until the judge has once been timed, nothing says how long an honest step takes.
+    double seconds = board_->slowest > 0 ? kShortStepSeconds + 10 * board_->slowest : options_.step_seconds;
+    if (phase == SearchBoard::Phase::kMeasuring) seconds = options_.step_seconds;
+    if (phase == SearchBoard::Phase::kJudging && best_.finding.cause == validate::kTimeout) seconds = kShortStepSeconds;
+    validate::this_worker::LimitSteps(std::min(seconds, options_.step_seconds));
+    validate::this_worker::Enter("", step);
   }
 
-  // In the child.
-  void TryCandidates() const {
+  // In the worker, which takes a candidate that it answers with as the best.
+  std::optional<Finding> TryCandidates() {
     using enum SearchBoard::Phase;
     const Job* best = oracle_survives_ ? std::get_if<Job>(&best_.input) : nullptr;
-    Enter(kMeasuring, validate::stage::kOracle);
+    Enter(kMeasuring, validate::step::kOracle);
     const Conduct allowed = best != nullptr ? ConductOf(*best, options_.fuel) : Conduct();
-    for (; !Stopped(); Advance()) {
+    for (; !exhausted(); Advance()) {
       Enter(kMaking, "reducer");
-      const std::optional<Reducible> candidate = MakeCandidate();
+      std::optional<Reducible> candidate = MakeCandidate();
       if (!candidate || !IsPromising(*candidate)) continue;
-      // Most candidates that never end are caught here, with little fuel.
+      // Most candidates that never end are caught here, with little fuel. So are those with no word to get wrong.
       if (best != nullptr && !best->cases.empty()) {
         const Conduct conduct =
             ConductOf(std::get<Job>(*candidate), std::min(options_.fuel, 4 * allowed.fuel_used + 200));
-        if (!std::ranges::includes(allowed.flaws, conduct.flaws)) continue;
+        const bool blind = best_.finding.evidence.memory && allowed.compares && !conduct.compares;
+        if (blind || !std::ranges::includes(allowed.flaws, conduct.flaws)) continue;
       }
       ++board_->candidates;
-      Enter(kJudging, validate::stage::kLoad);
+      Enter(kJudging, validate::step::kLoad);
       const std::clock_t before = std::clock();
-      const std::optional<Finding> finding =
-          judge_(*candidate, [&](std::string_view stage) { Enter(kJudging, stage); });
+      std::optional<Finding> finding = judge_(*candidate);
       if (!finding || finding->signature() != best_.finding.signature()) continue;
       board_->slowest = std::max(board_->slowest, static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC);
-      ExitWithFinding(*finding);
+      cost_ = CostOf(best_.input = *std::move(candidate));
+      return finding;
     }
+    return std::nullopt;
   }
 
   // The window stays, since other sites have moved into it.
-  void Accept(Finding finding) {
+  bool Accept(Finding finding) {
     std::optional<Reducible> candidate = MakeCandidate();
-    if (!candidate) return Advance();
-    best_.input = *std::move(candidate);
+    if (!candidate) return false;
+    cost_ = CostOf(best_.input = *std::move(candidate));
     best_.finding = std::move(finding);
-    cost_ = CostOf(best_.input);
-    last_tactic_ = board_->tactic + tactics_.size();
+    board_->last_tactic = board_->tactic + tactics_.size();
     if (opening()) StartTactic(board_->tactic + 1);
     if (options_.improved) options_.improved(best_);
+    return true;
   }
 
   Reduction best_;
@@ -221,28 +224,17 @@ class Search {
   const ReduceOptions& options_;
   ReductionCost cost_;
   Tactics tactics_;
-  // The search ends after this one.
-  uint64_t last_tactic_ = 0;
   // False if the first run itself crashes, and so cannot tell of undefined behaviour.
   bool oracle_survives_ = true;
   validate::Shared<SearchBoard> board_;
-  Clock::time_point start_ = Clock::now();
+  double start_ = validate::Now();
 };
 
 }  // namespace
 
 std::optional<Finding> Examine(const Reducible& input, const ReductionJudge& judge, const ReduceOptions& options) {
-  const validate::Shared<validate::StageNote> note;
-  validate::Child child([&] {
-    const validate::StageListener listener = [&](std::string_view stage) {
-      note->Set(stage);
-      validate::SetDeadline(options.stage_seconds);
-    };
-    listener(validate::stage::kLoad);
-    if (const std::optional<Finding> finding = judge(input, listener)) ExitWithFinding(*finding);
-  });
-  child.Ended(/*wait=*/true);
-  return child.Failure(note->Get());
+  auto answer = validate::CallApart([&] { return judge(input); }, options.step_seconds);
+  return answer ? *std::move(answer) : answer.error().finding;
 }
 
 Reduction Reduce(Reducible input, Finding finding, const ReductionJudge& judge, const ReduceOptions& options) {

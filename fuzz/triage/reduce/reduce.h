@@ -10,17 +10,16 @@
 
 #include "runtime/base/bytes.h"
 #include "validate/finding/finding.h"
-#include "validate/job/job.h"
+#include "validate/job/case_file.h"
 
 namespace shrike::fuzz {
 
 // A job, or bytes of which nothing is known.
 using Reducible = std::variant<validate::Job, Bytes>;
 
-// Runs in a child process, so it may crash or hang: that is a finding too, against the last stage that the listener
-// was told of. It only gets jobs that are valid.
-using ReductionJudge =
-    std::function<std::optional<validate::Finding>(const Reducible& input, const validate::StageListener& listener)>;
+// Runs in a worker, so it may crash or hang: that is a finding too, against the last step that it entered. It only gets
+// jobs that are valid.
+using ReductionJudge = std::function<std::optional<validate::Finding>(const Reducible& input)>;
 
 struct Reduction {
   enum class Stop : uint8_t { kMinimal, kOutOfTime, kInterrupted };
@@ -36,15 +35,15 @@ struct Reduction {
 struct ReduceOptions {
   // For the whole reduction, by the clock. 0 is no limit.
   double seconds = 0;
-  // The processor time after which a stage of the judge hangs. Candidates get less where that is safe.
-  double stage_seconds = 25;
+  // The processor time after which a step of the judge hangs. Candidates get less where that is safe.
+  double step_seconds = 25;
   // The most loop iterations and calls that the judge gives a first run.
   uint64_t fuel = 20'000;
   // SPIR-V stays SPIR-V, as another compiler's findings must.
   bool keep_spirv = false;
   // Called in the calling process, with each smaller input.
   std::function<void(const Reduction&)> improved = {};
-  // Polled between candidates, in the child process too.
+  // Polled several times a second.
   std::function<bool()> interrupted = {};
 };
 

@@ -43,8 +43,8 @@ struct Tactic {
 
 using Tactics = std::vector<Tactic>;
 
-// For a job: its passes and its language; its cases and their invocations; its IR; its SPIR-V; its data.
-Tactics RecipeTactics();
+// For a job: its subjects and its language; its cases and their invocations; its IR; its SPIR-V; its data.
+Tactics SubjectTactics();
 Tactics LaunchTactics();
 Tactics IrTactics();
 Tactics SpirvTactics();

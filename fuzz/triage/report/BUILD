@@ -6,12 +6,9 @@ shrike_library(
     hdrs = glob(["*.h"]),
     visibility = ["//:harness"],
     deps = [
-        "//fuzz/campaign",
         "//fuzz/record",
         "//fuzz/targets",
         "//fuzz/triage",
-        "//oracle/reference",
         "//validate/isolate",
-        "//validate/others",
     ],
 )

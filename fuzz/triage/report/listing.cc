@@ -7,34 +7,14 @@
 #include "compiler/ir/text.h"
 #include "runtime/source/spirv.h"
 #include "validate/finding/finding.h"
-#include "validate/job/job.h"
+#include "validate/job/case_file.h"
 
 namespace shrike::fuzz {
-namespace {
-
-std::string DescribeRecipe(const validate::Job& job) {
-  std::vector<std::string> steps;
-  if (const std::optional<validate::Route>& route = job.route) {
-    if (!route->spirv_opt.empty()) steps.push_back(fmt::format("spirv-opt {}", fmt::join(route->spirv_opt, " ")));
-    if (route->spirv_cross) steps.emplace_back("spirv-cross, glslang");
-    if (route->tool) steps.emplace_back("the tool");
-    if (route->vulkan) steps.emplace_back("the Vulkan driver");
-  } else {
-    if (!job.recipe.passes) steps.emplace_back("the standard pipeline");
-    if (job.recipe.passes) std::ranges::transform(*job.recipe.passes, std::back_inserter(steps), passes::FormatStep);
-    if (job.recipe.backend) steps.emplace_back(IsaName(job.recipe.isa));
-    if (job.recipe.write_spirv) steps.emplace_back(validate::stage::kSpirvWriter);
-  }
-  return fmt::format("{}", fmt::join(steps, ", "));
-}
-
-}  // namespace
-
 Listing ListInput(ByteSpan input) {
   if (const Result<validate::Job> job = validate::ReadCaseFile(input)) {
     const auto* module = std::get_if<SpirvProgram>(&job->program);
     return {module != nullptr ? DisassembleSpirv(module->words) : Print(std::get<ir::Shader>(job->program)),
-            DescribeRecipe(*job)};
+            Describe(job->subjects)};
   }
   if (const Result<std::vector<uint32_t>> words = DecodeSpirv(input))
     return {DisassembleSpirv(*words) + '\n' + ListBytes(input)};

@@ -4,13 +4,16 @@
 #include <string>
 
 #include "runtime/base/bytes.h"
+#include "validate/finding/fields.h"
 
 namespace shrike::fuzz {
 
 struct Listing {
   std::string program;
-  // Of a case file: its passes and back end, or the other compilers.
-  std::string recipe = {};
+  // Of a case file: what it goes through.
+  std::string subjects = {};
+
+  SHRIKE_FIELDS(program, subjects)
 };
 
 // It parses the input, and so may crash on one that shows a parser's bug.

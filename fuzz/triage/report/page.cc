@@ -7,24 +7,28 @@
 namespace shrike::fuzz {
 namespace {
 
-constexpr auto kPageTitles = std::to_array<std::string_view>({"Campaign", "Gate run", "Findings"});
+std::string_view PageTitle(FolderSummary::Kind kind) {
+  return kind == FolderSummary::Kind::kCampaign ? "Campaign"
+         : kind == FolderSummary::Kind::kGate   ? "Gate run"
+                                                : "Findings";
+}
 
-std::string Headline(const Dossier& dossier) {
-  if (dossier.kind == Dossier::Kind::kGate) {
-    const std::vector<VerdictRecord>& verdicts = dossier.record->verdicts;
+std::string Headline(const FolderSummary& summary) {
+  if (summary.kind == FolderSummary::Kind::kGate) {
+    const std::vector<VerdictRecord>& verdicts = summary.record->verdicts;
     if (verdicts.size() == 1)
       return fmt::format("{} {}", verdicts[0].pass, verdicts[0].accepted ? "accepted" : "rejected");
-    if (dossier.rejections() == 0) return fmt::format("all {} passes accepted", verdicts.size());
-    return fmt::format("{} of {} passes rejected", dossier.rejections(), verdicts.size());
+    if (summary.rejections() == 0) return fmt::format("all {} passes accepted", verdicts.size());
+    return fmt::format("{} of {} passes rejected", summary.rejections(), verdicts.size());
   }
-  if (dossier.exhibits.empty()) return "no findings";
-  const size_t fixed = dossier.exhibits.size() - dossier.open_findings();
-  return Counted(dossier.exhibits.size(), "finding") + (fixed == 0 ? "" : fmt::format(", {} fixed", fixed));
+  if (summary.findings.empty()) return "no findings";
+  const size_t fixed = summary.findings.size() - summary.open_findings();
+  return Counted(summary.findings.size(), "finding") + (fixed == 0 ? "" : fmt::format(", {} fixed", fixed));
 }
 
 }  // namespace
 
-std::string WritePage(const Dossier& dossier) {
+std::string WritePage(const FolderSummary& summary) {
   Html links;
   Html sections;
   const auto add = [&](std::string_view id, std::string_view title, const Html& body) {
@@ -32,17 +36,17 @@ std::string WritePage(const Dossier& dossier) {
     links += Html(R"(<a href="#{}">{}</a>)", id, title);
     sections += Html("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", id, title, body);
   };
-  const Record record = dossier.record.value_or(Record());
+  const Record record = summary.record.value_or(Record());
   add("verdicts", "Verdicts", ShowVerdicts(record));
-  add("findings", "Findings", ShowFindings(dossier));
+  add("findings", "Findings", ShowFindings(summary));
   add("time", "Coverage and throughput", ShowTimelines(record));
   add("outcomes", "Invalid and inconclusive inputs", ShowOutcomes(record));
   add("passes", "Passes and rules", ShowPasses(record));
 
   Html totals;
-  if (dossier.record) {
+  if (summary.record) {
     totals = Html(R"(<div class="tiles">{}</div>)", ShowTotals(record));
-  } else if (dossier.kind == Dossier::Kind::kCampaign) {
+  } else if (summary.kind == FolderSummary::Kind::kCampaign) {
     totals = Html(
         R"(<p class="note">This campaign has kept no record of its coverage, throughput, passes and rules. Resume it to start one.</p>)");
   }
@@ -58,8 +62,8 @@ std::string WritePage(const Dossier& dossier) {
 {5}<nav>{6}</nav></header>
 <main>{7}</main></body></html>
 )",
-              kPageTitles[static_cast<size_t>(dossier.kind)], Headline(dossier), StyleSheet(), dossier.folder.native(),
-              dossier.failed() ? "bad" : "good", totals, links, sections)
+              PageTitle(summary.kind), Headline(summary), StyleSheet(), summary.folder.native(),
+              summary.failed() ? "bad" : "good", totals, links, sections)
       .markup();
 }
 

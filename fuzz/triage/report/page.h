@@ -3,10 +3,10 @@
 
 #include <string>
 
-#include "fuzz/triage/report/dossier.h"
+#include "fuzz/triage/report/summary.h"
 
 namespace shrike::fuzz {
 
-std::string WritePage(const Dossier& dossier);
+std::string WritePage(const FolderSummary& summary);
 
 }  // namespace shrike::fuzz

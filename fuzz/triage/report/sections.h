@@ -1,14 +1,14 @@
 // The parts of the page. Each is empty if it has nothing to show.
 #pragma once
 
-#include "fuzz/triage/report/dossier.h"
 #include "fuzz/triage/report/html.h"
+#include "fuzz/triage/report/summary.h"
 
 namespace shrike::fuzz {
 
 Html StyleSheet();
 
-Html ShowFindings(const Dossier& dossier);
+Html ShowFindings(const FolderSummary& summary);
 
 // The figures at the top.
 Html ShowTotals(const Record& record);

@@ -44,8 +44,8 @@ figcaption b {{ color: var(--text); }}
 
 .verdict {{ display: flex; flex-wrap: wrap; align-items: baseline; gap: .1rem .7rem; padding: .2rem 0; }}
 .verdict pre {{ flex-basis: 100%; }}
-.verdict code, .exhibit > summary code, .exhibit details > summary {{ font-weight: 600; }}
-.exhibit details {{ margin-top: .4rem; }}
+.verdict code, .finding-card > summary code, .finding-card details > summary {{ font-weight: 600; }}
+.finding-card details {{ margin-top: .4rem; }}
 dl {{ display: grid; grid-template-columns: max-content 1fr; gap: 0 1rem; margin: .5rem 0; }}
 dd {{ margin: 0; }}
 .pictures {{ display: grid; grid-template-columns: repeat(3, minmax(0, 14rem)); gap: .8rem; margin: .4rem 0; }}

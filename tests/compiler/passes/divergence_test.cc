@@ -33,9 +33,9 @@ bool ReadUniformsFromFirstLane(PassContext& context) {
 std::string_view VerdictOfTrusting(const std::string& path, uint32_t too_far) {
   const Pass trust{.name = "trust", .run = ReadUniformsFromFirstLane, .options = {{"too_far", 0, 1, ""}}};
   validate::Job job = validate::LoadJobs(path, ReadFile(path).value()).value().at(0);
-  job.recipe = {.passes = {{ParseStep("inline_functions").value(), ParseStep("lower_global_vars_to_local").value(),
-                            ParseStep("lower_vars_to_ssa").value(), Step{&trust, {too_far}}}},
-                .backend = std::nullopt};
+  job.subjects = {validate::PassesUse(
+      {"inline_functions", "lower_global_vars_to_local", "lower_vars_to_ssa", FormatStep({&trust, {too_far}})})};
+  job.outside_pass = &trust;
   return VerdictName(validate::Check(job).verdict);
 }
 

@@ -122,9 +122,12 @@ TEST_P(TextTest, GivesTheExpectedIr) {
 
 TEST_P(TextTest, PassesTheCheckedPipeline) {
   const TextCase test = Load(GetParam());
+  validate::SubjectOptions steps;
+  for (const Step& step : test.steps) steps.push_back(FormatStep(step));
   const validate::Report report =
-      validate::Check({.program = test.shader, .cases = CasesOf(test), .recipe = {.passes = test.steps}});
-  EXPECT_EQ(VerdictName(report.verdict), "pass") << report.message << (report.finding ? report.finding->detail : "");
+      validate::Check({test.shader, CasesOf(test), {validate::PassesUse(steps), validate::Gfx10Use()}});
+  EXPECT_EQ(VerdictName(report.verdict), "pass")
+      << report.message << (report.finding ? Describe(report.finding->evidence) : "");
 }
 
 INSTANTIATE_TEST_SUITE_P(Passes, TextTest, ::testing::ValuesIn(TestFiles()),

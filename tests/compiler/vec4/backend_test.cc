@@ -11,9 +11,9 @@
 #include "runtime/base/file.h"
 #include "tests/support/ir_text.h"
 #include "validate/job/load.h"
+#include "validate/judge/judge.h"
 #include "validate/pipeline/check.h"
-#include "validate/pipeline/compile.h"
-#include "validate/pipeline/judge.h"
+#include "validate/subjects/shrike/compile.h"
 
 namespace shrike::vec4 {
 namespace {
@@ -24,7 +24,7 @@ using ::testing::Not;
 using validate::Isa;
 using validate::Verdict;
 
-validate::Recipe Unoptimised() { return {.passes = std::vector<passes::Step>(), .isa = Isa::kVec4}; }
+validate::SubjectUses Unoptimised() { return {{"vec4"}}; }
 
 // The body makes %result of %x and %y.
 ir::Shader OnVectors(std::string_view body) {
@@ -53,10 +53,11 @@ std::vector<Case> TwoVectors() {
 
 // Also requires the code to be right.
 std::string Listing(const ir::Shader& shader) {
-  const validate::Report report = validate::Check({.program = shader, .cases = TwoVectors(), .recipe = Unoptimised()});
+  const validate::Report report =
+      validate::Check({.program = shader, .cases = TwoVectors(), .subjects = Unoptimised()});
   EXPECT_EQ(report.verdict, Verdict::kPass) << report.message;
   EXPECT_EQ(report.compared, 4);
-  return Disassemble(CompileUnchecked(shader, Unoptimised())->machine->kernel.code).value();
+  return Disassemble(validate::CompileUnchecked({shader, {}, Unoptimised()})->emitted.machine->kernel.code).value();
 }
 
 constexpr std::string_view kSelectByLogic = R"(
@@ -106,12 +107,12 @@ TEST(Vec4BackEnd, ALoadedRegisterKeepsItsValuePastAStore) {
 TEST(Vec4BackEnd, AMissingResolveOrChannelIsAFinding) {
   const ir::Shader shader = OnVectors(kSelectByLogic);
   const auto finding_with = [&](Opcode opcode, void (*plant)(Instruction&)) {
-    abi::Kernel kernel = CompileUnchecked(shader, Unoptimised())->machine->kernel;
+    abi::Kernel kernel = validate::CompileUnchecked({shader, {}, Unoptimised()})->emitted.machine->kernel;
     std::vector<Instruction> code = Decode(kernel.code).value();
     plant(*std::ranges::find(code, opcode, &Instruction::opcode));
     kernel.code = Encode(code);
     validate::Blame blame;
-    validate::Judge judge(0, blame);
+    validate::Judge judge({}, 0, blame);
     const validate::Program program = shader;
     const auto finding = blame.Catch([&] {
       judge.RunFirst(program, TwoVectors(), 100);
@@ -128,7 +129,7 @@ TEST(Vec4BackEnd, AMissingResolveOrChannelIsAFinding) {
 
 TEST(Vec4BackEnd, NamesWhatItLacks) {
   const auto refusal = [](const ir::Shader& shader) {
-    const Error error = CompileUnchecked(shader, Unoptimised()).error();
+    const Error error = validate::CompileUnchecked({shader, {}, Unoptimised()}).error();
     EXPECT_EQ(error.kind, Error::Kind::kUnsupported);
     return error.message;
   };
@@ -147,7 +148,7 @@ TEST(Vec4BackEnd, TheCorpusPassesThroughEveryWayOutOfSsa) {
   for (const std::string& path : validate::ListInputs("corpus/shaders")) {
     validate::Job job = validate::LoadJobs(path, ReadFile(path).value())->front();
     if (!CheckSupport(validate::ToIr(job.program).value())) continue;
-    job.recipe = checked++ % 2 == 0 ? validate::Recipe{.isa = Isa::kVec4} : Unoptimised();
+    job.subjects = checked++ % 2 == 0 ? validate::SubjectUses{validate::PassesUse(), {"vec4"}} : Unoptimised();
     const validate::Report report = Check(job, options);
     EXPECT_EQ(report.verdict, Verdict::kPass) << path << ": " << report.message;
   }

@@ -14,9 +14,9 @@ using passes::Pass;
 using passes::PassContext;
 using ::testing::HasSubstr;
 
-GateReport GateOne(const Pass& pass, const GateOptions& options = {.count = 25}) {
-  const Pass* gated = &pass;
-  return RunGate({&gated, 1}, options);
+GateReport GateOne(const Pass& pass, GateOptions options = {.count = 25}) {
+  options.outside_pass = &pass;
+  return RunGate({PassCandidate(std::string(pass.name))}, options);
 }
 
 std::string FirstSignature(const GateReport& report) {
@@ -25,11 +25,11 @@ std::string FirstSignature(const GateReport& report) {
 }
 
 TEST(GateTest, AcceptsEveryRegisteredPass) {
-  std::vector<const Pass*> gated;
-  for (const Pass& pass : passes::AllPasses()) gated.push_back(&pass);
+  std::vector<Candidate> gated;
+  for (const Pass& pass : passes::AllPasses()) gated.push_back(PassCandidate(std::string(pass.name)));
   const GateReport report = RunGate(gated, {.corpus = {"corpus"}, .count = 100, .processes = 2});
   for (const GateVerdict& verdict : report.verdicts)
-    EXPECT_TRUE(verdict.accepted()) << verdict.pass->name << ": " << verdict.Describe();
+    EXPECT_TRUE(verdict.accepted()) << verdict.candidate.name << ": " << verdict.Describe();
   for (const GateFinding& found : report.others) ADD_FAILURE() << Describe(found);
 }
 
@@ -76,8 +76,8 @@ TEST(GateTest, SurvivesAPassThatCrashes) {
   const auto crash = [](PassContext&) { return std::raise(SIGSEGV) == 0; };
   EXPECT_EQ(FirstSignature(GateOne({.name = "fragile", .run = crash}, {.count = 1})),
             "crash/fragile/Segmentation fault");
-  const GateReport report = GateOne({.name = "fragile", .run = crash}, {.count = 2, .reproduce_crashes = true});
-  EXPECT_THAT(report.verdicts.at(0).findings.at(0).reproducer, HasSubstr(R"("passes":["fragile"])"));
+  const GateReport report = GateOne({.name = "fragile", .run = crash}, {.count = 2});
+  EXPECT_THAT(report.verdicts.at(0).findings.at(0).reproducer, HasSubstr(R"({"name":"gate","options":["fragile"]})"));
   EXPECT_EQ(report.verdicts[0].findings[0].count, 2);
 }
 

@@ -34,7 +34,7 @@ TEST(RecordTest, CountsOutliveTheirProcessAndAreTakenOnce) {
   };
   Record record;
   for (int run = 0; run < 2; ++run) {
-    validate::Child(work).Ended(/*wait=*/true);
+    for (validate::Process child(work); !child.Ended();) validate::WaitForAny(child.descriptors(), 1);
     record.Absorb("ir", *counters);
     record.Absorb("ir", *counters);
   }

@@ -49,13 +49,14 @@ TEST(PageTest, ShowsThePartsOfAWrongResult) {
                                if (context.MayRewrite("second")) context.shader[instr].op = ir::Op::kImul;
                                return true;
                              }};
-  const validate::Job job = testing::JobWith(&swap);
+  validate::Job job = testing::JobWith(&swap);
+  job.cases = SeededCases(job);
   validate::Finding finding = validate::Check(job).finding.value();
-  finding.detail += ExplainWrongResult(job, finding);
-  const std::string page = WritePage({.exhibits = {{.input = "/it's here.case", .finding = finding}}});
+  Explain(job, finding);
+  const std::string page = WritePage({.findings = {{{"/it's here.case", "/it's here.case", finding}}}});
   EXPECT_THAT(page, AllOf(HasSubstr("IR diff of swap"), ContainsRegex("<del>- [^\n]* isub "),
                           ContainsRegex("<ins>\\+ [^\n]* iadd "), ContainsRegex("after: [^\n]* iadd ")));
-  EXPECT_THAT(page, AllOf(ContainsRegex("Words that differ[^\n]*\n  set 0 binding 1"),
+  EXPECT_THAT(page, AllOf(ContainsRegex("Words that differ[^\n]*\nset 0 binding 1"),
                           HasSubstr(EscapeHtml(R"(shrike repro '/it'\''s here.case')"))));
 }
 
@@ -68,11 +69,11 @@ TEST(PicturesTest, ShowTheLayerThatHoldsTheMismatch) {
   const Case launch = {.descriptors = {{.memory = 0, .offset = 4, .size = 12, .image = state}}};
   Contents wrong = {Bytes(16)};
   wrong[0][15] = 255;
-  const Pictures pictures = DrawMismatch(launch, {.memory = 0, .offset = 15}, {Bytes(16)}, wrong).value();
+  const Pictures pictures = DrawMismatch(launch, {0, 0, 15, Bytes(16), wrong[0]}).value();
   EXPECT_EQ(pictures.expected, PngOf(2, 1, {0, 0, 0, 255, 0, 0, 0, 255}));
   EXPECT_EQ(pictures.actual, PngOf(2, 1, {0, 0, 0, 255, 255, 0, 0, 255}));
   EXPECT_EQ(pictures.difference, PngOf(2, 1, {0, 0, 0, 255, 255, 0, 0, 255}));
-  EXPECT_FALSE(DrawMismatch(launch, {.memory = 0, .offset = 3}, {Bytes(16)}, wrong));
+  EXPECT_FALSE(DrawMismatch(launch, {0, 0, 3, Bytes(16), wrong[0]}));
 }
 
 TEST(PicturesTest, PutEachFragmentAtItsPixel) {
@@ -84,8 +85,7 @@ TEST(PicturesTest, PutEachFragmentAtItsPixel) {
   StoreBits(launch.contents[0], kStride + slot::kPosition, 4, std::bit_cast<uint32_t>(5.5F));
   Contents wrong = launch.contents;
   StoreBits(wrong[1], LocationOffset(0, 1), 4, std::bit_cast<uint32_t>(1.0F));
-  const Pictures pictures =
-      DrawMismatch(launch, {.memory = 1, .offset = LocationOffset(0, 1)}, launch.contents, wrong).value();
+  const Pictures pictures = DrawMismatch(launch, {0, 1, LocationOffset(0, 1), launch.contents[1], wrong[1]}).value();
   EXPECT_EQ(pictures.actual, PngOf(3, 1, {0, 0, 0, 255, 0, 0, 0, 0, 0, 255, 0, 255}));
   EXPECT_EQ(pictures.difference, PngOf(3, 1, {0, 0, 0, 255, 0, 0, 0, 0, 255, 0, 0, 255}));
 }

@@ -13,9 +13,9 @@
 #include "runtime/store/case_json.h"
 #include "tests/support/planted.h"
 #include "validate/ir/validator.h"
+#include "validate/judge/job_state.h"
+#include "validate/judge/judge.h"
 #include "validate/pipeline/check.h"
-#include "validate/pipeline/job_state.h"
-#include "validate/pipeline/judge.h"
 
 namespace shrike::validate {
 namespace {
@@ -84,8 +84,9 @@ entry function @main {{
   store %zero, _, %color mode=output base=256
 }})",
                                        stage);
-  const passes::Step tidy = passes::ParseStep("opt_cse").value();
-  Job job = {.program = LoadIr(text).value(), .recipe = {.passes = {{tidy, DefaultStep(pass), tidy}}}};
+  Job job = {.program = LoadIr(text).value(),
+             .subjects = {PassesUse({"opt_cse", std::string(pass.name), "opt_cse"}), Gfx10Use()},
+             .outside_pass = &pass};
   job.cases = {MakeCase(InterfaceOf(job.program).value(), 0, oracle::InputStyle::kSmall).value()};
   oracle::InstallState(*ReadState(state_text).value(), 0, job.cases[0]);
   return job;

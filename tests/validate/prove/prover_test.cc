@@ -97,8 +97,8 @@ TEST(WrongRule, IsRejectedByTheProverAndByTheGate) {
     return ApplyRules(context, kRules);
   };
   const passes::Pass pass = {.name = "with_wrong_rule", .run = run};
-  const passes::Pass* gated = &pass;
-  const fuzz::GateVerdict verdict = fuzz::RunGate({&gated, 1}, {.count = 40}).verdicts.at(0);
+  const fuzz::GateVerdict verdict =
+      fuzz::RunGate({fuzz::PassCandidate("with_wrong_rule")}, {.outside_pass = &pass, .count = 40}).verdicts.at(0);
   EXPECT_FALSE(verdict.accepted());
   ASSERT_EQ(verdict.findings.size(), 1);
   EXPECT_EQ(verdict.findings[0].finding.signature(), fmt::format("wrong_result/with_wrong_rule/{}", kWrong));

@@ -8,21 +8,19 @@
 namespace shrike::validate {
 namespace {
 
-using vulkan::Job;
-
 // `contents` takes the job's first memories, unless it ended in a fault.
-Result<std::optional<Fault>> RunJob(DriverLink& link, Job& job, Contents& contents) {
-  DriverReply reply = link.Ask(DriverTask::kRun, job);
-  if (reply.error) return std::unexpected(*reply.error);
-  if (reply.fault) return reply.fault;
-  job.contents = std::move(reply.contents);
+Result<std::optional<Fault>> RunJob(DriverLink& link, vulkan::Job& job, Contents& contents) {
+  Result<DriverReply> reply = Guard([&] { return link.Ask(DriverTask::kRun, job); });
+  if (!reply) return std::unexpected(reply.error());
+  if (reply->fault) return reply->fault;
+  job.contents = std::move(reply->contents);
   std::move(job.contents.begin(), job.contents.begin() + std::ssize(contents), contents.begin());
   return std::nullopt;
 }
 
 Result<std::optional<Fault>> RunLaunch(DriverLink& link, const SpirvProgram& program, const Case& launch,
                                        Contents& contents) {
-  Result<Job> job = vulkan::MakeLaunchJob(program, launch);
+  Result<vulkan::Job> job = vulkan::MakeLaunchJob(program, launch);
   if (!job) return std::unexpected(job.error());
   return RunJob(link, *job, contents);
 }
@@ -49,21 +47,20 @@ Driver::~Driver() = default;
 Result<std::unique_ptr<Driver>> Driver::Start(const DriverOptions& options) {
   return Guard([&] {
     std::unique_ptr<Driver> driver(new Driver(options));
-    const DriverReply reply = driver->link_->Restart();
-    if (reply.error) throw InputError{*reply.error};
+    const DriverReply reply = driver->link_->Ask(DriverTask::kDescribe);
     if (reply.fault) Unsupported("the Vulkan driver does not start: {}: {}", reply.fault->check, reply.fault->message);
+    driver->info_ = reply.info;
     return driver;
   });
 }
-
-const DriverInfo& Driver::info() const { return link_->info(); }
 
 int Driver::worker_id() const { return link_->worker_id(); }
 
 Result<std::unique_ptr<LoadedProgram>> Driver::Load(const SpirvProgram& program) {
   // A fault here is left for the launch to show.
-  if (const std::optional<Error> error = link_->Ask(DriverTask::kCheckProgram, {.programs = {program}}).error)
-    return std::unexpected(*error);
+  const Result<DriverReply> reply =
+      Guard([&] { return link_->Ask(DriverTask::kCheckProgram, {.programs = {program}}); });
+  if (!reply) return std::unexpected(reply.error());
   return std::make_unique<DriverProgram>(*link_, program);
 }
 
@@ -74,7 +71,7 @@ Result<std::optional<Fault>> Driver::Dispatch(const SpirvProgram& program, Case&
 Result<std::optional<Fault>> Driver::Draw(const SpirvProgram& vertex, const SpirvProgram& fragment,
                                           const raster::DrawCall& call, Case& resources) {
   return Guard([&] {
-    Job job = Unwrap(vulkan::MakeDrawJob(vertex, fragment, call, resources));
+    vulkan::Job job = Unwrap(vulkan::MakeDrawJob(vertex, fragment, call, resources));
     std::optional<Fault> fault = Unwrap(RunJob(*link_, job, resources.contents));
     for (const vulkan::Surface& attachment : job.attachments) {
       std::ranges::copy(job.contents[attachment.memory], call.attachments.at(attachment.location).pixels.begin());

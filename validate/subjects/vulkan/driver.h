@@ -8,15 +8,14 @@
 #include <string>
 
 #include "runtime/base/error.h"
-#include "runtime/device/engine.h"
-#include "runtime/raster/draw.h"
+#include "validate/subjects/subject.h"
 
 namespace shrike::validate {
 
 struct DriverOptions {
   // A part of the device's name, in any letter case. Empty for lavapipe.
   std::string device;
-  // The wall-clock time that one launch may take, compiling included.
+  // The time that one launch may take, compiling included.
   double seconds = 20;
 };
 
@@ -25,23 +24,26 @@ struct DriverInfo {
   // The driver's name and version, for a bug report.
   std::string version;
   uint32_t subgroup_size = 0;
+
+  SHRIKE_FIELDS(device, version, subgroup_size)
 };
 
 class DriverLink;
 
-// Only the process that started a Driver may use it. It must outlive the programs that it loads.
+// It must outlive the programs that it loads.
 //
 // The check of a launch's Fault is one of these, and only the last is of kind kHang:
 //   "crash: SIGSEGV while compiling in libLLVM"   with the library, the function or the failed assertion, if known
 //   "refused: VK_ERROR_UNKNOWN while compiling"
 //   "unsupported"                                 the device cannot run the launch, or memory ran out
 //   "timeout"
-class Driver : public raster::PipelineEngine {
+class Driver : public Executor {
  public:
   static Result<std::unique_ptr<Driver>> Start(const DriverOptions& options);
   ~Driver() override;
 
-  const DriverInfo& info() const;
+  const DriverInfo& info() const { return info_; }
+  std::string version() const override { return info_.version + ", on " + info_.device; }
   // The worker's process id, for a debugger. It changes after a fault, and now and then without one.
   int worker_id() const;
 
@@ -57,6 +59,7 @@ class Driver : public raster::PipelineEngine {
   explicit Driver(const DriverOptions& options);
 
   std::unique_ptr<DriverLink> link_;
+  DriverInfo info_;
 };
 
 }  // namespace shrike::validate

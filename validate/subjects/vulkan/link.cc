@@ -1,124 +1,109 @@
 #include "validate/subjects/vulkan/link.h"
 
-#include <sys/socket.h>
+#include <unistd.h>
 
-#include <algorithm>
-#include <array>
-#include <cerrno>
+#include <csignal>
 #include <cstring>
-#include <system_error>
+#include <type_traits>
 
-#include "validate/isolate/postmortem.h"
-#include "validate/subjects/vulkan/worker.h"
+#include "validate/finding/foreign_text.h"
+#include "validate/subjects/vulkan/client/device.h"
+
+// cereal fixes this name, and finds it in its own namespace.
+// NOLINTBEGIN(readability-identifier-naming)
+namespace cereal {
+
+template <typename Archive, typename T>
+  requires std::same_as<T, shrike::Descriptor> || std::same_as<T, shrike::validate::vulkan::Surface> ||
+           std::same_as<T, shrike::validate::vulkan::Geometry>
+void serialize(Archive& archive, T& plain) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  archive(binary_data(&plain, sizeof plain));
+}
+
+template <typename Archive>
+void serialize(Archive& archive, shrike::validate::DriverRequest& request) {
+  auto& [programs, descriptors, push_constants, contents, workgroups, subgroup_size, geometry, attributes,
+         attachments] = request.job;
+  archive(request.task, programs, descriptors, push_constants, contents, workgroups, subgroup_size, geometry,
+          attributes, attachments);
+}
+
+template <typename Archive>
+void serialize(Archive& archive, shrike::Fault& fault) {
+  archive(fault.kind, fault.check, fault.message);
+}
+
+template <typename Archive>
+void serialize(Archive& archive, shrike::validate::DriverReply& reply) {
+  archive(reply.fault, reply.contents, reply.info);
+}
+
+}  // namespace cereal
+// NOLINTEND(readability-identifier-naming)
 
 namespace shrike::validate {
 namespace {
 
-// Whatever a driver leaks goes with its worker, which is replaced after this many launches.
-constexpr uint32_t kLaunchesPerWorker = 1000;
 // A driver's libraries may be slow to load, however short the limit on a launch is.
 constexpr double kStartSeconds = 60;
-constexpr double kMostSeconds = 1e6;
 
-std::array<int, 2> MakeSockets() {
-  std::array<int, 2> ends = {};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw std::system_error(errno, std::generic_category(), "socketpair");
+// In the worker, whose steps are what the driver is doing.
+DriverReply Serve(std::string_view device_name, std::unique_ptr<vulkan::Device>& device, DriverRequest request) {
+  const auto enter = [](std::string_view activity) { this_worker::Enter("", activity); };
+  if (!device) {
+    enter("starting");
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    this_worker::NoteCrashSites();
+    device = Unwrap(vulkan::Device::Open(device_name));
   }
-  return ends;
+  enter("preparing");
+  switch (request.task) {
+    case DriverTask::kDescribe:
+      return {.info = {device->name(), device->version(), device->subgroup_size()}};
+    case DriverTask::kCheckProgram:
+      Unwrap(device->Supports(request.job.programs[0]));
+      return {};
+    case DriverTask::kRun:
+      return {.fault = Unwrap(device->Run(request.job, enter)), .contents = std::move(request.job.contents)};
+  }
+  std::unreachable();
 }
 
-// The words of a failed assertion or of LLVM's fatal error that are the same for every input, or none.
-std::string_view Complaint(std::string_view line) {
-  if (const size_t at = line.find("Assertion "); at != std::string_view::npos) return line.substr(at);
-  if (line.starts_with("LLVM ERROR: ")) return line.substr(0, line.find_first_of(":%0123456789", line.find(' ', 6)));
-  return {};
+Fault FaultOf(const Failure& failure) {
+  const auto& [finding, held, signal, site] = failure;
+  if (finding.kind == FindingKind::kHang)
+    return {Fault::Kind::kHang, finding.cause, fmt::format("{}, while {}", finding.message, finding.step)};
+  const std::string cause = signal != 0 ? fmt::format("SIG{}", sigabbrev_np(signal)) : finding.cause;
+  Fault fault = {Fault::Kind::kIllegal, fmt::format("crash: {} while {}", cause, finding.step), finding.message};
+  // An abort says more in its last words.
+  if (const std::string library = site.library.Get(); !library.empty() && signal != SIGABRT) {
+    fault.check += " in " + library.substr(0, library.find('.'));
+    if (const std::string function = site.function.Get(); !function.empty()) fault.check += " " + function;
+  }
+  if (const std::optional<std::string> words = ReadLastWords(finding.evidence.log)) fault.check += ": " + *words;
+  if (const std::string_view line = LastLine(finding.evidence.log); !line.empty())
+    fault.message += fmt::format("; it last wrote {:?}", line);
+  return fault;
 }
 
 }  // namespace
 
-class DriverLink::Process {
- public:
-  explicit Process(const std::string& device, std::array<int, 2> ends = MakeSockets())
-      : channel_(std::in_place, ends[0]) {
-    Channel far_end(ends[1]);
-    notes_->activity.Set("starting");
-    child_.emplace([&] {
-      channel_.reset();
-      ServeDriver(device, far_end, *notes_);
-    });
-  }
-
-  bool Ended() { return child_->Ended(); }
-
-  DriverReply Greeting() {
-    return Await(kStartSeconds, [] { return true; });
-  }
-
-  DriverReply Ask(DriverTask task, const vulkan::Job& job, double seconds) {
-    notes_->activity.Set("preparing");
-    return Await(seconds, [&] { return channel_->Send(task, job); });
-  }
-
- private:
-  DriverReply Await(double seconds, const std::function<bool()>& send) {
-    const std::chrono::duration<double> limit(std::min(seconds, kMostSeconds));
-    channel_->set_deadline(Channel::Clock::now() + std::chrono::duration_cast<Channel::Clock::duration>(limit));
-    if (DriverReply reply; send() && channel_->Receive(reply)) return reply;
-    if (!channel_->timed_out()) return {.fault = ExplainDeath()};
-    return {.fault = Fault{Fault::Kind::kHang, "timeout",
-                           fmt::format("the driver was still {} after {} s", notes_->activity.Get(), seconds)}};
-  }
-
-  Fault ExplainDeath() {
-    child_->Ended(true);
-    const std::optional<Finding> failure = child_->Failure({});
-    const std::string cause = notes_->signal != 0 ? fmt::format("SIG{}", sigabbrev_np(notes_->signal))
-                              : failure           ? failure->check
-                                                  : "exit status 0";
-    Fault fault = {Fault::Kind::kIllegal, fmt::format("crash: {} while {}", cause, notes_->activity.Get()),
-                   "the driver's process died"};
-    if (const std::string library = notes_->library.Get(); !library.empty()) fault.check += " in " + library;
-    if (const std::string function = notes_->function.Get(); !function.empty()) fault.check += " " + function;
-    if (notes_->offset != 0) fault.message += fmt::format(" at offset {:#x} of that library", notes_->offset);
-    const std::string log = child_->log();
-    const std::string_view line = LastLine(log);
-    if (!Complaint(line).empty()) fault.check += fmt::format(": {}", Complaint(line));
-    if (!line.empty()) fault.message += fmt::format("; it last wrote {:?}", line);
-    return fault;
-  }
-
-  Shared<WorkerNotes> notes_;
-  std::optional<Channel> channel_;
-  std::optional<Child> child_;
-};
-
-DriverLink::DriverLink(DriverOptions options) : options_(std::move(options)) {}
-DriverLink::~DriverLink() = default;
-
-DriverReply DriverLink::Restart() {
-  process_.reset();
-  process_ = std::make_unique<Process>(options_.device);
-  launches_ = 0;
-  DriverReply reply = process_->Greeting();
-  if (reply.error || reply.fault) {
-    process_.reset();
-  } else {
-    info_ = reply.info;
-    worker_id_ = reply.worker_id;
-  }
-  return reply;
-}
+DriverLink::DriverLink(const DriverOptions& options)
+    : seconds_(options.seconds),
+      service_([name = options.device, device = std::make_shared<std::unique_ptr<vulkan::Device>>()](
+                   DriverRequest request) { return Serve(name, *device, std::move(request)); },
+               /*step_seconds=*/0) {}
 
 DriverReply DriverLink::Ask(DriverTask task, const vulkan::Job& job) {
-  // A worker that died between two requests is no fault of the second.
-  if (process_ == nullptr || process_->Ended() || launches_ == kLaunchesPerWorker) {
-    if (DriverReply reply = Restart(); process_ == nullptr) return reply;
+  if (task != DriverTask::kDescribe && !service_.IsWarm()) {
+    if (DriverReply greeting = Ask(DriverTask::kDescribe); greeting.fault) return greeting;
   }
-  launches_ += task == DriverTask::kRun;
-  DriverReply reply = process_->Ask(task, job, options_.seconds);
-  if (reply.fault) process_.reset();
-  return reply;
+  Answer<DriverReply> reply = service_.Call({task, job}, task == DriverTask::kDescribe ? kStartSeconds : seconds_);
+  if (reply && !reply->fault) return *std::move(reply);
+  // A driver that has failed a call is not trusted with another.
+  service_.Reset();
+  return {.fault = reply ? *reply->fault : FaultOf(reply.error())};
 }
 
 }  // namespace shrike::validate

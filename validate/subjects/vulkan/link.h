@@ -1,33 +1,39 @@
-// The parent's hold on a worker: it starts one, asks it, explains its end, and replaces it.
+// The worker that holds a Vulkan driver, and what is said to it.
 #pragma once
 
-#include <memory>
-#include <utility>
+#include <cstdint>
+#include <optional>
 
-#include "validate/subjects/vulkan/channel.h"
+#include "validate/isolate/service.h"
+#include "validate/subjects/vulkan/client/job.h"
+#include "validate/subjects/vulkan/driver.h"
 
 namespace shrike::validate {
 
+enum class DriverTask : uint8_t { kDescribe, kCheckProgram, kRun };
+
+struct DriverRequest {
+  DriverTask task = DriverTask::kDescribe;
+  vulkan::Job job;
+};
+
+struct DriverReply {
+  std::optional<Fault> fault;
+  Contents contents;
+  DriverInfo info;
+};
+
 class DriverLink {
  public:
-  explicit DriverLink(DriverOptions options);
-  ~DriverLink();
+  explicit DriverLink(const DriverOptions& options);
 
-  const DriverInfo& info() const { return info_; }
-  int worker_id() const { return worker_id_; }
-
-  // A worker's crash or hang is the reply's fault.
-  DriverReply Restart();
-  DriverReply Ask(DriverTask task, const vulkan::Job& job);
+  // A crash or a hang of the worker is the reply's fault. What the device cannot do abandons the enclosing Guard.
+  DriverReply Ask(DriverTask task, const vulkan::Job& job = {});
+  int worker_id() const { return service_.worker()->process().pid(); }
 
  private:
-  class Process;
-
-  DriverOptions options_;
-  DriverInfo info_;
-  int worker_id_ = 0;
-  std::unique_ptr<Process> process_;
-  uint32_t launches_ = 0;
+  double seconds_;
+  Service<DriverRequest, DriverReply> service_;
 };
 
 }  // namespace shrike::validate

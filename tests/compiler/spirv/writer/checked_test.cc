@@ -11,11 +11,11 @@ namespace shrike::validate {
 namespace {
 
 // IR may say things that SPIR-V cannot, so only what came from SPIR-V must be written.
-void CheckCorpus(const Recipe& recipe) {
+void CheckCorpus(const SubjectUses& subjects) {
   uint32_t passed = 0;
   for (const std::string& path : ListInputs("corpus")) {
     for (Job job : LoadJobs(path, ReadFile(path).value()).value_or(std::vector<Job>{})) {
-      job.recipe = recipe;
+      job.subjects = subjects;
       const Report report = Check(job, {.fast = true});
       const bool excused = report.verdict == Verdict::kUnsupported && std::holds_alternative<ir::Shader>(job.program);
       EXPECT_TRUE(report.verdict == Verdict::kPass || report.verdict == Verdict::kInconclusive || excused)
@@ -26,14 +26,12 @@ void CheckCorpus(const Recipe& recipe) {
   EXPECT_GT(passed, 80);
 }
 
-Recipe Writing(std::initializer_list<std::string_view> names) {
-  Recipe recipe{.passes = std::vector<passes::Step>{}, .backend = std::nullopt, .write_spirv = true};
-  for (const std::string_view name : names) recipe.passes->push_back(passes::ParseStep(name).value());
-  return recipe;
+SubjectUses Writing(SubjectOptions steps) {
+  return {PassesUse(std::move(steps)), {std::string(subject::kSpirvWriter)}};
 }
 
 TEST(WrittenCorpus, Unoptimised) { CheckCorpus(Writing({})); }
-TEST(WrittenCorpus, Optimised) { CheckCorpus({.backend = std::nullopt, .write_spirv = true}); }
+TEST(WrittenCorpus, Optimised) { CheckCorpus(Writing({"standard"})); }
 TEST(WrittenCorpus, Lowered) { CheckCorpus(Writing({"inline_functions", "lower_vars_to_ssa", "lower_explicit_io"})); }
 
 Job GlslJob(std::string_view statements) {
@@ -44,7 +42,7 @@ Job GlslJob(std::string_view statements) {
       void main() {{ uint lane = gl_LocalInvocationIndex; {} }})",
                                        statements);
   Job job = LoadJobs("a.comp", AsBytes(text)).value().front();
-  job.recipe = Writing({});
+  job.subjects = Writing({});
   return job;
 }
 
@@ -52,14 +50,12 @@ Job GlslJob(std::string_view statements) {
 std::string SignatureWith(std::string_view statements, std::string_view right, std::string_view wrong) {
   const Job job = GlslJob(statements);
   EXPECT_EQ(Check(job).verdict, Verdict::kPass);
-  const auto faulty = [&](const ir::Shader& shader) {
-    Result<SpirvProgram> program = spirv::Write(shader);
-    std::string text = DisassembleSpirv(program->words);
-    program->words = AssembleSpirv(text.replace(text.find(right), right.size(), wrong)).value();
-    return program;
+  const auto faulty = [&](SpirvProgram& program) {
+    std::string text = DisassembleSpirv(program.words);
+    program.words = AssembleSpirv(text.replace(text.find(right), right.size(), wrong)).value();
   };
-  const Report report = Check(job, {.write_spirv = faulty});
-  return report.finding ? fmt::format("{} {}", report.finding->pass, report.finding->check) : "none";
+  const Report report = Check(job, {.after_writing = faulty});
+  return report.finding ? fmt::format("{} {}", report.finding->step, report.finding->cause) : "none";
 }
 
 TEST(PlantedWriterFault, AWrongOpcode) {
@@ -82,10 +78,9 @@ TEST(PlantedWriterFault, ARace) {
             "spirv_writer race");
 }
 
-TEST(WrittenRecipe, IsStoredInACaseFile) {
+TEST(WrittenJob, IsStoredInACaseFile) {
   const Job job = ReadCaseFile(AsBytes(WriteCaseFile(GlslJob("")))).value();
-  EXPECT_TRUE(job.recipe.write_spirv);
-  EXPECT_FALSE(job.recipe.backend);
+  EXPECT_EQ(job.subjects, Writing({}));
 }
 
 }  // namespace

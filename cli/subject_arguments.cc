@@ -1,0 +1,99 @@
+#include "cli/subject_arguments.h"
+
+#include <algorithm>
+#include <iterator>
+#include <ranges>
+#include <sstream>
+
+#include "cli/input.h"
+#include "cli/installation.h"
+
+namespace shrike::cli {
+namespace {
+
+using validate::Naming;
+using validate::Subject;
+
+validate::SubjectSettings SettingsOf(const CommonArguments& common) {
+  validate::SubjectSettings settings = {.timeout = common.subjects.timeout};
+  for (const Subject* row : common.rows) {
+    const auto value = common.subjects.named.find(row->name);
+    if (row->naming == Naming::kCommand && value != common.subjects.named.end()) settings.commands.insert(*value);
+  }
+  return settings;
+}
+
+validate::SubjectOptions PassesOf(const std::string& list) {
+  validate::SubjectOptions steps;
+  for (const auto step : std::views::split(list == "none" ? std::string_view() : list, ','))
+    steps.push_back(FormatStep(Unwrap(passes::ParseStep({step.begin(), step.end()}), "--passes")));
+  return steps;
+}
+
+}  // namespace
+
+std::string BackEndName(const Subject& row) { return std::string(row.name.substr(0, row.name.find("_writer"))); }
+
+std::string NamesOf(std::span<const Subject* const> rows, Naming naming) {
+  std::string names;
+  for (const Subject* row : rows) {
+    if (row->naming == naming) names += (names.empty() ? "" : "|") + BackEndName(*row);
+  }
+  return names;
+}
+
+ChosenSubjects::ChosenSubjects(const CommonArguments& common)
+    : common_(common), subjects_(common.rows, SettingsOf(common)), bench_{subjects_, FuzzersFolder()} {
+  const SubjectArguments& arguments = common.subjects;
+  validate::SubjectChoice& choice = bench_.choice;
+  if (arguments.passes) choice.passes = PassesOf(*arguments.passes);
+  if (arguments.backend) choice.back_ends.emplace();
+  bool has_engine = false;
+  for (const Subject* row : common.rows) {
+    const bool is_engine = row->naming == Naming::kEngine && row->name == arguments.engine;
+    if (row->naming == Naming::kBackEnd && BackEndName(*row) == arguments.backend)
+      choice.back_ends->emplace_back(std::string(row->name));
+    if (is_engine || arguments.named.contains(row->name))
+      choice.others.emplace_back(std::string(row->name), OptionsFor(*row).value_or(validate::SubjectOptions()));
+    has_engine = has_engine || is_engine;
+  }
+  if (arguments.backend && choice.back_ends->empty() && arguments.backend != "none")
+    Unsupported("--backend: {:?} is unsupported; it takes {}|none", *arguments.backend,
+                NamesOf(common.rows, Naming::kBackEnd));
+  if (!arguments.engine.empty() && !has_engine)
+    Unsupported("--engine: {:?} is unsupported; this command takes only {}", arguments.engine,
+                NamesOf(common.rows, Naming::kEngine));
+  if (!choice.others.empty() && (choice.passes || choice.back_ends))
+    Reject("--passes and --backend are for our compiler, and another one is named");
+  subjects_.Require(choice.others);
+}
+
+std::optional<validate::SubjectOptions> ChosenSubjects::OptionsFor(const Subject& row) const {
+  const SubjectArguments& arguments = common_.subjects;
+  if (row.naming == Naming::kEngine && !arguments.device.empty()) return {{arguments.device}};
+  const auto value = arguments.named.find(row.name);
+  if (row.naming != Naming::kOptions || value == arguments.named.end()) return std::nullopt;
+  std::istringstream words(value->second);
+  return validate::SubjectOptions(std::istream_iterator<std::string>(words), {});
+}
+
+Result<std::vector<validate::Job>> ChosenSubjects::Load(const std::string& path) const {
+  return Guard([&] { return Unwrap(LoadChosen(ReadInput(path, common_.stdin_name), bench_)); });
+}
+
+std::vector<std::string> ChosenSubjects::Words(bool all) const {
+  const SubjectArguments& arguments = common_.subjects;
+  std::vector<std::string> words;
+  for (const auto& [name, value] : arguments.named) {
+    const Naming naming = subjects_.Find(name).naming;
+    if (naming == Naming::kCommand) words.insert(words.end(), {"--" + name, value});
+    if (naming != Naming::kCommand && all)
+      words.push_back(fmt::format("--{}{}{}", name, value.empty() ? "" : "=", value));
+  }
+  if (all && !arguments.engine.empty()) words.insert(words.end(), {"--engine", arguments.engine});
+  if (all && !arguments.device.empty()) words.insert(words.end(), {"--device", arguments.device});
+  if (all && arguments.timeout) words.insert(words.end(), {"--timeout", fmt::format("{}", *arguments.timeout)});
+  return words;
+}
+
+}  // namespace shrike::cli

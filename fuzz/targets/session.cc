@@ -1,0 +1,99 @@
+#include "fuzz/targets/session.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <random>
+
+#include "runtime/base/file.h"
+#include "validate/isolate/message.h"
+#include "validate/isolate/worker.h"
+#include "validate/job/case_file.h"
+
+namespace shrike::fuzz {
+namespace {
+
+std::string OnlyBackEnd(const Target& target) {
+  const char* const name = std::getenv(kBackEndVariable);
+  return name != nullptr && target.for_back_end != nullptr ? name : "";
+}
+
+// ClusterFuzz makes a failed assertion the first line of a crash's state, and cuts it at 80 characters. It merges
+// crashes whose states are alike, as those of all findings would be, unless the state holds "FuzzerHash=".
+[[noreturn]] void AbortWith(const validate::Finding& finding) {
+  // Letters, since it takes numbers out of a crash state.
+  std::string hash;
+  for (uint64_t bits = HashBytes(AsBytes(finding.signature())); hash.size() < 8; bits >>= 4)
+    hash += static_cast<char>('g' + (bits & 15));
+  fmt::print(stderr, "==shrike== signature: {0}\n==shrike== message: {1}\n{2}\nASSERTION FAILED: FuzzerHash={3} {0}\n",
+             finding.signature(), finding.message, Describe(finding.evidence), hash);
+  std::abort();
+}
+
+}  // namespace
+
+Session::Session(const Target& target, Counters& counters)
+    : back_end_(OnlyBackEnd(target)),
+      target_(back_end_.empty() ? target : target.for_back_end(back_end_)),
+      counters_(counters) {}
+
+bool Session::Test(ByteSpan input) {
+  if (!mutating_ && counters_.load_until != 0 && inputs_ != 0 && validate::Now() > counters_.load_until) return false;
+  if (!back_end_.empty()) {
+    const Result<validate::Job> settings = validate::ReadCaseSettings(input);
+    if (!settings || FindUse(settings->subjects, back_end_) == nullptr) return false;
+  }
+  validate::this_worker::Hold(AsText(input));
+  validate::this_worker::Enter("", validate::step::kLoad);
+  counters_.running_since = validate::Now();
+  validate::Report report = target_.test(input);
+  counters_.running_since = 0;
+  counters_.CountInput(report);
+  ++inputs_;
+  // The corpus keeps only programs that check something, or their mutants would be as useless.
+  if (!report.finding) return !target_.executes || report.verdict == validate::Verdict::kPass;
+  const Testcase testcase = {*report.finding,
+                             report.reproducer.empty() ? std::string(AsText(input)) : report.reproducer};
+  if (!validate::this_worker::Send(validate::ToMessage(testcase))) AbortWith(testcase.finding);
+  return false;
+}
+
+void Session::StartMutating() {
+  mutating_ = true;
+  validate::this_worker::Enter("", "mutator");
+}
+
+// A mutant shares most of its code with a program that has passed. So new programs find shallow faults several times
+// sooner, and a process starts with little else.
+Bytes Session::Mutate(ByteSpan input, Random& random, const ByteMutator& mutate_bytes) {
+  constexpr uint64_t kHalfLife = 10'000;
+  StartMutating();
+  const bool anew = target_.executes && target_.guided && random.Below(kHalfLife + inputs_) < kHalfLife;
+  return target_.mutate(anew ? ByteSpan() : input, random, mutate_bytes);
+}
+
+// libFuzzer would call this as often as the mutator.
+Bytes Session::Cross(ByteSpan input, ByteSpan donor, Random& random) {
+  StartMutating();
+  return target_.cross != nullptr && random.OneIn(8) ? target_.cross(input, donor, random) : Bytes();
+}
+
+void Session::RunUnguided(std::span<const std::filesystem::path> folders) {
+  constexpr size_t kRecentInputs = 256;
+  std::random_device entropy;
+  std::vector<Bytes> given;
+  for (const std::filesystem::path& folder : folders) {
+    std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(folder), {});
+    std::ranges::shuffle(files, entropy);
+    for (const std::filesystem::path& file : files) {
+      if (Result<Bytes> input = ReadFile(file); input && Test(*input)) given.push_back(*std::move(input));
+    }
+  }
+  Random random(entropy());
+  for (std::vector<Bytes> recent(kRecentInputs);;) {
+    Bytes mutant = Mutate(random.Pick(!given.empty() && random.OneIn(3) ? given : recent), random, {});
+    if (mutant.size() <= kMaxInputBytes && Test(mutant)) recent[random.Below(kRecentInputs)] = std::move(mutant);
+  }
+}
+
+}  // namespace shrike::fuzz

@@ -1,0 +1,96 @@
+#include "fuzz/triage/diagnose.h"
+
+#include <utility>
+
+#include "fuzz/targets/launch.h"
+#include "validate/job/load.h"
+#include "validate/pipeline/check.h"
+
+namespace shrike::fuzz {
+namespace {
+
+using validate::Finding;
+using validate::Job;
+
+class Diagnoser {
+ public:
+  Diagnoser(const Workbench& bench, std::string_view expected) : bench_(bench), expected_(expected) {}
+
+  // The judge in this process is much the faster, but the sanitizers find more crashes, and tell them apart.
+  std::optional<Diagnosis> Try(const Reducible& input, const ReductionJudge& judge,
+                               const ReduceOptions& options = {}) const {
+    const ReductionJudge sanitized_judge = [&fuzzers = bench_.fuzzers](const Reducible& candidate) {
+      return ReplaySanitized(fuzzers, StoredForm(candidate)).transform([](Testcase found) {
+        return std::move(found.finding);
+      });
+    };
+    const std::optional<Finding> plain = Examine(input, judge, options);
+    const std::optional<Finding> sanitized = plain && plain->signature() == expected_ ? plain : sanitized_judge(input);
+    const bool tells_more =
+        sanitized &&
+        (!plain || (sanitized->kind == validate::FindingKind::kCrash && sanitized->signature() != plain->signature()));
+    if (tells_more) return Diagnosis{input, *sanitized, sanitized_judge, {.fuel = kFuzzingFuel}};
+    return plain ? std::optional(Diagnosis{input, *plain, judge, options}) : std::nullopt;
+  }
+
+  std::optional<Diagnosis> TryReaders(const Bytes& bytes) const {
+    return Try(bytes, [](const Reducible& input) { return TestReaders(std::get<Bytes>(input)); });
+  }
+
+  // With little fuel at first, since a case that never ends would cost every candidate all that there is.
+  std::optional<Diagnosis> TryOurs(const Job& job) const {
+    const validate::CheckOptions defaults;
+    for (const uint64_t fuel : {kFuzzingFuel, defaults.fuel, defaults.own_case_fuel}) {
+      if (job.cases.empty() && fuel != defaults.fuel) continue;
+      const auto judge = [fuel](const Reducible& input) {
+        return validate::Check(std::get<Job>(input), {.own_case_fuel = fuel}).finding;
+      };
+      if (std::optional<Diagnosis> found = Try(job, judge, {.fuel = fuel})) return found;
+    }
+    return std::nullopt;
+  }
+
+  // It starts from the reproducer, which has its cases, and no step past the guilty one.
+  std::optional<Diagnosis> TryOthers(const Job& job) const {
+    const validate::CheckOptions options = {.subjects = &bench_.subjects};
+    const validate::Report report = Check(job, options);
+    if (report.verdict == validate::Verdict::kInvalid) Reject("{}", report.message);
+    if (!report.finding) return std::nullopt;
+    return Diagnosis{Unwrap(validate::ReadCaseFile(AsBytes(report.reproducer))),
+                     *report.finding,
+                     [options](const Reducible& input) { return Check(std::get<Job>(input), options).finding; },
+                     {.fuel = options.own_case_fuel, .keep_spirv = true}};
+  }
+
+ private:
+  const Workbench& bench_;
+  std::string_view expected_;
+};
+
+}  // namespace
+
+std::optional<Diagnosis> Diagnose(const NamedInput& file, const Workbench& bench, std::string_view expected) {
+  const Diagnoser diagnoser(bench, expected);
+  const auto load = [name = file.name](const Reducible& input) {
+    return validate::Blame().Catch([&] { std::ignore = validate::LoadJobs(name, std::get<Bytes>(input)); });
+  };
+  if (const std::optional<Finding> crash = Examine(file.contents, load))
+    return diagnoser.TryReaders(file.contents).value_or(Diagnosis{file.contents, *crash, load, {}});
+  const Result<std::vector<Job>> jobs = LoadChosen(file, bench);
+  for (const Job& job : jobs.value_or(std::vector<Job>())) {
+    std::optional<Diagnosis> found =
+        bench.subjects.AreOurs(job.subjects) ? diagnoser.TryOurs(job) : diagnoser.TryOthers(job);
+    if (found) return found;
+  }
+  if (jobs) return std::nullopt;
+  std::optional<Diagnosis> found = diagnoser.TryReaders(file.contents);
+  if (!found) Unwrap(jobs);
+  return found;
+}
+
+Bytes StoredForm(Reducible input, const Finding& finding) {
+  if (Job* job = std::get_if<Job>(&input)) job->finding = finding;
+  return StoredForm(input);
+}
+
+}  // namespace shrike::fuzz

@@ -1,0 +1,39 @@
+#include "validate/finding/report.h"
+
+#include <utility>
+
+namespace shrike::validate {
+
+std::string_view VerdictName(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::kInconclusive:
+      return "inconclusive";
+    case Verdict::kPass:
+      return "pass";
+    case Verdict::kUnsupported:
+      return "unsupported";
+    case Verdict::kInvalid:
+      return "invalid";
+    case Verdict::kFinding:
+      return "finding";
+  }
+  std::unreachable();
+}
+
+void Report::Merge(Report other) {
+  other.compared = compared += other.compared;
+  other.unknown = unknown += other.unknown;
+  if (other.verdict > verdict || (other.verdict == verdict && message.empty())) *this = std::move(other);
+}
+
+Report ReportOf(const Error& error) {
+  return {.verdict = error.kind == Error::Kind::kInvalid ? Verdict::kInvalid : Verdict::kUnsupported,
+          .message = error.message};
+}
+
+Report ReportOf(Finding finding) {
+  std::string message = fmt::format("{} in {}: {}", KindName(finding.kind), finding.step, finding.message);
+  return {.verdict = Verdict::kFinding, .message = std::move(message), .finding = std::move(finding)};
+}
+
+}  // namespace shrike::validate

@@ -1,0 +1,37 @@
+// The subjects that a command line names, in place of those that a job has.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "validate/job/job.h"
+
+namespace shrike::validate {
+
+struct SubjectChoice {
+  // Of our compiler. What is left out stays as the job has it.
+  std::optional<SubjectOptions> passes = {};
+  std::optional<SubjectUses> back_ends = {};
+  // Other compilers, instead.
+  SubjectUses others = {};
+
+  // `ours` says whether the subjects that the job has are our own.
+  SubjectUses ApplyTo(const SubjectUses& own, bool ours) const {
+    if (!others.empty()) return others;
+    SubjectUses uses = ours || (!passes && !back_ends) ? own : Job().subjects;
+    const auto runs_passes = [](const SubjectUse& use) {
+      return use.name == subject::kPasses || use.name == subject::kGate;
+    };
+    if (passes) {
+      std::erase_if(uses, runs_passes);
+      uses.insert(uses.begin(), PassesUse(*passes));
+    }
+    if (back_ends) {
+      std::erase_if(uses, std::not_fn(runs_passes));
+      uses.insert(uses.end(), back_ends->begin(), back_ends->end());
+    }
+    return uses;
+  }
+};
+
+}  // namespace shrike::validate

@@ -1,0 +1,98 @@
+#include "validate/pipeline/pipeline.h"
+
+#include <utility>
+
+#include "validate/finding/foreign_text.h"
+#include "validate/judge/job_state.h"
+#include "validate/subjects/shrike/compile.h"
+
+namespace shrike::validate {
+
+Pipeline::Pipeline(const Job& job, const CheckOptions& options, std::optional<std::span<const StateKind>> kinds)
+    : job_(job), options_(options) {
+  Attempt([&] {
+    Subjects& subjects = *options.subjects;
+    const bool ours = subjects.AreOurs(job.subjects);
+    const std::vector<StateKind> moved = KindsMovedBy(job);
+    Rules rules = {ours ? oracle::Precision::kOurs : oracle::Precision::kVulkan};
+    for (const SubjectUse& use : job.subjects) {
+      const Subject& subject = subjects.Find(use.name);
+      if (ours) subject.spell_out(use.options);
+      if (subject.start != nullptr)
+        rules.subgroup_size = subjects.ExecutorFor(use, subjects.TimeoutFor(job)).subgroup_size();
+    }
+    blame_->Enter(step::kOracle);
+    if (!ours) input_ = module_ = AsSpirv(job.program);
+    judge_ = std::make_shared<Judge>(rules, job.seed, *blame_);
+    if (ours) {
+      judge_->RunFirst(job.program, job.cases, options.FuelFor(job), kinds.value_or(moved));
+    } else {
+      judge_->RunFirst(*input_, job.cases, options.FuelFor(job));
+    }
+    report_ = judge_->Summary();
+    if (!ours) return;
+    blame_->EnterSubject(OriginOf(job.program));
+    ir_.emplace(job.program, *judge_, *blame_, ShaderChecks{options.fast, options.serialize});
+  });
+  // Whoever replays a finding of the first run needs the same rules.
+  if (!report_.finding) return;
+  uses_ = job.subjects;
+  report_.reproducer = WriteCaseFile(Replay());
+}
+
+bool Pipeline::Run(const SubjectUse& use) {
+  bool changed = true;
+  Attempt([&] {
+    const Subject& subject = options_.subjects->Find(use.name);
+    uses_.push_back(use);
+    blame_->EnterSubject(subject.name);
+    if (subject.ours()) {
+      changed = RunOurs(subject, use);
+    } else if (subject.transform != nullptr) {
+      RunTransformer(subject);
+    } else {
+      outputs_.emplace_back();
+      judge_->RunOn(options_.subjects->ExecutorFor(use, options_.subjects->TimeoutFor(job_)), *module_, subject.name);
+    }
+  });
+  return changed && !stopped();
+}
+
+void Pipeline::Finish() {
+  if (!ir_) return;
+  Attempt([&] {
+    if (!options_.fast) {
+      CheckTextRoundTrip(ir_->shader(), *blame_);
+      CompareWithUnchecked();
+    } else if (!emitted_.machine) {
+      ir_->judge().RunIr(ir_->shader(), subject::kPasses, nullptr);
+    }
+    if (job_.original && std::holds_alternative<SpirvProgram>(job_.program)) CompareWithOriginal();
+  });
+}
+
+Job Pipeline::Replay() const {
+  std::vector<Case> cases = judge_ ? judge_->Cases() : std::vector<Case>();
+  return {.program = input_ ? *input_ : job_.program,
+          .cases = cases.size() < job_.cases.size() ? job_.cases : std::move(cases),
+          .subjects = uses_,
+          .seed = job_.seed,
+          .original = at_original_ ? job_.original : std::nullopt,
+          .finding = report_.finding,
+          .timeout = input_ ? std::optional(options_.subjects->TimeoutFor(job_)) : job_.timeout,
+          .outside_pass = job_.outside_pass};
+}
+
+void Pipeline::Attempt(const std::function<void()>& work) {
+  if (stopped()) return;
+  Result<std::optional<Finding>> outcome = blame_->Try(work);
+  if (!outcome) {
+    report_ = ReportOf(outcome.error());
+  } else if (*outcome) {
+    report_.Merge(ReportOf(**std::move(outcome)));
+    report_.reproducer = WriteCaseFile(Replay());
+    report_.outputs = outputs_;
+  }
+}
+
+}  // namespace shrike::validate

@@ -1,0 +1,17 @@
+#include "validate/subjects/registry.h"
+
+#include "validate/subjects/shrike/shrike.h"
+#include "validate/subjects/spirv_cross/spirv_cross.h"
+#include "validate/subjects/spirv_opt/spirv_opt.h"
+#include "validate/subjects/tool/tool.h"
+#include "validate/subjects/vulkan/vulkan.h"
+
+namespace shrike::validate {
+
+std::vector<const Subject*> AllSubjects() {
+  std::vector<const Subject*> rows(OwnSubjects().rows().begin(), OwnSubjects().rows().end());
+  rows.insert(rows.end(), {&kSpirvOpt, &kSpirvCross, &kTool, &kVulkan});
+  return rows;
+}
+
+}  // namespace shrike::validate

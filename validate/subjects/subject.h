@@ -1,0 +1,121 @@
+// A subject is a compiler under test. It is one row of this kind, which is all that the commands know of it.
+//
+// A row fills in one of three groups, which also says how it is isolated and what it is held to:
+//
+//   lower, emit   A part of our compiler. It works on IR in the checking process, under the stricter rules that our
+//                 compiler promises, and reports its coverage to the fuzzers.
+//   transform     It turns SPIR-V into SPIR-V in a worker of its own, under Vulkan's rules.
+//   start         It runs SPIR-V, under Vulkan's rules.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/backend/backend.h"
+#include "runtime/base/random.h"
+#include "runtime/raster/draw.h"
+#include "validate/job/job.h"
+#include "validate/judge/machine.h"
+
+namespace shrike::validate {
+
+// How a command line names a subject.
+enum class Naming : uint8_t {
+  kFlag,     // --NAME
+  kOptions,  // --NAME='OPTION OPTION'
+  kCommand,  // --NAME 'COMMAND'. A command is never stored in a case file, so that no file can make Shrike run one.
+  kEngine,   // --engine NAME, with --device as its option
+  kBackEnd,  // --backend NAME
+  kPasses,   // --passes, or an argument of the gate
+};
+
+// What `lower` works with.
+struct Lowering {
+  const Job& job;
+  const SubjectOptions& options;
+  const ir::Shader& shader;
+  const passes::ApplyStep& apply;
+};
+
+// What `emit` makes of the IR.
+struct Emitted {
+  std::optional<backend::Output> machine = {};
+  Isa isa = Isa::kGfx10;
+  std::optional<SpirvProgram> spirv = {};
+};
+
+struct CompileHooks {
+  std::function<void(std::string_view step)> before_step = [](std::string_view) {};
+  std::function<void(const passes::Step& step, bool changed, const ir::Shader& shader)> after_pass = {};
+  // Only gfx10 has stages that this can see.
+  backend::StageHook after_stage = {};
+};
+
+// What `transform` works with.
+struct Transformation {
+  SpirvProgram program;
+  SubjectOptions options;
+  std::string command;
+
+  SHRIKE_FIELDS(program, options, command)
+};
+
+// What `start` gives. A crash or a hang of what it runs on is a Fault of the launch.
+class Executor : public raster::PipelineEngine {
+ public:
+  virtual std::string version() const = 0;
+};
+
+// The programs that are worth making for a subject.
+struct Features {
+  bool graphics = true;
+  bool float_controls = true;
+};
+
+struct Subject {
+  // In case files and findings. With underscores for its hyphens, it also names a fuzz target.
+  std::string_view name;
+  // For --help.
+  std::string_view summary;
+  Naming naming = Naming::kFlag;
+
+  // Applies the passes that it runs. Returns whether those that its options name changed the shader.
+  bool (*lower)(const Lowering& work) = nullptr;
+  void (*emit)(const ir::Shader& shader, const SubjectOptions& options, const CompileHooks& hooks,
+               Emitted& emitted) = nullptr;
+  // Whether each of those passes must also give the same result on a copy whose handles are in another order.
+  bool scrambles = false;
+
+  // A refusal abandons the enclosing Guard, as unsupported. It may throw a finding of its own, name further steps with
+  // this_worker::Enter, and keep source text that it makes on the way with this_worker::Hold.
+  std::vector<uint32_t> (*transform)(const Transformation& work) = nullptr;
+
+  // `seconds` is the limit on one launch. A failure abandons the enclosing Guard.
+  std::unique_ptr<Executor> (*start)(const SubjectOptions& options, double seconds) = nullptr;
+
+  // The options, with any that stand for several written out. Wrong ones abandon the enclosing Guard.
+  SubjectOptions (*spell_out)(const SubjectOptions& options) = [](const SubjectOptions& options) { return options; };
+  // If set, each option is a step with this name, and a finding is blamed on the first that it needs.
+  std::string (*step_of)(std::string_view option) = nullptr;
+
+  // For a bug report: its version, shell lines that make `out`.spv of `in`.spv, and the name of that output.
+  std::string (*version)() = nullptr;
+  std::string (*commands)(const Transformation& work, std::string_view in, std::string_view out) = nullptr;
+  std::string_view output_name = "output";
+
+  // For fuzzing: what it takes, and the subjects to send a program through, if not itself alone without options.
+  Features features = {};
+  SubjectUses (*choose)(Random& random) = nullptr;
+
+  bool ours() const { return lower != nullptr; }
+};
+
+// One word for a shell.
+std::string QuoteForShell(std::string_view word);
+
+}  // namespace shrike::validate

@@ -1,0 +1,10 @@
+// Any command that turns one SPIR-V file into another.
+#pragma once
+
+#include "validate/subjects/subject.h"
+
+namespace shrike::validate {
+
+extern const Subject kTool;
+
+}  // namespace shrike::validate

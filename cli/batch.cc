@@ -6,6 +6,7 @@
 #include <map>
 
 #include "cli/input.h"
+#include "cli/installation.h"
 #include "cli/terminal.h"
 #include "compiler/passes/algebraic/algebraic.h"
 #include "runtime/base/file.h"
@@ -23,10 +24,9 @@ constexpr size_t kManyFiles = 32;
 
 // An outcome's text starts with "PATH: VERDICT".
 void WriteColoured(std::FILE* stream, const std::string& path, const Outcome& outcome) {
-  std::string text = outcome.text;
-  if (text.starts_with(fmt::format("{}: {}", path, outcome.verdict)))
-    text.replace(path.size() + 2, outcome.verdict.size(), Coloured(outcome.verdict, outcome.status, stream));
-  Write(stream, text);
+  const std::string start = fmt::format("{}: {}", Printable(path), outcome.verdict);
+  Write(stream, fmt::format("{}: {}", Printable(path), Coloured(outcome.verdict, outcome.status, stream)));
+  Say(stream, std::string_view(outcome.text).substr(start.size()));
 }
 
 }  // namespace
@@ -45,6 +45,7 @@ std::vector<std::string> ExpandPaths(const CommonArguments& common, bool (*wante
 ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string>& files, const Batch& batch) {
   ExitStatus status = ExitStatus::kSuccess;
   std::map<std::string, size_t> counts;
+  bool checked = false;
   StatusLine progress;
   const auto done = [&](size_t index, validate::Answer<validate::Report> answer) {
     const Outcome outcome =
@@ -54,6 +55,7 @@ ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string
     if (!common.json || common.verbose) WriteColoured(TextStream(common), files[index], outcome);
     if (index + 1 < files.size()) progress.Show(fmt::format("{} of {} files done", index + 1, files.size()));
     status = Worse(status, outcome.status);
+    checked = checked || outcome.checked;
     ++counts[outcome.verdict];
   };
   // Workers inherit what each would otherwise make for itself.
@@ -68,7 +70,18 @@ ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string
     for (const auto& [verdict, count] : counts) summary += fmt::format(", {} {}", count, verdict);
     Write(TextStream(common), summary + '\n');
   }
+  if (!checked && status == ExitStatus::kSuccess) Reject("nothing was checked");
   return status;
+}
+
+std::string_view VerdictOf(const validate::Report& report) {
+  return report.verdict == Verdict::kFinding && !report.finding ? "fail" : VerdictName(report.verdict);
+}
+
+void WriteCiFiles(const CiArguments& arguments, std::string_view command, std::span<const fuzz::CiResult> results) {
+  if (!arguments.junit.empty()) Unwrap(WriteFile(arguments.junit, AsBytes(ToJunit(command, results))), arguments.junit);
+  if (!arguments.sarif.empty())
+    Unwrap(WriteFile(arguments.sarif, AsBytes(ToSarif(kRelease, results))), arguments.sarif);
 }
 
 ExitStatus StatusOf(Verdict verdict) {
@@ -91,23 +104,24 @@ std::string SaveReproducer(const std::string& path, validate::Report& report, co
 
 Outcome OutcomeOf(const std::string& path, const validate::Report& report, std::string_view word,
                   const std::string& reproducer, bool verbose, const JsonFields& more) {
-  Outcome outcome{.status = StatusOf(report.verdict), .verdict = std::string(word)};
+  Outcome outcome{
+      .status = StatusOf(report.verdict), .verdict = std::string(word), .checked = WasChecked(report.verdict)};
   const std::string message = report.message.empty()
                                   ? fmt::format("{} words compared, {} unknown", report.compared, report.unknown)
                                   : report.message;
   JsonFields fields = {{"file", path},
-                       {"verdict", std::string(VerdictName(report.verdict))},
+                       {"verdict", std::string(VerdictOf(report))},
                        {"compared", report.compared},
                        {"unknown", report.unknown},
                        {"message", message}};
-  outcome.text = fmt::format("{}: {}: {}\n", path, word, message);
+  outcome.text = fmt::format("{}: {}: {}\n", Printable(path), word, message);
   if (const std::optional<validate::Finding>& finding = report.finding) {
     fields.insert(fields.end(), {{"kind", std::string(KindName(finding->kind))},
                                  {"subject", finding->subject},
                                  {"pass", finding->step},
                                  {"signature", finding->signature()},
                                  {"reproducer", reproducer}});
-    outcome.text += fmt::format("  signature: {}\n  reproducer: {}\n{}", finding->signature(), reproducer,
+    outcome.text += fmt::format("  signature: {}\n  reproducer: {}\n{}", finding->signature(), Printable(reproducer),
                                 verbose ? Describe(finding->evidence) : "");
   }
   fields.insert(fields.end(), more.begin(), more.end());

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/output.h"
+#include "fuzz/triage/report/ci_files.h"
 #include "validate/finding/report.h"
 
 namespace shrike::cli {
@@ -22,10 +23,18 @@ struct Batch {
   std::function<Outcome(const std::string& path, validate::Report report)> describe;
 };
 
-// Prints each outcome in the order of the files, then a count of the verdicts.
+// Prints each outcome in the order of the files, then a count of the verdicts. If nothing at all was checked, that
+// abandons the enclosing Guard.
 ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string>& files, const Batch& batch);
 
+// A failed expectation of a script is a report with a finding's verdict and no finding. Its word is "fail".
+std::string_view VerdictOf(const validate::Report& report);
 ExitStatus StatusOf(validate::Verdict verdict);
+inline bool WasChecked(validate::Verdict verdict) {
+  return verdict == validate::Verdict::kPass || verdict == validate::Verdict::kFinding;
+}
+
+void WriteCiFiles(const CiArguments& arguments, std::string_view command, std::span<const fuzz::CiResult> results);
 
 // Returns the file that shows a report's finding: a new case file in `folder`, or else the input at `path`. If the file
 // cannot be written, the report's message says so.

@@ -9,19 +9,31 @@ namespace shrike::cli {
 ExitStatus Check(const CommonArguments& common, const CheckArguments& arguments) {
   const ChosenSubjects chosen(common);
   const auto process = [&](const std::string& path) {
-    Result<std::vector<validate::Job>> jobs = chosen.Load(path);
+    std::string script_failure;
+    Result<std::vector<validate::Job>> jobs = chosen.Load(path, &script_failure);
     if (jobs && arguments.seed) {
       for (validate::Job& job : *jobs) job.seed = *arguments.seed;
     }
-    return CheckAll(jobs, {.subjects = &chosen.subjects(), .fast = arguments.fast});
+    validate::Report report = CheckAll(jobs, {.subjects = &chosen.subjects(), .fast = arguments.fast});
+    if (!script_failure.empty()) report.Merge({.verdict = validate::Verdict::kFinding, .message = script_failure});
+    return report;
   };
+  std::vector<fuzz::CiResult> results;
   const auto describe = [&](const std::string& path, validate::Report report) {
     const std::string reproducer = SaveReproducer(path, report, arguments.findings);
-    Outcome outcome = OutcomeOf(path, report, VerdictName(report.verdict), reproducer, common.verbose);
-    if (arguments.strict && report.verdict == validate::Verdict::kInconclusive) outcome.status = ExitStatus::kFailure;
+    Outcome outcome = OutcomeOf(path, report, VerdictOf(report), reproducer, common.verbose);
+    if (arguments.strict && report.verdict == validate::Verdict::kInconclusive) {
+      outcome.status = ExitStatus::kFailure;
+      report.verdict = validate::Verdict::kFinding;
+    }
+    report.reproducer.clear();
+    results.emplace_back(path, true, std::move(report), reproducer);
     return outcome;
   };
-  return RunBatch(common, ExpandPaths(common, validate::HasInputExtension), {process, describe});
+  const Result<ExitStatus> status =
+      Guard([&] { return RunBatch(common, ExpandPaths(common, validate::HasInputExtension), {process, describe}); });
+  WriteCiFiles(arguments.ci, "check", results);
+  return Unwrap(status);
 }
 
 }  // namespace shrike::cli

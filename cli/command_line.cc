@@ -54,8 +54,8 @@ class CommandLine {
     app_.set_version_flag("--version", [this] { return DescribeVersion(common_.rows); });
     app_.formatter(std::make_shared<HelpFormatter>());
     app_.footer(Footer("shrike") +
-                "\n\nExit status: 1 for a finding or a failed expectation, else 2 for invalid or\nunsupported input or "
-                "a wrong call.");
+                "\n\nExit status: 1 for a finding, a failed expectation or a rejection; else 2 for invalid\nor "
+                "unsupported input, a wrong call, or if nothing was checked.");
     AddCheck();
     AddRun();
     AddCompile();
@@ -77,7 +77,7 @@ class CommandLine {
     if (std::ranges::count(common_.paths, kStandardStream) != 0) KeepStandardInput();
     UseInstalledSymbolizer();
     const Result<ExitStatus> status = Guard(command_);
-    if (!status) fmt::print(stderr, "shrike: {}\n", status.error().message);
+    if (!status) Say(stderr, fmt::format("shrike: {}\n", status.error().message));
     return status.value_or(ExitStatus::kBadInput);
   }
 
@@ -120,6 +120,11 @@ class CommandLine {
         ->type_name(NamesOf(common_.rows, validate::Naming::kBackEnd) + "|none");
   }
 
+  static void AddCiFiles(CLI::App& command, CiArguments& files) {
+    command.add_option("--junit", files.junit, "Also write the results to this JUnit XML file");
+    command.add_option("--sarif", files.sarif, "Also write the results to this SARIF file");
+  }
+
   void AddDevice(CLI::App& command) {
     command.add_option("--device", common_.subjects.device, "A part of the Vulkan device's name; by default lavapipe");
   }
@@ -148,6 +153,7 @@ class CommandLine {
     AddInputs(command);
     AddOurs(command);
     AddOthers(command);
+    AddCiFiles(command, check_.ci);
     command.add_flag("--fast", check_.fast, "Validate after each pass, but execute only at the end");
     command.add_flag("--strict", check_.strict, "Fail on an inconclusive input too");
     command.add_option("--seed", check_.seed, "Chooses the inputs of bare shaders");
@@ -200,9 +206,8 @@ class CommandLine {
         .add_option("--corpus", fuzz_.corpus, "Shaders, or another corpus, to add to the campaign's; may be repeated")
         ->allow_extra_args(false);
     command.add_option("--known", fuzz_.known, "A file of signatures, one a line, that are not to be reported");
-    command.add_option("--keep", fuzz_.keep, "Inputs to keep for each signature of another compiler's wrong results")
-        ->check(CLI::Range(1, 1000))
-        ->capture_default_str();
+    command.add_option("--keep", fuzz_.keep, "The most findings to keep for one signature; by default all")
+        ->check(CLI::Range(1, 1000));
     command.add_flag("--no-seeds", fuzz_.no_seeds, "Leave out Shrike's own seeds");
     command.add_flag("--stop-at-finding", fuzz_.stop_at_finding, "End at the first finding, without reducing it");
     command.add_flag("--prune", fuzz_.prune, "Only prune the corpus, to the inputs that add coverage");
@@ -221,7 +226,7 @@ class CommandLine {
     command
         .add_option("--count", gate_.count, "Fresh programs and mutants: 500, or none for a tool that is given files")
         ->check(CLI::Range(0, 10'000'000));
-    command.add_option("--junit", gate_.junit, "Write the verdicts to this JUnit XML file");
+    AddCiFiles(command, gate_.ci);
     command.add_option("--work", gate_.work, "Keep the run in this folder, with its findings reduced, for `report`");
     command.add_option("--findings", gate_.findings, "The folder for the case file of each finding")
         ->capture_default_str();

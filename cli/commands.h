@@ -35,7 +35,14 @@ struct CommonArguments {
   std::string stdin_name = {};
 };
 
+// The files to write the results to, if any.
+struct CiArguments {
+  std::string junit;
+  std::string sarif;
+};
+
 struct CheckArguments {
+  CiArguments ci;
   std::optional<uint64_t> seed;
   bool fast = false;
   bool strict = false;
@@ -63,7 +70,7 @@ struct FuzzArguments {
   std::string work = "shrike-work";
   std::vector<std::string> corpus;
   std::string known;
-  size_t keep = 8;
+  size_t keep = SIZE_MAX;
   bool no_seeds = false;
   bool prune = false;
   bool stop_at_finding = false;
@@ -75,7 +82,7 @@ struct GateArguments {
   std::vector<std::string> corpus;
   uint64_t seed = 0;
   std::optional<uint64_t> count;
-  std::string junit;
+  CiArguments ci;
   std::string work;
   std::string findings = "shrike-findings";
 };

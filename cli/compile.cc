@@ -130,8 +130,8 @@ class Compiler {
                                      {"spills", uint64_t{stats.spills}}}));
     }
     Write(!emit_.empty() && output_.empty() ? stderr : stdout,
-          fmt::format("{}: {} instructions, {} vgprs, {} sgprs, {} spills\n", path, stats.instructions, stats.vgprs,
-                      stats.sgprs, stats.spills));
+          fmt::format("{}: {} instructions, {} vgprs, {} sgprs, {} spills\n", Printable(path), stats.instructions,
+                      stats.vgprs, stats.sgprs, stats.spills));
   }
 
   const CommonArguments& common_;
@@ -157,7 +157,7 @@ ExitStatus Compile(const CommonArguments& common, const CompileArguments& argume
     const validate::Report report = crash ? ReportOf(*crash) : validate::ReportOf(compiled.error());
     const Outcome outcome = OutcomeOf(path, report, VerdictName(report.verdict), path, false);
     if (common.json) Write(stdout, outcome.json);
-    Write(stderr, outcome.text);
+    Say(stderr, outcome.text);
     status = Worse(status, outcome.status);
   }
   return status;

@@ -75,9 +75,11 @@ std::string DescribeProgress(const Progress& progress) {
     (target.target->executes ? programs : read) += Inputs(target);
     if (target.target->executes) conclusive += Passed(target);
   }
+  uint64_t known = progress.known_findings;
+  for (const fuzz::Bucket& bucket : progress.listed) known += bucket.count;
   return fmt::format("{:.0f} s: {} programs run, {:.1f}% conclusive; {} inputs read; {} findings{}", progress.seconds,
                      programs, Percent(conclusive, programs), read, progress.buckets.size(),
-                     progress.known_findings == 0 ? "" : fmt::format(", and {} known ones", progress.known_findings));
+                     known == 0 ? "" : fmt::format(", and {} inputs that show known ones", known));
 }
 
 std::string Summary(const Progress& progress) {
@@ -92,9 +94,18 @@ std::string Summary(const Progress& progress) {
   for (const TargetProgress& target : progress.targets) {
     if (target.pruned != 0) text += fmt::format("pruned {} inputs of {}\n", target.pruned, target.target->name);
   }
-  for (const fuzz::Bucket& bucket : progress.buckets) {
-    text += fmt::format("finding, seen {} times: {}\n  {}\n", bucket.count, bucket.finding().signature(),
+  const auto list = [&](std::string_view what, const fuzz::Bucket& bucket) {
+    const validate::Finding& finding = bucket.finding();
+    text += fmt::format("{}, seen {} times: {}{}{}\n  {}\n", what, bucket.count, finding.signature(),
+                        finding.trigger.empty() ? "" : ", with ", fmt::join(finding.trigger, ", "),
                         bucket.stored.input.native());
+  };
+  for (const fuzz::Bucket& bucket : progress.listed) list("known bug", bucket);
+  for (const fuzz::Bucket& bucket : progress.buckets) list("finding", bucket);
+  for (const auto& [count, what] : {std::pair(progress.unimported, "files to import"),
+                                    {progress.unreplayed, "earlier findings to replay"},
+                                    {progress.pending, "inputs to sort into buckets"}}) {
+    if (count != 0) text += fmt::format("left for the next run: {} {}\n", count, what);
   }
   return text + DescribeProgress(progress) + '\n';
 }
@@ -109,15 +120,18 @@ std::string JsonSummary(const Progress& progress) {
                       {"edges", target.coverage.edges},
                       {"pruned", target.pruned}});
   }
-  for (const fuzz::Bucket& bucket : progress.buckets) {
+  std::vector<fuzz::Bucket> buckets = progress.buckets;
+  buckets.insert(buckets.end(), progress.listed.begin(), progress.listed.end());
+  for (const fuzz::Bucket& bucket : buckets) {
     const validate::Finding& finding = bucket.finding();
     text += JsonLine({{"file", bucket.stored.input.native()},
-                      {"verdict", "finding"},
+                      {"verdict", bucket.listed ? "known" : "finding"},
                       {"message", finding.message},
                       {"kind", std::string(KindName(finding.kind))},
                       {"subject", finding.subject},
                       {"pass", finding.step},
                       {"signature", finding.signature()},
+                      {"trigger", fmt::to_string(fmt::join(finding.trigger, ", "))},
                       {"count", bucket.count}});
   }
   return text;
@@ -135,6 +149,8 @@ ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments) {
                                    .seconds = arguments.seconds,
                                    .processes = common.processes,
                                    .prune = arguments.prune,
+                                   .listed = CorpusFolder() / "others",
+                                   .keep = arguments.keep,
                                    .replay_options = chosen.Words(/*all=*/false)};
   if (arguments.backend) ConfineToBackEnd(arguments, options);
   for (const std::string& path : arguments.corpus) {
@@ -151,10 +167,11 @@ ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments) {
   size_t skipped = 0;
   double next_line = kSecondsBetweenLines;
   const Progress progress = Unwrap(RunCampaign(options, {chosen.subjects(), FuzzersFolder()}, [&](const Progress& now) {
-    for (; skipped < now.skipped.size(); ++skipped) Write(stderr, fmt::format("skipped {}\n", now.skipped[skipped]));
+    for (; skipped < now.skipped.size(); ++skipped)
+      Say(stderr, fmt::format("skipped {}\n", Printable(now.skipped[skipped])));
     for (; announced < now.buckets.size(); ++announced) {
       status.Clear();
-      Write(stderr, fmt::format("new finding: {}\n", now.buckets[announced].finding().signature()));
+      Say(stderr, fmt::format("new finding: {}\n", now.buckets[announced].finding().signature()));
     }
     status.Show(DescribeProgress(now));
     if (!status.on_terminal() && now.seconds >= next_line) {
@@ -165,8 +182,11 @@ ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments) {
   }));
   status.Clear();
   if (common.json) Write(stdout, JsonSummary(progress));
-  Write(TextStream(common), Summary(progress));
-  return progress.buckets.empty() ? ExitStatus::kSuccess : ExitStatus::kFailure;
+  Say(TextStream(common), Summary(progress));
+  if (!progress.buckets.empty()) return ExitStatus::kFailure;
+  if (progress.unreplayed != 0) Reject("the campaign ended before it had replayed its earlier findings");
+  if (!arguments.prune && !progress.checked_anything()) Reject("the campaign checked nothing");
+  return ExitStatus::kSuccess;
 }
 
 }  // namespace shrike::cli

@@ -49,12 +49,12 @@ std::string ShowFinding(const fuzz::GateFinding& found, bool whole, const Common
   std::string saved = SaveReproducer(found.input, report, arguments.findings);
   const std::string text =
       whole ? Describe(found) : fmt::format("not held against any gated pass: {}\n", found.finding.signature());
-  Write(TextStream(common), fmt::format("{}reproducer: {}{}\n", text, saved, report.message));
+  Say(TextStream(common), fmt::format("{}reproducer: {}{}\n", text, saved, report.message));
   return saved;
 }
 
-void ShowVerdict(const fuzz::GateVerdict& verdict, const std::string& replay, const CommonArguments& common,
-                 const GateArguments& arguments) {
+fuzz::CiResult ShowVerdict(const fuzz::GateVerdict& verdict, const std::string& replay, const CommonArguments& common,
+                           const GateArguments& arguments) {
   const std::string word = verdict.accepted() ? "accepted" : "rejected";
   const std::string& name = verdict.candidate.name;
   JsonFields fields = {{"pass", name},
@@ -63,16 +63,23 @@ void ShowVerdict(const fuzz::GateVerdict& verdict, const std::string& replay, co
                        {"changed", verdict.changed},
                        {"message", verdict.Describe()},
                        {"replay", replay}};
+  fuzz::CiResult result = {name,
+                           false,
+                           {.verdict = verdict.accepted() ? validate::Verdict::kPass : validate::Verdict::kFinding,
+                            .message = verdict.Describe()}};
   for (const fuzz::GateFinding& found : verdict.findings) {
     const std::string saved = ShowFinding(found, true, common, arguments);
     if (&found != &verdict.findings.front()) continue;
+    result.report.finding = found.finding;
+    result.reproducer = saved;
     fields.insert(fields.end(), {{"kind", std::string(KindName(found.finding.kind))},
                                  {"signature", found.finding.signature()},
                                  {"reproducer", saved}});
   }
   if (common.json) Write(stdout, JsonLine(fields));
-  Write(TextStream(common), fmt::format("{}: {}: {}\n", name, word, verdict.Describe()));
-  if (!verdict.accepted()) Write(TextStream(common), fmt::format("replay: {}\n", replay));
+  Say(TextStream(common), fmt::format("{}: {}: {}\n", name, word, verdict.Describe()));
+  if (!verdict.accepted()) Say(TextStream(common), fmt::format("replay: {}\n", replay));
+  return result;
 }
 
 fuzz::GateReport RunWithProgress(const std::vector<fuzz::Candidate>& candidates, fuzz::GateOptions options) {
@@ -118,22 +125,32 @@ ExitStatus Gate(const CommonArguments& common, const GateArguments& arguments) {
   const fuzz::GateReport report = RunWithProgress(candidates, options);
 
   // Some of our own inputs are invalid on purpose.
+  size_t skipped = 0;
   for (const auto& [path, file] : report.files) {
-    if (!own_corpus && file.verdict > validate::Verdict::kPass && !file.finding)
-      Write(stderr, fmt::format("skipped {}: {}\n", path, file.message));
+    if (own_corpus || file.verdict <= validate::Verdict::kPass || file.finding) continue;
+    Say(stderr, fmt::format("skipped {}: {}\n", Printable(path), file.message));
+    ++skipped;
   }
   for (const fuzz::GateFinding& found : report.others) ShowFinding(found, false, common, arguments);
   const auto replay = [&](const fuzz::GateVerdict& verdict) {
     return ReplayCommand(ours ? verdict.candidate.uses.front().options : chosen.Words(/*all=*/true), options,
                          own_corpus);
   };
-  for (const fuzz::GateVerdict& verdict : report.verdicts) ShowVerdict(verdict, replay(verdict), common, arguments);
-  if (!arguments.junit.empty()) Unwrap(WriteFile(arguments.junit, AsBytes(ToJunit(report))), arguments.junit);
+  std::vector<fuzz::CiResult> results;
+  for (const fuzz::GateVerdict& verdict : report.verdicts)
+    results.push_back(ShowVerdict(verdict, replay(verdict), common, arguments));
+  // Shrike's own files are not the user's tests.
+  for (auto [path, file] : own_corpus ? std::vector<fuzz::GatedFile>() : report.files) {
+    const std::string reproducer = SaveReproducer(path, file, arguments.findings);
+    results.emplace_back(path, true, std::move(file), reproducer);
+  }
+  WriteCiFiles(arguments.ci, "gate", results);
   if (folder)
     ReduceFindings(folder->Save(report, replay, chosen.Words(/*all=*/false)), chosen.bench(),
                    {.folder = arguments.work, .processes = common.processes});
-  return std::ranges::all_of(report.verdicts, &fuzz::GateVerdict::accepted) ? ExitStatus::kSuccess
-                                                                            : ExitStatus::kFailure;
+  if (!std::ranges::all_of(report.verdicts, &fuzz::GateVerdict::accepted)) return ExitStatus::kFailure;
+  if (!own_corpus && skipped == report.files.size()) Reject("none of the files that were given could be used");
+  return ExitStatus::kSuccess;
 }
 
 }  // namespace shrike::cli

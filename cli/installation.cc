@@ -7,8 +7,6 @@
 namespace shrike::cli {
 namespace {
 
-constexpr std::string_view kRelease = "0.2.0";
-
 std::filesystem::path Locate(const char* variable, const char* under_prefix) {
   if (const char* value = std::getenv(variable)) return value;
   return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / under_prefix;

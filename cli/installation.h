@@ -9,6 +9,8 @@
 
 namespace shrike::cli {
 
+inline constexpr std::string_view kRelease = "0.2.0";
+
 // $SHRIKE_FUZZERS, or PREFIX/libexec/shrike.
 std::filesystem::path FuzzersFolder();
 // $SHRIKE_CORPUS, or PREFIX/share/shrike/corpus.

@@ -24,6 +24,11 @@ inline std::FILE* TextStream(const CommonArguments& common) { return common.json
 // Writes and flushes.
 void Write(std::FILE* stream, std::string_view text);
 
+// With control characters, and bytes that are not UTF-8, spelled as in C++. So no name can steer a terminal.
+std::string Printable(std::string_view text);
+// Writes lines for people, each made printable.
+void Say(std::FILE* stream, std::string_view lines);
+
 // What became of one input.
 struct Outcome {
   ExitStatus status = ExitStatus::kSuccess;
@@ -32,6 +37,8 @@ struct Outcome {
   // Whole lines: the JSON object, and the same for people.
   std::string json;
   std::string text;
+  // Whether anything of it was checked.
+  bool checked = false;
 };
 
 // A failure outranks bad input, which outranks success.

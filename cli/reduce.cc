@@ -5,7 +5,7 @@
 #include "cli/subject_arguments.h"
 #include "cli/terminal.h"
 #include "fuzz/triage/bug_report.h"
-#include "fuzz/triage/diagnose.h"
+#include "fuzz/triage/trigger.h"
 #include "runtime/base/file.h"
 #include "validate/isolate/process.h"
 #include "validate/pipeline/check.h"
@@ -26,7 +26,8 @@ std::pair<std::string_view, std::string_view> DescribeStop(fuzz::Reduction::Stop
   std::unreachable();
 }
 
-Outcome Shrink(const std::string& path, fuzz::Diagnosis found, const ReduceArguments& arguments, bool verbose) {
+Outcome Shrink(const std::string& path, fuzz::Diagnosis found, const fuzz::Workbench& bench,
+               const ReduceArguments& arguments, bool verbose) {
   StatusLine progress;
   found.options.seconds = arguments.seconds;
   found.options.interrupted = WatchForInterruption();
@@ -37,7 +38,9 @@ Outcome Shrink(const std::string& path, fuzz::Diagnosis found, const ReduceArgum
   };
   found.options.improved({found.input, found.finding});
   const double start = validate::Now();
-  const fuzz::Reduction result = fuzz::Reduce(found.input, found.finding, found.judge, found.options);
+  fuzz::Reduction result = fuzz::Reduce(found.input, found.finding, found.judge, found.options);
+  if (result.stop == fuzz::Reduction::Stop::kMinimal) result.finding.trigger = TriggerOf(result, bench);
+  found.options.improved(result);
   const double seconds = validate::Now() - start;
   const fuzz::InputSize before = fuzz::SizeOf(found.input);
   const fuzz::InputSize after = fuzz::SizeOf(result.input);
@@ -58,13 +61,13 @@ Outcome Shrink(const std::string& path, fuzz::Diagnosis found, const ReduceArgum
 }  // namespace
 
 ExitStatus Reduce(const CommonArguments& common, const ReduceArguments& arguments) {
-  const ChosenSubjects chosen(common);
+  const ChosenSubjects chosen(common, /*completes=*/true);
   const std::string& path = common.paths.front();
   const Result<std::optional<fuzz::Diagnosis>> found =
       Guard([&] { return Diagnose(ReadInput(path, common.stdin_name), chosen.bench()); });
   Outcome outcome;
   if (found && *found) {
-    outcome = Shrink(path, **found, arguments, common.verbose);
+    outcome = Shrink(path, **found, chosen.bench(), arguments, common.verbose);
   } else {
     const validate::Report report =
         found ? CheckAll(chosen.Load(path), {.subjects = &chosen.subjects()}) : validate::ReportOf(found.error());
@@ -76,8 +79,8 @@ ExitStatus Reduce(const CommonArguments& common, const ReduceArguments& argument
     Unwrap(fuzz::WriteBugReport(job, chosen.subjects(), arguments.report), "--report");
     outcome.text += fmt::format("  report: {}\n", (std::filesystem::path(arguments.report) / "report.md").native());
   }
-  Write(stdout, common.json ? outcome.json : outcome.text);
-  if (common.json && common.verbose) Write(stderr, outcome.text);
+  if (common.json) Write(stdout, outcome.json);
+  if (!common.json || common.verbose) Say(TextStream(common), outcome.text);
   return outcome.status;
 }
 

@@ -31,7 +31,7 @@ ExitStatus Report(const CommonArguments& common, const ReportArguments& argument
                                {"findings", summary.findings.size()},
                                {"fixed", summary.findings.size() - summary.open_findings()},
                                {"rejected", summary.rejections()}};
-    Write(stdout, common.json ? JsonLine(fields) : file + '\n');
+    Write(stdout, common.json ? JsonLine(fields) : Printable(file) + '\n');
   }
   return summary.failed() ? ExitStatus::kFailure : ExitStatus::kSuccess;
 }

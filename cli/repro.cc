@@ -40,7 +40,7 @@ ExitStatus Repro(const CommonArguments& common, const ReproArguments& arguments)
   const bool one_file = files == std::vector{common.paths.front()};
   if (!arguments.amber.empty() && !one_file) Reject("--amber takes one file");
   if (!arguments.report.empty() && !one_file) Reject("--report takes one file");
-  const ChosenSubjects chosen(common);
+  const ChosenSubjects chosen(common, /*completes=*/true);
   const bool verbose = common.verbose || one_file;
 
   const auto process = [&](const std::string& path) {

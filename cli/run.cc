@@ -29,7 +29,6 @@ amber::Outcome RunText(const std::string& text, const RunArguments& arguments, c
   return Unwrap(RunScript(script, *validate::MakeEngine(arguments.engine, blame)));
 }
 
-// A failed expectation is given as a finding's verdict, without a finding.
 validate::Report RunFile(const std::string& path, const RunArguments& arguments, const ChosenSubjects& chosen,
                          validate::Blame& blame) {
   const amber::Outcome run = RunText(DecodeText(ReadInput(path, "-.amber").contents), arguments, chosen, blame);
@@ -37,17 +36,19 @@ validate::Report RunFile(const std::string& path, const RunArguments& arguments,
     Unwrap(WriteFile(arguments.image, EncodePng(*run.framebuffer)), arguments.image);
   if (run.failures.empty()) {
     if (!arguments.image.empty() && !run.framebuffer) Reject("--image: the script draws nothing");
+    if (run.expectations == 0) return {.message = "the script has no expectation"};
     return {.verdict = Verdict::kPass, .message = fmt::format("{} expectations met", run.expectations)};
   }
-  const std::string others = run.failures.size() > 1 ? fmt::format(" (and {} more)", run.failures.size() - 1) : "";
-  return {.verdict = Verdict::kFinding, .message = run.failures.front() + others};
+  return {.verdict = Verdict::kFinding, .message = run.Describe()};
 }
 
-Outcome DescribeRun(const std::string& path, const validate::Report& report) {
+Outcome DescribeRun(bool drawn, const std::string& path, const validate::Report& report) {
   const std::string verdict(report.verdict == Verdict::kFinding ? "fail" : VerdictName(report.verdict));
   return {StatusOf(report.verdict), verdict,
           JsonLine({{"file", path}, {"verdict", verdict}, {"message", report.message}}),
-          fmt::format("{}: {}: {}\n", path, verdict, report.message)};
+          fmt::format("{}: {}: {}\n", Printable(path), verdict, report.message),
+          // An image is a result too.
+          WasChecked(report.verdict) || (drawn && report.verdict == Verdict::kInconclusive)};
 }
 
 }  // namespace
@@ -73,7 +74,7 @@ ExitStatus Run(const CommonArguments& common, const RunArguments& arguments) {
     const auto crash = blame.Try([&] { report = RunFile(path, arguments, chosen, blame); });
     return !crash ? validate::ReportOf(crash.error()) : *crash ? ReportOf(**crash) : report;
   };
-  return RunBatch(common, files, {process, DescribeRun});
+  return RunBatch(common, files, {process, std::bind_front(DescribeRun, !arguments.image.empty())});
 }
 
 }  // namespace shrike::cli

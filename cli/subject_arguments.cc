@@ -42,10 +42,12 @@ std::string NamesOf(std::span<const Subject* const> rows, Naming naming) {
   return names;
 }
 
-ChosenSubjects::ChosenSubjects(const CommonArguments& common)
+ChosenSubjects::ChosenSubjects(const CommonArguments& common, bool completes)
     : common_(common), subjects_(common.rows, SettingsOf(common)), bench_{subjects_, FuzzersFolder()} {
   const SubjectArguments& arguments = common.subjects;
   validate::SubjectChoice& choice = bench_.choice;
+  choice.completes = completes;
+  if (!arguments.device.empty()) choice.device = arguments.device;
   if (arguments.passes) choice.passes = PassesOf(*arguments.passes);
   if (arguments.backend) choice.back_ends.emplace();
   bool has_engine = false;
@@ -77,8 +79,8 @@ std::optional<validate::SubjectOptions> ChosenSubjects::OptionsFor(const Subject
   return validate::SubjectOptions(std::istream_iterator<std::string>(words), {});
 }
 
-Result<std::vector<validate::Job>> ChosenSubjects::Load(const std::string& path) const {
-  return Guard([&] { return Unwrap(LoadChosen(ReadInput(path, common_.stdin_name), bench_)); });
+Result<std::vector<validate::Job>> ChosenSubjects::Load(const std::string& path, std::string* script_failure) const {
+  return Guard([&] { return Unwrap(LoadChosen(ReadInput(path, common_.stdin_name), bench_, script_failure)); });
 }
 
 std::vector<std::string> ChosenSubjects::Words(bool all) const {

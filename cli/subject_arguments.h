@@ -17,7 +17,8 @@ std::string NamesOf(std::span<const validate::Subject* const> rows, validate::Na
 // A wrong value, or a compiler that cannot serve, abandons the enclosing Guard.
 class ChosenSubjects {
  public:
-  explicit ChosenSubjects(const CommonArguments& common);
+  // `completes` is SubjectChoice's.
+  explicit ChosenSubjects(const CommonArguments& common, bool completes = false);
 
   const fuzz::Workbench& bench() const { return bench_; }
   validate::Subjects& subjects() const { return bench_.subjects; }
@@ -26,7 +27,7 @@ class ChosenSubjects {
   std::optional<validate::SubjectOptions> OptionsFor(const validate::Subject& row) const;
 
   // Reads a file, or standard input, and gives its jobs the chosen subjects.
-  Result<std::vector<validate::Job>> Load(const std::string& path) const;
+  Result<std::vector<validate::Job>> Load(const std::string& path, std::string* script_failure = nullptr) const;
   // The words that name the other compilers again. Without `all`, only those for what a case file does not hold.
   std::vector<std::string> Words(bool all) const;
 

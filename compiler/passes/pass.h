@@ -74,7 +74,20 @@ bool ApplyWithPrerequisites(const Step& step, const ir::Shader& shader, const Ap
 
 // ApplyWithPrerequisites for each of some steps, given as text with spaces between. Returns whether any made a change.
 bool ApplySteps(std::string_view steps, const ir::Shader& shader, const ApplyStep& apply);
-// Repeats ApplySteps until a whole round changes nothing, for kMaxRounds at most.
+// Passes that go on changing a shader forever. One of them is named.
+class NoFixedPoint : public InternalError {
+ public:
+  NoFixedPoint(std::string pass, const std::string& message)
+      : InternalError("fixed point", message), pass_(std::move(pass)) {}
+
+  const std::string& pass() const { return pass_; }
+
+ private:
+  std::string pass_;
+};
+
+// Repeats ApplySteps until a whole round changes nothing, or until kMaxRounds have passed and the last only made the
+// shader smaller. It throws NoFixedPoint if a round ends where an earlier one did, or if the shader never shrinks.
 inline constexpr uint32_t kMaxRounds = 32;
 void ApplyUntilStable(std::string_view steps, const ir::Shader& shader, const ApplyStep& apply);
 

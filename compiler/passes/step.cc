@@ -4,9 +4,12 @@
 #include <charconv>
 #include <numeric>
 #include <ranges>
+#include <set>
 #include <tuple>
 #include <utility>
 
+#include "compiler/ir/binary.h"
+#include "compiler/ir/walk.h"
 #include "compiler/passes/common/tree.h"
 #include "compiler/passes/pass.h"
 
@@ -149,8 +152,23 @@ bool ApplySteps(std::string_view steps, const ir::Shader& shader, const ApplySte
 
 void ApplyUntilStable(std::string_view steps, const ir::Shader& shader, const ApplyStep& apply) {
   const std::vector<Step> round = ParseSteps(steps);
+  // Nearly every shader is stable by then, and pays for no search for a cycle.
+  constexpr size_t kUnwatchedRounds = 8;
+  constexpr size_t kEndlessRounds = 8 * kMaxRounds;
+  std::set<uint64_t> seen;
+  size_t size = 0;
   // The last round may stop early, at the step that made the last change.
-  for (size_t applied = 0, idle = 0; idle < round.size() && applied < kMaxRounds * round.size(); ++applied) {
+  for (size_t applied = 0, idle = 0; idle < round.size(); ++applied) {
+    const size_t rounds = applied / round.size();
+    if (applied % round.size() == 0 && rounds >= kUnwatchedRounds) {
+      if (!seen.insert(HashBytes(Serialize(shader))).second || rounds == kEndlessRounds) {
+        throw NoFixedPoint(
+            std::string(round[(applied - idle - 1) % round.size()].pass->name),
+            fmt::format("after {} rounds the passes still change the shader, and get no further", rounds));
+      }
+      const size_t before = std::exchange(size, AllInstrs(shader).size());
+      if (rounds >= kMaxRounds && size < before) return;
+    }
     idle = ApplyWithPrerequisites(round[applied % round.size()], shader, apply) ? 0 : idle + 1;
   }
 }

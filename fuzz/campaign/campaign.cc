@@ -1,14 +1,19 @@
 #include "fuzz/campaign/campaign.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <numeric>
 #include <utility>
 
 #include "fuzz/campaign/folder.h"
 #include "fuzz/campaign/recorder.h"
 #include "fuzz/campaign/seeds.h"
 #include "fuzz/targets/launch.h"
+#include "fuzz/targets/other_compilers.h"
+#include "runtime/base/file.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -19,6 +24,10 @@ using validate::Now;
 // A longer campaign repeats its plan, with fresh workers and a chance to prune.
 constexpr double kRoundSeconds = 3600;
 constexpr double kForever = 1e6 * kRoundSeconds;
+// A worker that finds more waits while this many inputs of one family do.
+constexpr size_t kLongestQueue = 32;
+// A bug is steered around while it takes over one input in this many. So it stays in sight, as do bugs that need more.
+constexpr uint64_t kInputsPerRepeat = 64;
 constexpr double kSecondsBetweenReports = 0.1;
 
 void Accumulate(Tally& sum, const Tally& added) { std::ranges::transform(sum, added, sum.begin(), std::plus()); }
@@ -27,11 +36,12 @@ class Campaign {
  public:
   Campaign(const CampaignOptions& options, const Workbench& bench, const CampaignObserver& observer)
       : options_(options),
+        subjects_(bench.subjects),
         fuzzers_(bench.fuzzers),
         observer_(observer),
         folder_(options.folder, options.targets),
         recorder_(folder_.root(), options.targets),
-        triage_(bench, {folder_.root(), options.known, options.processes}) {
+        triage_(bench, {folder_.root(), options.known, options.listed, options.keep, options.processes}) {
     for (const Target* target : options.targets) {
       const fs::path fuzzer = FuzzerPath(fuzzers_, *target);
       if (!target->guided && options.prune) Reject("{} has no coverage to prune its corpus by", target->name);
@@ -51,6 +61,8 @@ class Campaign {
       busy = std::ranges::any_of(lanes_, [](const Lane& lane) { return lane.shift != nullptr; });
     }
     SaveRecord();
+    finished_.unreplayed = triage_.unreplayed();
+    finished_.pending = triage_.pending();
     return Snapshot();
   }
 
@@ -69,15 +81,41 @@ class Campaign {
     std::optional<CampaignFolder::Pruning> pruning;
   };
 
+  // Whether a compiler is the one that a target fuzzes.
+  bool Fuzzes(const Target& target, std::string_view subject) const {
+    const auto row = std::ranges::find(subjects_.rows(), subject, &validate::Subject::name);
+    return row == subjects_.rows().end() || (*row)->ours() ? target.guided : target.name == TargetName(**row);
+  }
+
+  bool IsOfATarget(const fs::path& input) const {
+    const Result<validate::Job> settings = validate::ReadCaseSettings(ReadFile(input).value_or(Bytes()));
+    const std::string subject = settings && !settings->subjects.empty() ? settings->subjects.back().name : "";
+    return std::ranges::any_of(options_.targets, [&](const Target* target) {
+      // One compiler's target may send programs through another first.
+      return Fuzzes(*target, subject) ||
+             (!target->guided && !Fuzzes(kIrTarget, subject) && subjects_.HaveCommands(settings->subjects));
+    });
+  }
+
   // Earlier findings are replayed, and then new files join the corpus. Together they get half of the time at most.
   void Prepare() {
     const auto has_time = [&] { return Tick() && Now() < (start_ + end_) / 2; };
     if (!options_.prune) {
-      for (const fs::path& finding : ListFindings(folder_.root())) triage_.Resume(finding);
+      for (const fs::path& finding : ListFindings(folder_.root())) {
+        if (IsOfATarget(finding)) triage_.Resume(finding);
+      }
+      for (const fs::path& input : ListPending(folder_.root())) {
+        if (IsOfATarget(input)) triage_.Resume(input);
+      }
     }
-    while (has_time() && triage_.replaying()) Wait();
+    while (has_time() && triage_.unreplayed() != 0) Wait();
     const validate::PoolOptions pool = {options_.processes, validate::kFuzzingStepSeconds, has_time};
-    finished_.skipped = WriteSeeds(options_.imports, options_.targets, folder_.root() / "corpus", pool).skipped;
+    const std::vector<fs::path> imports = folder_.NoteImports(options_.imports);
+    SeedReport imported = WriteSeeds(imports, options_.targets, folder_.root() / "corpus", pool);
+    if (imported.left == 0) folder_.ForgetImports();
+    finished_.skipped = std::move(imported.skipped);
+    finished_.unimported = imported.left;
+    for (Testcase& testcase : imported.crashes) triage_.Add(std::move(testcase));
     // The inputs of some old bugs are invalid on purpose.
     if (!options_.prune && !options_.sources.empty())
       WriteSeeds({&options_.sources, 1}, options_.targets, folder_.root() / "seeds", pool);
@@ -111,14 +149,33 @@ class Campaign {
       const bool is_over = !lane.pruning && Now() >= lane.end && lane.shift->counters().tally != Tally();
       if (!going || is_over) lane.shift->Stop();
       const bool ended = lane.shift->Ended();
-      for (const Testcase& testcase : lane.shift->TakeFindings()) triage_.Add(testcase);
-      if (!ended) return;
+      for (Testcase& testcase : lane.shift->TakeFindings()) triage_.Add(std::move(testcase));
+      if (!ended) return Steer(lane);
       Collect(lane);
     }
     if (!going) return;
     const size_t overgrown = std::ranges::find(wants_pruning_, true) - wants_pruning_.begin();
     if (overgrown < wants_pruning_.size()) return StartPruning(lane, overgrown);
     if (!options_.prune) StartFuzzing(lane);
+  }
+
+  void Steer(const Lane& lane) const {
+    Counters& counters = lane.shift->counters();
+    counters.paused = triage_.longest_queue() >= kLongestQueue &&
+                      counters.tally[static_cast<size_t>(validate::Verdict::kFinding)] != 0;
+    Tally tally = finished_.targets[lane.target].tally;
+    for (const Lane& other : lanes_) {
+      if (other.shift && other.target == lane.target) Accumulate(tally, other.shift->counters().tally);
+    }
+    auto* next = counters.avoided.begin();
+    for (const Bucket& bucket : triage_.buckets()) {
+      const validate::Finding& finding = bucket.finding();
+      const bool common = bucket.count > 1 + std::reduce(tally.begin(), tally.end()) / kInputsPerRepeat;
+      if (common && !finding.trigger.empty() && Fuzzes(*options_.targets[lane.target], finding.subject) &&
+          next + 1 != counters.avoided.end())
+        next++->Set(fmt::to_string(fmt::join(finding.trigger, "\n")));
+    }
+    next->Set("");
   }
 
   // A worker that died is replaced for the rest of its turn.
@@ -163,6 +220,8 @@ class Campaign {
       if (pruning) return;
       triage_.Add(*death);
       folder_.Withdraw(*progress.target, AsBytes(death->input));
+    } else if (const std::optional<std::string> input = pruning ? std::nullopt : shift->Unfinished()) {
+      triage_.AddUnfinished(*input);
     } else if (pruning) {
       if (!shift->stopped()) progress.pruned += folder_.FinishPruning(*progress.target, *pruning);
     } else if (std::ranges::none_of(lanes_,
@@ -183,7 +242,9 @@ class Campaign {
 
   Progress Snapshot() const {
     Progress progress = finished_;
-    progress.buckets.assign(triage_.buckets().begin(), triage_.buckets().end());
+    for (const Bucket& bucket : triage_.buckets()) {
+      if (bucket.count != 0) (bucket.listed ? progress.listed : progress.buckets).push_back(bucket);
+    }
     progress.known_findings = triage_.known_count();
     for (const Lane& lane : lanes_) {
       if (lane.shift) Accumulate(progress.targets[lane.target].tally, lane.shift->counters().tally);
@@ -192,6 +253,7 @@ class Campaign {
   }
 
   const CampaignOptions& options_;
+  const validate::Subjects& subjects_;
   const fs::path fuzzers_;
   const CampaignObserver& observer_;
   const double start_ = Now();
@@ -209,6 +271,16 @@ class Campaign {
 };
 
 }  // namespace
+
+bool Progress::checked_anything() const {
+  using validate::Verdict;
+  const bool executes = std::ranges::any_of(targets, [](const TargetProgress& one) { return one.target->executes; });
+  return std::ranges::any_of(targets, [&](const TargetProgress& one) {
+    const uint64_t judged =
+        one.tally[static_cast<size_t>(Verdict::kPass)] + one.tally[static_cast<size_t>(Verdict::kFinding)];
+    return executes ? one.target->executes && judged != 0 : one.tally != Tally();
+  });
+}
 
 Result<Progress> RunCampaign(const CampaignOptions& options, const Workbench& bench, const CampaignObserver& observer) {
   return Guard([&] {

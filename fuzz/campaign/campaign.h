@@ -28,6 +28,9 @@ struct CampaignOptions {
   Signatures known = {};
   // Instead of fuzzing, prune each target's corpus once.
   bool prune = false;
+  // A folder of case files for the bugs that Shrike lists, and the most buckets for one signature.
+  std::filesystem::path listed = {};
+  size_t keep = SIZE_MAX;
   // The only back end to fuzz. Inputs for any other stay in the corpus, unused.
   std::string back_end = {};
   // What `shrike repro` needs to replay a finding in another compiler, for the record.
@@ -46,9 +49,18 @@ struct Progress {
   double seconds = 0;
   std::vector<TargetProgress> targets;
   std::vector<Bucket> buckets;
+  // Those of listed bugs that came up.
+  std::vector<Bucket> listed;
   uint64_t known_findings = 0;
   // Imports that could not be used, each with the cause.
   std::vector<std::string> skipped;
+  // What is left for the next run: files to import, earlier findings to replay, and failing inputs to sort.
+  uint64_t unimported = 0;
+  uint64_t unreplayed = 0;
+  uint64_t pending = 0;
+
+  // Whether a program was compared, or else, if no target runs programs, whether an input was read.
+  bool checked_anything() const;
 };
 
 // Called a few times a second. It ends the campaign by returning false.

@@ -1,11 +1,12 @@
 #include "fuzz/campaign/folder.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
+#include <ranges>
 #include <unordered_set>
 
 #include "fuzz/record/record.h"
@@ -37,16 +38,17 @@ CampaignFolder::CampaignFolder(const fs::path& root, std::span<const Target* con
     : root_(fs::absolute(root)) {
   const fs::path stamp = root_ / kCampaignStamp;
   if (!IsCampaignFolder(root_)) {
-    for (const char* ours : {"seeds", "corpus", "pruning", "reserve", "record.json"}) {
+    for (const char* ours : {"seeds", "corpus", "pruning", "pending", "imports", "reserve", "record.json"}) {
       if (fs::exists(root_ / ours))
         Reject("{}: this is no campaign's folder, and a campaign would change its '{}'", root_.native(), ours);
     }
     fs::create_directories(root_);
     Write(stamp, AsBytes(kCampaignStampText));
   }
-  // On the folder, since the stamp is replaced.
-  lock_ = open(root_.c_str(), O_RDONLY | O_CLOEXEC);
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0) {
+  // Workers do not inherit this kind of lock, so none that is still dying can keep a new campaign out.
+  lock_ = open((root_ / "lock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  if (lock_ < 0) Reject("{}: {}", root_.native(), std::strerror(errno));
+  if (lockf(lock_, F_TLOCK, 0) != 0) {
     close(lock_);
     Reject("{}: another campaign is running in this folder", root_.native());
   }
@@ -61,6 +63,21 @@ CampaignFolder::CampaignFolder(const fs::path& root, std::span<const Target* con
 }
 
 CampaignFolder::~CampaignFolder() { close(lock_); }
+
+std::vector<fs::path> CampaignFolder::NoteImports(std::span<const fs::path> paths) const {
+  const fs::path list = root_ / "imports";
+  std::vector<fs::path> all(paths.begin(), paths.end());
+  const std::string earlier(AsText(ReadFile(list).value_or(Bytes())));
+  for (const auto name : std::views::split(earlier, '\0')) {
+    const fs::path path(name.begin(), name.end());
+    if (!path.empty() && std::ranges::count(all, path, [](const fs::path& given) { return absolute(given); }) == 0)
+      all.push_back(path);
+  }
+  std::string text;
+  for (const fs::path& path : all) text += absolute(path).native() + '\0';
+  if (!all.empty()) Write(list, AsBytes(text));
+  return all;
+}
 
 void CampaignFolder::Withdraw(const Target& target, ByteSpan input) const {
   for (const fs::path& folder : {seeds(target), corpus(target)}) {

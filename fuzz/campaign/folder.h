@@ -24,6 +24,9 @@ class CampaignFolder {
   std::filesystem::path seeds(const Target& target) const { return root_ / "seeds" / target.name; }
   std::filesystem::path corpus(const Target& target) const { return root_ / "corpus" / target.name; }
 
+  // Adds to the paths that are still to be imported, and returns them all.
+  std::vector<std::filesystem::path> NoteImports(std::span<const std::filesystem::path> paths) const;
+  void ForgetImports() const { std::filesystem::remove(root_ / "imports"); }
   // Takes an input out of the seeds and the corpus, where it would end every new worker.
   void Withdraw(const Target& target, ByteSpan input) const;
   // Fails while there is still room for the workers to finish the files that they are writing.

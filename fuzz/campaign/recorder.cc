@@ -27,13 +27,19 @@ void Recorder::Absorb(const Target& target, Shift& shift) {
 
 void Recorder::Save(double seconds, const Triage& triage, const std::vector<std::string>& replay_options) {
   record_.findings = earlier_.findings;
+  uint64_t listed = 0;
   for (const Bucket& bucket : triage.buckets()) {
+    if (bucket.listed) {
+      listed += bucket.count;
+      continue;
+    }
     FindingRecord& finding = record_.findings[bucket.stored.name()];
-    if (finding.count == 0) finding.replay_options = replay_options;
+    if (finding.count == 0 && std::ranges::count(replay_options, "--" + bucket.finding().subject) != 0)
+      finding.replay_options = replay_options;
     finding.count += bucket.count;
   }
   buckets_ = triage.buckets().size();
-  record_.known_findings = earlier_.known_findings + triage.known_count();
+  record_.known_findings = earlier_.known_findings + triage.known_count() + listed;
   record_.seconds = earlier_.seconds + seconds;
   for (const auto& [name, covered] : covered_) record_.targets[name].AddSample(record_.seconds, covered);
   WriteRecord(folder_, record_);

@@ -1,6 +1,9 @@
 #include "fuzz/campaign/seeds.h"
 
 #include <algorithm>
+#include <ranges>
+#include <tuple>
+#include <unordered_set>
 
 #include "runtime/base/file.h"
 #include "runtime/source/shader_file.h"
@@ -18,9 +21,8 @@ bool IsCorpusFile(std::string_view path) {
 
 using Seeds = std::vector<std::pair<const Target*, Bytes>>;
 
-Seeds SeedsOfFile(const std::string& path, std::span<const Target* const> targets) {
+Seeds SeedsOfFile(const std::string& path, const Bytes& contents, std::span<const Target* const> targets) {
   Seeds seeds;
-  const Bytes contents = Unwrap(ReadFile(path));
   if (IsCorpusFile(path)) {
     for (const Target* target : targets) {
       if (fs::path(path).parent_path().filename() == target->name) seeds.emplace_back(target, contents);
@@ -33,6 +35,8 @@ Seeds SeedsOfFile(const std::string& path, std::span<const Target* const> target
         continue;
       }
       for (const validate::Job& job : jobs) {
+        validate::this_worker::Hold(WriteCaseFile(job));
+        validate::this_worker::Enter("", validate::step::kFrontEnd);
         for (Bytes& seed : target->seeds(job)) seeds.emplace_back(target, std::move(seed));
       }
     }
@@ -50,22 +54,43 @@ SeedReport WriteSeeds(std::span<const fs::path> sources, std::span<const Target*
   std::vector<std::string> files;
   for (const fs::path& source : sources)
     std::ranges::move(validate::ListInputs(source, wanted), std::back_inserter(files));
-  // Returns why the file is skipped, if it is.
-  const auto convert = [&](size_t index) {
-    const Result<Seeds> seeds = Guard([&] { return SeedsOfFile(files[index], targets); });
-    if (!seeds) return seeds.error().message;
+  // It has a line for each file and target that are done.
+  const fs::path list = destination / "converted";
+  std::string done = files.empty() ? "" : DecodeText(ReadFile(list).value_or(Bytes()));
+  std::unordered_set<std::string> before;
+  for (const auto line : std::views::split(done, '\n')) before.emplace(line.begin(), line.end());
+  // Returns the file's new lines for that list, and why it is skipped, if it is.
+  using Converted = std::tuple<std::string, std::string>;
+  const auto convert = [&](size_t index) -> Converted {
+    const Result<Bytes> contents = ReadFile(files[index]);
+    if (!contents) return {"", contents.error().message};
+    std::string lines;
+    std::vector<const Target*> lacking;
+    for (const Target* target : targets) {
+      const std::string line = fmt::format("{:016x} {}", HashBytes(*contents), target->name);
+      if (before.contains(line)) continue;
+      lines += line + '\n';
+      lacking.push_back(target);
+    }
+    if (lacking.empty()) return {};
+    const Result<Seeds> seeds = Guard([&] { return SeedsOfFile(files[index], *contents, lacking); });
+    if (!seeds) return {lines, seeds.error().message};
     for (const auto& [target, seed] : *seeds) {
       const fs::path file = destination / target->name / fmt::format("{:016x}", HashBytes(seed));
       Unwrap(WriteFile(file, seed), file.native());
     }
-    return std::string();
+    return {lines, ""};
   };
   SeedReport report = {.left = files.size()};
-  RunPool(files.size(), pool, convert, [&](size_t index, const validate::Answer<std::string>& answer) {
-    const std::string cause = answer ? *answer : ReportOf(answer.error().finding).message;
+  RunPool(files.size(), pool, convert, [&](size_t index, const validate::Answer<Converted>& answer) {
+    const auto [lines, cause] = answer ? *answer : Converted{"", ReportOf(answer.error().finding).message};
+    if (!answer && !answer.error().held.empty())
+      report.crashes.emplace_back(answer.error().finding, answer.error().held);
     if (!cause.empty()) report.skipped.push_back(fmt::format("{}: {}", files[index], cause));
+    done += lines;
     --report.left;
   });
+  if (!files.empty()) Unwrap(WriteFile(list, AsBytes(done)), list.native());
   return report;
 }
 

@@ -16,6 +16,7 @@ namespace shrike::fuzz {
 namespace {
 
 constexpr double kSecondsToFinishAnInput = 0.3;
+constexpr double kSuspectSeconds = 1;
 
 // The number after the last `mark` in libFuzzer's log, or 0.
 uint64_t LastNumber(std::string_view log, std::string_view mark) {
@@ -70,6 +71,12 @@ std::optional<Testcase> Shift::Death() {
   if (!reported && (stopped() || !process.failed())) return std::nullopt;
   validate::Failure failure = worker_.Autopsy();
   return Testcase{std::move(failure.finding), std::move(failure.held)};
+}
+
+std::optional<std::string> Shift::Unfinished() {
+  const double since = counters_->running_since;
+  const bool suspect = validate::Now() - since > kSuspectSeconds || worker_.process().log().contains("ERROR: ");
+  return since != 0 && suspect ? std::optional(worker_.held()) : std::nullopt;
 }
 
 Coverage Shift::coverage() {

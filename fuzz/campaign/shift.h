@@ -45,6 +45,8 @@ class Shift {
   std::vector<Testcase> TakeFindings();
   // Once it has ended: the finding that ended it, if any.
   std::optional<Testcase> Death();
+  // Or else the input on which it was stopped, if that had begun to crash or had run for long.
+  std::optional<std::string> Unfinished();
 
   Counters& counters() const { return *counters_; }
   Coverage coverage();

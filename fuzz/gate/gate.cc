@@ -184,7 +184,6 @@ class Gate {
       hung_ = hung_ || (!ours_ && report.finding && report.finding->cause == validate::kTimeout);
     }
     counters_->CountInput(result.other.finding ? result.other : whole);
-    whole.reproducer.clear();
     if (!input.path.empty() && input.mutations.empty()) report_.files.push_back({input.path, std::move(whole)});
     if (++progress_.tried == 1 || validate::Now() - start_ >= report_.record.seconds + kSecondsBetweenSamples)
       TakeSample();
@@ -216,39 +215,21 @@ class Gate {
   double start_ = validate::Now();
 };
 
-// Names from shaders may hold any bytes, and XML cannot: those outside printable ASCII become '?'.
-std::string Escape(std::string_view text) {
-  std::string escaped;
-  for (const unsigned char c : text) {
-    if (c == '<' || c == '>' || c == '&' || c == '"') {
-      escaped += fmt::format("&#{};", int{c});
-    } else {
-      escaped += c == '\n' || (c >= ' ' && c < 0x7f) ? static_cast<char>(c) : '?';
-    }
-  }
-  return escaped;
-}
-
-std::string DescribeAll(const std::vector<GateFinding>& findings) {
-  std::string text;
-  for (const GateFinding& found : findings) text += Describe(found);
-  return text;
-}
-
 }  // namespace
 
 Candidate PassCandidate(const std::string& step) {
   return {step.substr(0, step.find(':')), {{std::string(validate::subject::kGate), {step}}}};
 }
 
-bool GateVerdict::accepted() const { return findings.empty() && changed >= (ours ? kMinChangedInputs : 1); }
+bool GateVerdict::accepted() const {
+  return findings.empty() && 2 * compared >= inputs && changed >= (ours ? kMinChangedInputs : 1);
+}
 
 std::string GateVerdict::Describe() const {
   if (!findings.empty()) return fmt::format("{}: {}", KindName(findings[0].finding.kind), findings[0].finding.message);
-  if (!ours) {
-    return fmt::format("of {} inputs, {} were compared and {} refused{}", inputs, compared, refused,
-                       accepted() ? "" : ", which proves nothing");
-  }
+  const std::string shares = fmt::format("of {} inputs, {} were compared and {} refused", inputs, compared, refused);
+  if (2 * compared < inputs || inputs == 0) return shares + ", and under half proves nothing";
+  if (!ours) return shares;
   const std::string counts = fmt::format("it changed {} conclusive inputs of {} tried", changed, inputs);
   return accepted() ? counts : fmt::format("{}, and under {} proves nothing", counts, kMinChangedInputs);
 }
@@ -261,20 +242,6 @@ std::string Describe(const GateFinding& found) {
 
 GateReport RunGate(const std::vector<Candidate>& candidates, const GateOptions& options) {
   return Gate(candidates, options).Run();
-}
-
-std::string ToJunit(const GateReport& report) {
-  std::string xml = fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"shrike gate\" tests=\"{}\" failures=\"{}\">\n",
-      report.verdicts.size(), std::ranges::count(report.verdicts, false, &GateVerdict::accepted));
-  for (const GateVerdict& verdict : report.verdicts) {
-    xml += fmt::format(R"(  <testcase classname="gate" name="{}">)", Escape(verdict.candidate.name));
-    if (!verdict.accepted())
-      xml += fmt::format(R"(<failure message="{}">{}</failure>)", Escape(verdict.Describe()),
-                         Escape(DescribeAll(verdict.findings)));
-    xml += "</testcase>\n";
-  }
-  return xml + fmt::format("  <system-out>{}</system-out>\n</testsuite>\n", Escape(DescribeAll(report.others)));
 }
 
 }  // namespace shrike::fuzz

@@ -96,6 +96,4 @@ GateReport RunGate(const std::vector<Candidate>& candidates, const GateOptions& 
 // The input, the signature and the evidence of a finding.
 std::string Describe(const GateFinding& found);
 
-std::string ToJunit(const GateReport& report);
-
 }  // namespace shrike::fuzz

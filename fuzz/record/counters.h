@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "validate/finding/report.h"
-#include "validate/isolate/process.h"
+#include "validate/isolate/worker.h"
 
 namespace shrike::fuzz {
 
@@ -55,6 +55,10 @@ struct Counters {
   std::atomic<double> running_since;
   // Set by the campaign: after this time, the rest of the corpus is passed over. 0 is never.
   double load_until = 0;
+  // Also by the campaign: whether to wait, since findings come faster than they are sorted; and the triggers to steer
+  // around, each with a line for each feature. One that is read while it changes is only a trigger that nothing has.
+  std::atomic<bool> paused;
+  std::array<validate::ShortText, 32> avoided = {};
   // By verdict and cause, for the inputs that neither passed nor gave a finding.
   NameCounts causes;
   // By pass and rule. The empty rule stands for the pass itself.

@@ -4,9 +4,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <random>
+#include <sstream>
 
+#include "fuzz/triage/reduce/features.h"
+#include "fuzz/triage/reduce/reduce.h"
 #include "runtime/base/file.h"
 #include "validate/isolate/message.h"
+#include "validate/isolate/watchdog.h"
 #include "validate/isolate/worker.h"
 #include "validate/job/case_file.h"
 
@@ -60,16 +64,38 @@ bool Session::Test(ByteSpan input) {
 
 void Session::StartMutating() {
   mutating_ = true;
-  validate::this_worker::Enter("", "mutator");
+  validate::this_worker::Enter("", kMutatorStep);
+  while (counters_.paused) validate::WaitForAny({}, validate::kWatchSeconds);
+}
+
+bool Session::Steer(Bytes& input) const {
+  std::vector<Features> triggers;
+  for (const validate::ShortText& text : counters_.avoided) {
+    if (text.Get().empty()) break;
+    std::istringstream lines(text.Get());
+    Features trigger;
+    for (std::string feature; std::getline(lines, feature);) trigger.insert(feature);
+    triggers.push_back(std::move(trigger));
+  }
+  if (triggers.empty()) return true;
+  Result<validate::Job> job = validate::ReadCaseFile(input);
+  if (!job) return true;
+  const bool clear = BreakTriggers(*job, triggers).empty();
+  input = StoredForm(*std::move(job));
+  return clear;
 }
 
 // A mutant shares most of its code with a program that has passed. So new programs find shallow faults several times
 // sooner, and a process starts with little else.
 Bytes Session::Mutate(ByteSpan input, Random& random, const ByteMutator& mutate_bytes) {
   constexpr uint64_t kHalfLife = 10'000;
+  constexpr int kTriesToSteer = 3;
   StartMutating();
   const bool anew = target_.executes && target_.guided && random.Below(kHalfLife + inputs_) < kHalfLife;
-  return target_.mutate(anew ? ByteSpan() : input, random, mutate_bytes);
+  Bytes mutant = target_.mutate(anew ? ByteSpan() : input, random, mutate_bytes);
+  for (int tries = 0; target_.executes && !Steer(mutant) && tries < kTriesToSteer; ++tries)
+    mutant = target_.mutate({}, random, mutate_bytes);
+  return mutant;
 }
 
 // libFuzzer would call this as often as the mutator.

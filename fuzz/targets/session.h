@@ -13,6 +13,9 @@ namespace shrike::fuzz {
 // The environment variable that names the only back end that a libFuzzer program is to fuzz.
 inline constexpr const char* kBackEndVariable = "SHRIKE_FUZZ_BACKEND";
 
+// What a crash is blamed on while no input runs.
+inline constexpr std::string_view kMutatorStep = "mutator";
+
 // An input and what it shows. A worker sends one to its parent for each finding.
 struct Testcase {
   validate::Finding finding;
@@ -40,6 +43,8 @@ class Session {
 
  private:
   void StartMutating();
+  // Takes the avoided triggers out of a program, and returns whether none is left.
+  bool Steer(Bytes& input) const;
 
   std::string back_end_;
   Target target_;

@@ -25,7 +25,7 @@ class Diagnoser {
       });
     };
     const std::optional<Finding> plain = Examine(input, judge, options);
-    const std::optional<Finding> sanitized = plain && plain->signature() == expected_ ? plain : sanitized_judge(input);
+    const std::optional<Finding> sanitized = plain && plain->family() == expected_ ? plain : sanitized_judge(input);
     const bool tells_more =
         sanitized &&
         (!plain || (sanitized->kind == validate::FindingKind::kCrash && sanitized->signature() != plain->signature()));
@@ -56,10 +56,14 @@ class Diagnoser {
     const validate::Report report = Check(job, options);
     if (report.verdict == validate::Verdict::kInvalid) Reject("{}", report.message);
     if (!report.finding) return std::nullopt;
-    return Diagnosis{Unwrap(validate::ReadCaseFile(AsBytes(report.reproducer))),
-                     *report.finding,
-                     [options](const Reducible& input) { return Check(std::get<Job>(input), options).finding; },
-                     {.fuel = options.own_case_fuel, .keep_spirv = true}};
+    Diagnosis found = {Unwrap(validate::ReadCaseFile(AsBytes(report.reproducer))),
+                       *report.finding,
+                       [options](const Reducible& input) { return Check(std::get<Job>(input), options).finding; },
+                       {.fuel = options.own_case_fuel, .keep_spirv = true}};
+    if (report.outputs.size() == 1 && !report.outputs[0].words.empty())
+      found.changed =
+          ChangedFeatures(std::get<SpirvProgram>(std::get<Job>(found.input).program).words, report.outputs[0].words);
+    return found;
   }
 
  private:

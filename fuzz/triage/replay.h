@@ -30,15 +30,15 @@ struct NamedInput {
 // A failure to read it abandons the enclosing Guard.
 NamedInput ReadNamedInput(const std::filesystem::path& path);
 
-// The input's jobs, with the chosen subjects in place of their own.
-Result<std::vector<validate::Job>> LoadChosen(const NamedInput& input, const Workbench& bench);
+// The input's jobs, with the chosen subjects in place of their own. `script_failure` is as for LoadJobs.
+Result<std::vector<validate::Job>> LoadChosen(const NamedInput& input, const Workbench& bench,
+                                              std::string* script_failure = nullptr);
 
 // These may crash as the input does, so they belong in a worker.
 
 // The verdict is kPass only if the check that gave the finding has run again, and passed. `found` is that finding, for
 // an input that does not say it itself.
-validate::Report Replay(const NamedInput& input, const Workbench& bench,
-                        const std::optional<validate::Finding>& found = {});
+validate::Report Replay(const NamedInput& input, const Workbench& bench, std::optional<validate::Finding> found = {});
 
 // Adds to the evidence of the report's finding where a wrong result comes from.
 void Explain(validate::Report& report);

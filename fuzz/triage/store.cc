@@ -62,6 +62,7 @@ std::optional<Finding> ReadVersion1Description(std::string_view text) {
       finding.kind = validate::FindKind(line.substr(0, step - 1)).value_or(finding.kind);
       finding.step = line.substr(step, cause - step - 1);
       finding.cause = line.substr(cause);
+      finding.vague = finding.kind == validate::FindingKind::kWrongResult && !finding.cause.contains("=>");
       if (finding.kind == validate::FindingKind::kCrash) part = &evidence.log;
     } else if (opens("==shrike== message: ")) {
       finding.message = line;
@@ -95,10 +96,12 @@ std::optional<Finding> LoadDescription(const fs::path& input) {
   return finding;
 }
 
-std::vector<fs::path> ListFindings(const fs::path& folder) {
+namespace {
+
+std::vector<fs::path> InputsIn(const fs::path& folder) {
   std::vector<fs::path> inputs;
   std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder / "findings", absent)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
     const fs::path& path = entry.path();
     const bool is_input = path.extension() == validate::kCaseFileExtension || !path.has_extension();
     if (is_input && entry.is_regular_file() && !path.filename().native().starts_with('.')) inputs.push_back(path);
@@ -106,6 +109,12 @@ std::vector<fs::path> ListFindings(const fs::path& folder) {
   std::ranges::sort(inputs);
   return inputs;
 }
+
+}  // namespace
+
+std::vector<fs::path> ListFindings(const fs::path& folder) { return InputsIn(folder / "findings"); }
+
+std::vector<fs::path> ListPending(const fs::path& folder) { return InputsIn(folder / "pending"); }
 
 StoredFinding LoadFinding(const fs::path& first_input) {
   StoredFinding stored = {first_input, first_input};

@@ -31,6 +31,8 @@ struct StoredFinding {
 
 // The first inputs in a folder's findings/.
 std::vector<std::filesystem::path> ListFindings(const std::filesystem::path& folder);
+// The inputs in its pending/.
+std::vector<std::filesystem::path> ListPending(const std::filesystem::path& folder);
 StoredFinding LoadFinding(const std::filesystem::path& first_input);
 // What the folder says that an input, first or reduced, showed.
 std::optional<validate::Finding> LoadDescription(const std::filesystem::path& input);

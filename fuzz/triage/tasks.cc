@@ -1,9 +1,9 @@
 #include "fuzz/triage/tasks.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 
-#include "fuzz/triage/diagnose.h"
 #include "fuzz/triage/store.h"
 #include "runtime/base/file.h"
 #include "validate/isolate/service.h"
@@ -12,35 +12,71 @@ namespace shrike::fuzz {
 namespace {
 
 constexpr double kSecondsToReduce = 60;
+constexpr size_t kFewChanges = 8;
 
+// Its kind is told by its contents, since a draft's extension is its own.
+NamedInput ContentsOf(const std::filesystem::path& path) { return {.contents = ReadNamedInput(path).contents}; }
+
+Testcase TestcaseOf(const Reducible& input, const validate::Finding& finding) {
+  return {finding, std::string(AsText(StoredForm(input, finding)))};
+}
+
+// A fix may serve the reduced input and not the first.
 TriageReply ReplayStored(const StoredFinding& stored, const Workbench& bench) {
-  const NamedInput input = ReadNamedInput(stored.input);
-  validate::this_worker::Hold(AsText(input.contents));
-  const validate::Report report = Replay(input, bench, stored.finding);
-  if (!report.finding) return {};
-  return {.testcase = {{*report.finding, std::string(AsText(input.contents))}}};
+  for (const std::filesystem::path& path : {stored.input, stored.first_input}) {
+    const NamedInput input = ContentsOf(path);
+    validate::this_worker::Hold(AsText(input.contents));
+    const validate::Report report = Replay(input, bench, stored.finding);
+    if (report.finding) return {{{*report.finding, std::string(AsText(input.contents))}}, path != stored.input};
+    if (!stored.reduced()) break;
+  }
+  return {};
+}
+
+// An input that does not fail again is counted as a repeat of the first bucket.
+TriageReply CompareInput(const TriageRequest& request, const Workbench& bench) {
+  std::optional<Diagnosis> found = Diagnose(ContentsOf(request.path), bench, request.family);
+  if (!found) return {.likeness = {Likeness::Kind::kRepeat}};
+  TriageReply reply;
+  if (found->finding.family() == request.family) reply.likeness = Compare(*found, request.triggers);
+  if (found->changed && found->changed->size() <= kFewChanges) reply.changed = *found->changed;
+  if (reply.likeness.kind != Likeness::Kind::kRepeat) reply.testcase = TestcaseOf(found->input, found->finding);
+  return reply;
+}
+
+// Our own passes run while IR is reduced, and could bring a known trigger in.
+ReductionJudge Shunning(const Diagnosis& found, std::vector<Features> triggers) {
+  const auto has = [](const Reducible& input, const Features& trigger) {
+    const auto* job = std::get_if<validate::Job>(&input);
+    return job == nullptr || std::ranges::includes(FeaturesOf(job->program), trigger);
+  };
+  std::erase_if(triggers,
+                [&](const Features& trigger) { return found.options.keep_spirv || has(found.input, trigger); });
+  return [=, judge = found.judge](const Reducible& input) {
+    return std::ranges::any_of(triggers, std::bind_front(has, std::cref(input))) ? std::nullopt : judge(input);
+  };
 }
 
 // It also describes the result, while the bug and any tool are at hand.
-TriageReply ReduceStored(const StoredFinding& stored, const Workbench& bench) {
+TriageReply ReduceInput(const TriageRequest& request, const Workbench& bench) {
+  const StoredFinding stored = LoadFinding(request.path);
   const std::filesystem::path draft = DraftPath(stored.first_input);
-  const NamedInput input = {.contents = ReadNamedInput(exists(draft) ? draft : stored.input).contents};
-  std::optional<Diagnosis> found = Diagnose(input, bench, stored.finding->signature());
+  std::optional<Diagnosis> found = Diagnose(ContentsOf(exists(draft) ? draft : stored.input), bench, request.family);
   if (!found) return {};
   create_directories(draft.parent_path());
   found->options.seconds = kSecondsToReduce;
   found->options.improved = [&](const Reduction& next) {
     std::ignore = WriteFile(draft, StoredForm(next.input, next.finding));
   };
-  const Reduction result = Reduce(found->input, found->finding, found->judge, found->options);
-  const Bytes reduced = StoredForm(result.input, result.finding);
-  TriageReply reply = {.testcase = {{result.finding, std::string(AsText(reduced))}}};
+  Reduction result = Reduce(found->input, found->finding, Shunning(*found, request.triggers), found->options);
+  result.finding.trigger = TriggerOf(result, bench);
+  TriageReply reply = {.testcase = TestcaseOf(result.input, result.finding)};
   if (!result.finding.evidence.memory) return reply;
   const auto describe = [&] {
     validate::Report report = {.finding = result.finding, .reproducer = reply.testcase->input};
     Explain(report);
     reply.testcase->finding = *report.finding;
-    reply.pictures = PicturesOf(Replay(ReadNamedInput(stored.first_input), {bench.subjects}));
+    reply.pictures = PicturesOf(Replay(ContentsOf(stored.first_input), {bench.subjects}));
     return reply;
   };
   return validate::CallApart(describe).value_or(reply);
@@ -50,8 +86,15 @@ TriageReply ReduceStored(const StoredFinding& stored, const Workbench& bench) {
 
 TriageReply RunTriageTask(const TriageRequest& request, const Workbench& bench) {
   const auto run = [&] {
-    const StoredFinding stored = LoadFinding(request.first_input);
-    return request.task == TriageTask::kReplay ? ReplayStored(stored, bench) : ReduceStored(stored, bench);
+    switch (request.task) {
+      case TriageTask::kReplay:
+        return ReplayStored(LoadFinding(request.path), bench);
+      case TriageTask::kCompare:
+        return CompareInput(request, bench);
+      case TriageTask::kReduce:
+        return ReduceInput(request, bench);
+    }
+    std::unreachable();
   };
   return Guard(run).value_or(TriageReply());
 }

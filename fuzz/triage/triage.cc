@@ -1,10 +1,24 @@
 #include "fuzz/triage/triage.h"
 
 #include <algorithm>
+#include <bit>
+#include <ranges>
 #include <sstream>
 #include <utility>
 
+#include "runtime/base/file.h"
+#include "validate/job/load.h"
+
 namespace shrike::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string Contents(const fs::path& path) { return std::string(AsText(Unwrap(ReadFile(path), path.native()))); }
+
+bool IsIn(const fs::path& path, std::string_view folder) { return path.parent_path().filename() == folder; }
+
+}  // namespace
 
 Signatures ParseKnownSignatures(std::string_view text) {
   Signatures known;
@@ -12,7 +26,14 @@ Signatures ParseKnownSignatures(std::string_view text) {
   size_t number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
-    line.erase(line.find_last_not_of(" \t") + 1).erase(0, line.find_first_not_of(" \t"));
+    std::ranges::replace(line, '\t', ' ');
+    // A rule's text may hold " #a", but no comment follows it so closely. A # before a longer word starts one too.
+    for (size_t at = 0; (at = line.find(" #", at)) != std::string::npos; ++at) {
+      const bool is_variable = at + 2 < line.size() && std::islower(line[at + 2]) != 0 &&
+                               (at + 3 == line.size() || std::isalnum(line[at + 3]) == 0);
+      if (!is_variable) line.erase(at);
+    }
+    line.erase(line.find_last_not_of(' ') + 1).erase(0, line.find_first_not_of(' '));
     if (line.empty() || line.starts_with('#')) continue;
     if (std::ranges::count(line, '/') < 2 && !line.ends_with('*'))
       Reject("line {}: a signature has the form kind/pass/check", number);
@@ -36,52 +57,182 @@ bool Triage::IsKnown(const validate::Finding& finding) {
   return known;
 }
 
-Bucket* Triage::FindBucket(const validate::Finding& finding) {
-  const auto found =
-      std::ranges::find(buckets_, finding.signature(), [](const Bucket& old) { return old.finding().signature(); });
-  return found == buckets_.end() ? nullptr : &*found;
-}
-
-void Triage::Open(StoredFinding stored) {
-  Bucket& bucket = buckets_.emplace_back(std::move(stored), 1);
-  if (!bucket.stored.reduced()) waiting_.push_back({{TriageTask::kReduce, bucket.stored.first_input}, &bucket});
-}
-
-void Triage::Add(const Testcase& testcase) {
-  if (IsKnown(testcase.finding)) return;
-  if (Bucket* bucket = FindBucket(testcase.finding)) return void(++bucket->count);
-  Open(AddFinding(options_.folder, testcase));
-}
-
-void Triage::Resume(const std::filesystem::path& first_input) {
-  waiting_.push_front({{TriageTask::kReplay, first_input}});
-}
-
-void Triage::Collect(const Task& task, const validate::Answer<TriageReply>& answer) {
-  if (task.request.task == TriageTask::kReduce) {
-    if (answer && answer->testcase) AddReduction(task.bucket->stored, *answer->testcase, answer->pictures);
-    return;
+// A listed bug counts only if it still fails here: the compiler may be another version, or another device.
+Triage::Group& Triage::GroupOf(const std::string& family) {
+  if (!listed_) {
+    listed_.emplace();
+    for (const std::string& path :
+         options_.listed.empty() ? std::vector<std::string>() : validate::ListInputs(options_.listed)) {
+      const Result<validate::Job> settings = validate::ReadCaseSettings(ReadFile(path).value_or(Bytes()));
+      if (settings && settings->finding) listed_->emplace(settings->finding->family(), path);
+    }
   }
+  while (const auto bug = listed_->extract(family)) QueueReplay(bug.mapped(), family, /*listed=*/true);
+  return groups_[family];
+}
+
+void Triage::QueueReplay(const fs::path& path, const std::string& family, bool listed) {
+  ++groups_[family].tasks;
+  replays_.push_back({.request = {TriageTask::kReplay, path, family}, .listed = listed});
+}
+
+fs::path Triage::Keep(std::string_view input) const {
+  fs::path path = options_.folder / "pending" / fmt::format("{:016x}", HashBytes(AsBytes(input)));
+  for (int number = 2; exists(path); ++number)
+    path.replace_filename(fmt::format("{:.16}-{}", path.filename().native(), number));
+  create_directories(path.parent_path());
+  Unwrap(WriteFile(path, AsBytes(input)), path.native());
+  return path;
+}
+
+Bucket& Triage::Open(Group& group, const Testcase& testcase) {
+  return *group.buckets.emplace_back(&buckets_.emplace_back(AddFinding(options_.folder, testcase), 1));
+}
+
+bool Triage::PlaceAtOnce(Group& group, const Testcase& testcase) {
+  const size_t own = std::ranges::count(group.buckets, false, &Bucket::listed);
+  if (!group.buckets.empty() && (!testcase.finding.vague || own >= options_.keep))
+    return ++group.buckets.back()->count, true;
+  if (!group.buckets.empty() || group.tasks != 0) return false;
+  Open(group, testcase);
+  return true;
+}
+
+void Triage::Add(Testcase testcase) {
+  if (IsKnown(testcase.finding)) return;
+  // The bytes that crash a reader must stay as they are.
+  if (testcase.finding.step != validate::step::kLoad) testcase.input = WithFinding(testcase.input, testcase.finding);
+  Group& group = GroupOf(testcase.finding.family());
+  // Every worker starts with the same seeds.
+  if (PlaceAtOnce(group, testcase) || !group.seen.insert(HashBytes(AsBytes(testcase.input))).second) return;
+  // Small inputs are the quickest to sort and to reduce, and hangs the slowest.
+  const size_t cost =
+      testcase.input.size() + (testcase.finding.kind == validate::FindingKind::kHang ? kMaxInputBytes : 0);
+  group.fresh.emplace(std::ranges::upper_bound(group.fresh, cost, {}, &Pending::cost), Keep(testcase.input),
+                      std::move(testcase.finding), cost);
+}
+
+void Triage::AddUnfinished(std::string_view input) { Resume(Keep(input)); }
+
+void Triage::Resume(const fs::path& input) {
+  const std::optional<validate::Finding> found = IsIn(input, "pending") ? std::nullopt : LoadFinding(input).finding;
+  QueueReplay(input, found ? found->family() : "", /*listed=*/false);
+}
+
+std::optional<Triage::Task> Triage::NextTask(const std::string& family, Group& group) {
+  if (group.tasks != 0) return std::nullopt;
+  while (!group.fresh.empty()) {
+    const auto& [path, finding, cost] = group.fresh.front();
+    const bool may_place = group.buckets.empty() || !finding.vague || group.buckets.size() >= options_.keep;
+    if (!may_place || !PlaceAtOnce(group, {finding, Contents(path)})) break;
+    fs::remove(path);
+    group.fresh.pop_front();
+  }
+  Task task = {.request = {.task = TriageTask::kReduce, .family = family}};
+  for (Bucket* bucket : group.buckets) {
+    if (!bucket->settled && task.bucket == nullptr) task.bucket = bucket;
+    if (!bucket->has_trigger) continue;
+    task.rivals.push_back(bucket);
+    task.request.triggers.push_back(bucket->finding().trigger);
+  }
+  std::deque<Pending>& queue = group.fresh.empty() ? group.unsure : group.fresh;
+  if (task.bucket != nullptr) {
+    task.request.path = task.bucket->stored.first_input;
+  } else if (!queue.empty()) {
+    if (&queue == &group.fresh) task.request.task = TriageTask::kCompare;
+    task.request.path = queue.front().path;
+    task.finding = std::move(queue.front().finding);
+    queue.pop_front();
+  } else {
+    return std::nullopt;
+  }
+  ++group.tasks;
+  return task;
+}
+
+void Triage::CollectReplay(const Task& task, const validate::Answer<TriageReply>& answer) {
+  const fs::path path = task.request.path;
   const std::optional<Testcase> again =
       answer ? answer->testcase : Testcase{answer.error().finding, answer.error().held};
-  StoredFinding stored = LoadFinding(task.request.first_input);
-  if (!again || IsKnown(again->finding)) return;
-  if (!stored.finding || stored.finding->signature() != again->finding.signature()) return Add(*again);
-  Open(std::move(stored));
+  StoredFinding stored = LoadFinding(path);
+  if (task.listed) stored.finding = Unwrap(validate::ReadCaseSettings(AsBytes(Contents(path)))).finding;
+  const bool same = again && stored.finding && again->finding.signature() == stored.finding->signature() &&
+                    !(answer && answer->first_input_only);
+  if (IsIn(path, "pending")) fs::remove(path);
+  if (!same) return again && !task.listed ? Add(*again) : void();
+  if (!task.listed && IsKnown(again->finding)) return;
+  stored.finding->vague = again->finding.vague;
+  // Folders of version 1 have reduced inputs, but no triggers.
+  const bool settled = task.listed || (stored.reduced() && (!stored.finding->trigger.empty() || !again->finding.vague));
+  groups_[again->finding.family()].buckets.push_back(
+      &buckets_.emplace_back(std::move(stored), task.listed ? 0 : 1, task.listed, settled, settled));
+}
+
+// Of those that only a reduction can place, it takes the first, second, fourth and so on of each sort.
+void Triage::CollectComparison(const Task& task, const TriageReply& reply) {
+  Group& group = groups_[task.request.family];
+  const auto& [kind, trigger] = reply.likeness;
+  Bucket* likeliest = trigger < task.rivals.size() ? task.rivals[trigger] : group.buckets.front();
+  const Testcase testcase = reply.testcase ? *reply.testcase : Testcase{task.finding, Contents(task.request.path)};
+  fs::remove(task.request.path);
+  if (testcase.finding.family() != task.request.family) {
+    Add(testcase);
+  } else if (kind == Likeness::Kind::kNew && reply.testcase) {
+    Open(group, testcase);
+  } else if (kind == Likeness::Kind::kUnsure && std::has_single_bit(++group.doubts[{likeliest, reply.changed}])) {
+    group.unsure.emplace_back(Keep(testcase.input), testcase.finding);
+  } else {
+    ++likeliest->count;
+  }
+}
+
+void Triage::CollectReduction(const Task& task, const TriageReply& reply) {
+  Group& group = groups_[task.request.family];
+  const fs::path path = task.request.path;
+  const bool reduced = reply.testcase && reply.testcase->finding.family() == task.request.family;
+  const auto explains = [&](const Bucket* rival) {
+    const Features& known = rival->finding().trigger;
+    const Features& own = reply.testcase->finding.trigger;
+    return known.empty() ? own.empty() : std::ranges::includes(own, known);
+  };
+  Bucket* bucket = task.bucket;
+  if (bucket == nullptr) {
+    const auto same = reduced ? std::ranges::find_if(task.rivals, explains) : task.rivals.begin();
+    if (same != task.rivals.end()) {
+      ++(*same)->count;
+    } else {
+      bucket = &Open(group, {task.finding, Contents(path)});
+    }
+    for (const fs::path& file : {path, DraftPath(path)}) fs::remove(file);
+  }
+  if (bucket == nullptr) return;
+  bucket->settled = true;
+  bucket->has_trigger = reduced;
+  if (reduced) AddReduction(bucket->stored, *reply.testcase, reply.pictures);
 }
 
 bool Triage::Tend() {
   bool busy = false;
   for (auto& [service, task] : slots_) {
-    if (const std::optional<validate::Answer<TriageReply>> answer = service.Poll()) Collect(task, *answer);
-    if (!service.busy() && !waiting_.empty()) {
-      task = waiting_.front();
-      waiting_.pop_front();
-      service.Start(task.request);
+    if (const std::optional<validate::Answer<TriageReply>> answer = service.Poll()) {
+      --groups_[task.request.family].tasks;
+      if (task.request.task == TriageTask::kReplay) CollectReplay(task, *answer);
+      if (task.request.task == TriageTask::kCompare) CollectComparison(task, answer->value_or(TriageReply()));
+      if (task.request.task == TriageTask::kReduce) CollectReduction(task, answer->value_or(TriageReply()));
     }
+  }
+  for (auto& [service, task] : slots_) {
+    std::optional<Task> next;
+    if (!service.busy() && !replays_.empty()) {
+      next = std::move(replays_.front());
+      replays_.pop_front();
+    }
+    for (auto group = groups_.begin(); !service.busy() && !next && group != groups_.end(); ++group)
+      next = NextTask(group->first, group->second);
+    if (next) service.Start((task = *std::move(next)).request);
     busy = busy || service.busy();
   }
-  return busy || !waiting_.empty();
+  return busy;
 }
 
 std::vector<int> Triage::descriptors() const {
@@ -90,10 +241,20 @@ std::vector<int> Triage::descriptors() const {
   return all;
 }
 
-bool Triage::replaying() const {
-  const auto replays = [](const Task& task) { return task.request.task == TriageTask::kReplay; };
-  return std::ranges::any_of(waiting_, replays) ||
-         std::ranges::any_of(slots_, [&](const Slot& slot) { return slot.service.busy() && replays(slot.task); });
+size_t Triage::unreplayed() const {
+  const auto is_stored = [](const Task& task) {
+    return task.request.task == TriageTask::kReplay && IsIn(task.request.path, "findings");
+  };
+  return std::ranges::count_if(replays_, is_stored) +
+         std::ranges::count_if(slots_, [&](const Slot& slot) { return slot.service.busy() && is_stored(slot.task); });
+}
+
+size_t Triage::pending() const { return ListPending(options_.folder).size(); }
+
+size_t Triage::longest_queue() const {
+  size_t longest = 0;
+  for (const Group& group : std::views::values(groups_)) longest = std::max(longest, group.fresh.size());
+  return longest;
 }
 
 }  // namespace shrike::fuzz

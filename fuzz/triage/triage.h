@@ -1,10 +1,18 @@
-// What a campaign or a gate run does with its findings: it puts them in buckets, and reduces the first of each.
+// What a campaign or a gate run does with its findings: it sorts them into buckets, one for each bug.
+//
+// A signature that names a crash site or a broken rule is one bucket. But all wrong results of a step are one family,
+// which may stand for many bugs, and the commonest would hide the rest. So the first input of a bucket is reduced, and
+// what the fault needs of it becomes the bucket's trigger. A later input whose fault goes away without a known trigger
+// is a repeat, which costs a run or two to see. One that still fails opens a bucket, and is reduced in its turn.
+//
+// An input waits in the folder's pending/ until it has a bucket, so the end of a run loses none.
 #pragma once
 
 #include <cstdint>
 #include <deque>
 #include <filesystem>
 #include <list>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -21,14 +29,19 @@ struct Bucket {
   StoredFinding stored;
   // In this run.
   uint64_t count = 0;
+  // Whether it is one of the bugs that Shrike lists, whose file lies outside the folder.
+  bool listed = false;
+  // Whether its reduction is over, and whether that found what its trigger is.
+  bool settled = false;
+  bool has_trigger = false;
 
   const validate::Finding& finding() const { return *stored.finding; }
 };
 
 using Signatures = std::set<std::string, std::less<>>;
 
-// One signature a line, in which a last `*` stands for any text. Empty lines and those that start with # are skipped.
-// A line that is no signature abandons the enclosing Guard.
+// One signature a line, in which a last `*` stands for any text. A comment starts with # at the start of a line, or
+// with a # that stands between spaces. A line that is no signature abandons the enclosing Guard.
 Signatures ParseKnownSignatures(std::string_view text);
 
 struct TriageOptions {
@@ -36,6 +49,10 @@ struct TriageOptions {
   std::filesystem::path folder;
   // Findings with these signatures are only counted.
   Signatures known = {};
+  // A folder of case files that each show a bug that is listed already.
+  std::filesystem::path listed = {};
+  // The most buckets for one signature.
+  size_t keep = SIZE_MAX;
   size_t processes = 1;
 };
 
@@ -44,9 +61,11 @@ class Triage {
  public:
   Triage(const Workbench& bench, TriageOptions options);
 
-  void Add(const Testcase& testcase);
-  // A stored finding gets a bucket if it still fails.
-  void Resume(const std::filesystem::path& first_input);
+  void Add(Testcase testcase);
+  // For an input that was cut short, and may show a finding.
+  void AddUnfinished(std::string_view input);
+  // A stored finding gets a bucket if it still fails. An input in pending/ is added if it does.
+  void Resume(const std::filesystem::path& input);
 
   // Collects what the workers have done, and gives them more. Returns whether any work is left.
   bool Tend();
@@ -56,13 +75,39 @@ class Triage {
   const std::list<Bucket>& buckets() const { return buckets_; }
   // How often a known signature came up.
   uint64_t known_count() const { return known_count_; }
-  // Whether a stored finding has still to be replayed.
-  bool replaying() const;
+  // The stored findings that have still to be replayed.
+  size_t unreplayed() const;
+  // The inputs that wait for a bucket, and the most that wait for one family's reduction.
+  size_t pending() const;
+  size_t longest_queue() const;
 
  private:
+  struct Pending {
+    std::filesystem::path path;
+    validate::Finding finding;
+    size_t cost = 0;
+  };
+  // All that concerns one family. It has one task at a time, since each may change its triggers.
+  struct Group {
+    std::vector<Bucket*> buckets;
+    // Hashes of the inputs that have had to wait.
+    std::set<uint64_t> seen;
+    std::deque<Pending> fresh;
+    // Those that only a reduction can place.
+    std::deque<Pending> unsure;
+    // How many were unsure, by their likeliest bucket and by what the compiler changed in them.
+    std::map<std::pair<const Bucket*, Features>, uint64_t> doubts;
+    // Replays, and any other task, that are waiting or running.
+    size_t tasks = 0;
+  };
   struct Task {
     TriageRequest request;
+    // Those whose triggers the request has.
+    std::vector<Bucket*> rivals = {};
+    // What is reduced or compared: a bucket's first input, or else one that is pending.
     Bucket* bucket = nullptr;
+    validate::Finding finding = {};
+    bool listed = false;
   };
   struct Slot {
     validate::Service<TriageRequest, TriageReply> service;
@@ -70,14 +115,24 @@ class Triage {
   };
 
   bool IsKnown(const validate::Finding& finding);
-  Bucket* FindBucket(const validate::Finding& finding);
-  void Open(StoredFinding stored);
-  void Collect(const Task& task, const validate::Answer<TriageReply>& answer);
+  Group& GroupOf(const std::string& family);
+  void QueueReplay(const std::filesystem::path& path, const std::string& family, bool listed);
+  std::filesystem::path Keep(std::string_view input) const;
+  // Counts the input for a bucket, or opens one for it, if that takes no run.
+  bool PlaceAtOnce(Group& group, const Testcase& testcase);
+  Bucket& Open(Group& group, const Testcase& testcase);
+  std::optional<Task> NextTask(const std::string& family, Group& group);
+  void CollectReplay(const Task& task, const validate::Answer<TriageReply>& answer);
+  void CollectComparison(const Task& task, const TriageReply& reply);
+  void CollectReduction(const Task& task, const TriageReply& reply);
 
   TriageOptions options_;
+  // By family. It is read at the first finding.
+  std::optional<std::multimap<std::string, std::filesystem::path>> listed_;
   std::list<Bucket> buckets_;
+  std::map<std::string, Group> groups_;
   uint64_t known_count_ = 0;
-  std::deque<Task> waiting_;
+  std::deque<Task> replays_;
   std::list<Slot> slots_;
 };
 

@@ -26,6 +26,11 @@ struct Outcome {
   std::optional<Fault> fault;
   // The first attachment of the pipeline that drew or cleared last, as it was when the run ended.
   std::optional<raster::Framebuffer> framebuffer;
+
+  // The first failure, and how many more there are.
+  std::string Describe() const {
+    return failures.front() + (failures.size() > 1 ? fmt::format(" (and {} more)", failures.size() - 1) : "");
+  }
 };
 
 // An error is a shader that the engine cannot load, or a command that does not fit its buffers. Each distinct program

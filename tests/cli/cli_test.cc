@@ -51,7 +51,8 @@ TEST_F(CliTest, ExitStatus) {
   for (const auto& [arguments, status] : std::initializer_list<std::pair<const char*, int>>{
            {"check add.comp", 0},
            {"check --fast --seed 3 -j 1 --passes opt_dce,opt_cse --backend gfx10 add.comp", 0},
-           {"check idle.comp", 0},
+           {"check idle.comp add.comp", 0},
+           {"check idle.comp", 2},
            {"check --strict idle.comp missing.spv", 1},
            {"check --passes opt_magic add.comp", 2},
            {"check --backend z80 add.comp", 2},

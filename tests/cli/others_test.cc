@@ -226,7 +226,7 @@ OpFunctionEnd
 TEST_F(OthersTest, UndefinedBehaviourReachesNoDriver) {
   Put("spin.comp", "#version 450\nlayout(binding = 0) buffer B { uint w; };\nvoid main() { for (;;) w += 2u; }");
   const Call call = Shrike("check --json --engine vulkan spin.comp");
-  EXPECT_EQ(call.status, 0);
+  EXPECT_EQ(call.status, 2);
   EXPECT_EQ(call.Lines().at(0)["verdict"], "inconclusive");
 }
 

@@ -145,18 +145,19 @@ TEST_F(CampaignTest, GoesOnPastCrashesAndBucketsThem) {
   // A stand-in for a fuzzer that finds the same bug whenever it starts.
   const fs::path fuzzer = FuzzerPath(root_, kIrTarget);
   fs::create_directories(root_ / "sources");
-  ASSERT_TRUE(WriteFile(fuzzer, AsBytes(R"(#!/bin/bash
+  ASSERT_TRUE(WriteFile(fuzzer, AsBytes(R"sh(#!/bin/bash
 echo input >"/proc/self/fd/$(cut -d' ' -f3 <<<"$SHRIKE_WORKER")"
 echo "==1==ERROR: AddressSanitizer" >&2
 echo "    #0 0x1 in shrike::Faulty() a.cc:1" >&2
 echo "SUMMARY: AddressSanitizer: use-after-poison" >&2
 exit 77
-)")));
+)sh")));
   fs::permissions(fuzzer, fs::perms::owner_all);
   const Progress progress =
-      RunCampaign({{&kIrTarget}, root_ / "sources", root_ / "work"}, {validate::OwnSubjects(), root_}, [](const Progress& now) {
-    return now.seconds < 120 && (now.buckets.empty() || now.buckets[0].count < 3);
-      }).value();
+      RunCampaign(
+          {{&kIrTarget}, root_ / "sources", root_ / "work"}, {validate::OwnSubjects(), root_},
+          [](const Progress& now) { return now.seconds < 120 && (now.buckets.empty() || now.buckets[0].count < 3); })
+          .value();
   ASSERT_EQ(progress.buckets.size(), 1);
   EXPECT_GE(progress.buckets[0].count, 3);
   EXPECT_EQ(progress.buckets[0].finding().cause, "use-after-poison in Faulty");

@@ -30,6 +30,8 @@ std::optional<FindingKind> FindKind(std::string_view name) {
 
 std::string Finding::signature() const { return fmt::format("{}/{}/{}", KindName(kind), step, cause); }
 
+std::string Finding::family() const { return vague && kind != FindingKind::kCrash ? step : signature(); }
+
 std::string Finding::file_stem() const {
   std::string name = step;
   std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, '-');

@@ -82,13 +82,17 @@ struct Finding {
   bool vague = false;
   // Whether it is a sanitizer's report, which a build without one may not repeat.
   bool sanitized = false;
+  // Whether it showed on an input of which no word could be compared.
+  bool inconclusive = false;
   // Once it is reduced: the features of a program that the fault needs, such as "OpIAdd".
   std::set<std::string> trigger = {};
 
-  SHRIKE_FIELDS(kind, step, cause, message, evidence, subject, place, vague, sanitized, trigger)
+  SHRIKE_FIELDS(kind, step, cause, message, evidence, subject, place, vague, sanitized, inconclusive, trigger)
 
   // "kind/step/cause". Findings of one bug share it.
   std::string signature() const;
+  // The signature; or if that only tells how a step's output misbehaved, which one bug may do in many ways, the step.
+  std::string family() const;
   // A file name, without an extension, that stands for the signature and suits any file system.
   std::string file_stem() const;
 };

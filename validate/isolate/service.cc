@@ -12,9 +12,10 @@ constexpr uint32_t kRequestsPerWorker = 1000;
 
 using Ending = std::variant<std::string, Error, Finding>;
 
-void Serve(const std::function<std::string(std::string)>& handler) {
+void Serve(const std::function<std::string(std::string)>& handler, double step_seconds) {
   while (std::optional<std::string> request = this_worker::Receive()) {
     this_worker::Hold("");
+    this_worker::LimitSteps(step_seconds);
     this_worker::Enter("", step::kLoad);
     Ending ending;
     // A finding without a step gets the one in the worker's note.
@@ -35,7 +36,7 @@ bool RawService::IsWarm() const {
 void RawService::Start(std::string_view request, std::optional<double> seconds) {
   if (!IsWarm()) {
     Reset();
-    worker_ = std::make_unique<Worker>([&] { Serve(handler_); }, step_seconds_);
+    worker_ = std::make_unique<Worker>([&] { Serve(handler_, step_seconds_); }, step_seconds_);
   }
   worker_->process().log().clear();
   worker_->Send(request);

@@ -149,6 +149,7 @@ Json Describe(const Finding& finding) {
                         .cause = finding.cause,
                         .vague = finding.vague,
                         .sanitized = finding.sanitized,
+                        .inconclusive = finding.inconclusive,
                         .trigger = finding.trigger});
 }
 

@@ -14,10 +14,19 @@ struct SubjectChoice {
   std::optional<SubjectUses> back_ends = {};
   // Other compilers, instead.
   SubjectUses others = {};
+  // For a job that already goes through an engine.
+  std::optional<std::string> device = {};
+  // Whether a job that already goes through all of `others` stays as it is. That is how a stored finding gets its
+  // command.
+  bool completes = false;
 
   // `ours` says whether the subjects that the job has are our own.
   SubjectUses ApplyTo(const SubjectUses& own, bool ours) const {
-    if (!others.empty()) return others;
+    const auto is_own = [&](const SubjectUse& named) {
+      const SubjectUse* use = FindUse(own, named.name);
+      return use != nullptr && (named.options.empty() || named == *use);
+    };
+    if (!others.empty() && !(completes && std::ranges::all_of(others, is_own))) return others;
     SubjectUses uses = ours || (!passes && !back_ends) ? own : Job().subjects;
     const auto runs_passes = [](const SubjectUse& use) {
       return use.name == subject::kPasses || use.name == subject::kGate;

@@ -14,6 +14,7 @@ void ForEachStoredMember(SomeFinding& finding, const Visit& visit) {
   visit("message", finding.message);
   visit("vague", finding.vague);
   visit("sanitized", finding.sanitized);
+  visit("inconclusive", finding.inconclusive);
   visit("trigger", finding.trigger);
   visit("pass", finding.evidence.pass);
   visit("before", finding.evidence.before);

@@ -35,7 +35,10 @@ class Recorder : public Engine {
   }
 
   bool KeptAll() const { return bytes_ <= room_; }
-  std::vector<Job> TakeJobs() { return {std::make_move_iterator(jobs_.begin()), std::make_move_iterator(jobs_.end())}; }
+  std::vector<Job> TakeJobs() {
+    jobs_.remove_if([](const Job& job) { return job.cases.empty(); });
+    return {std::make_move_iterator(jobs_.begin()), std::make_move_iterator(jobs_.end())};
+  }
 
  private:
   class Recorded : public LoadedProgram {
@@ -44,8 +47,12 @@ class Recorder : public Engine {
         : recorder_(recorder), job_(job), inner_(std::move(inner)) {}
 
     std::optional<Fault> Run(const Case& launch, Contents& contents) override {
+      const size_t before = job_.cases.size();
       Record(launch, contents);
-      return inner_->Run(launch, contents);
+      std::optional<Fault> fault = inner_->Run(launch, contents);
+      // A check would only spend its own fuel on it again.
+      if (fault && fault->kind == Fault::Kind::kHang) job_.cases.resize(before);
+      return fault;
     }
 
    private:
@@ -82,11 +89,12 @@ class Recorder : public Engine {
   uint64_t bytes_ = 0;
 };
 
-std::vector<Job> ScriptJobs(ByteSpan contents) {
+std::vector<Job> ScriptJobs(ByteSpan contents, std::string* failure) {
   const amber::Script script = Unwrap(amber::ParseScript(AsText(contents)));
   for (uint64_t room = kBytesKeptOnTrust;; room = amber::kMaxRecordedBytes) {
     Recorder recorder(room);
-    Unwrap(amber::RunScript(script, recorder));
+    const amber::Outcome outcome = Unwrap(amber::RunScript(script, recorder));
+    if (failure != nullptr && !outcome.failures.empty()) *failure = outcome.Describe();
     if (recorder.KeptAll()) return recorder.TakeJobs();
   }
 }
@@ -129,9 +137,9 @@ bool LooksLikeSpirv(ByteSpan contents) {
 
 bool LooksLikeIr(ByteSpan contents) { return ir::LooksLikeBinary(contents) || AsText(contents).contains("shrike-ir "); }
 
-Result<std::vector<Job>> LoadJobs(std::string_view path, ByteSpan contents) {
+Result<std::vector<Job>> LoadJobs(std::string_view path, ByteSpan contents, std::string* script_failure) {
   return Guard([&]() -> std::vector<Job> {
-    if (amber::IsScriptFile(path)) return ScriptJobs(contents);
+    if (amber::IsScriptFile(path)) return ScriptJobs(contents, script_failure);
     if (IsShaderFile(path)) return SpirvJobs(Unwrap(LoadShaderFile(path, contents)));
     const std::string extension = FileExtension(path);
     if (extension == kCaseFileExtension || LooksLikeCaseFile(contents)) return {Unwrap(ReadCaseFile(contents))};

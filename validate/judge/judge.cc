@@ -8,6 +8,7 @@
 #include "compiler/backend/backend.h"
 #include "compiler/emulator/trap.h"
 #include "compiler/ir/text.h"
+#include "compiler/ir/walk.h"
 #include "oracle/inputs/make_case.h"
 #include "oracle/inputs/reflect.h"
 #include "oracle/ir/reflect.h"
@@ -86,12 +87,14 @@ FirstRunner LoadForFirstRuns(const Program& program) {
   };
 }
 
-// Compilers add loops and calls of their own, in every subgroup, so a run that must end gets ample fuel. One that may
-// hang gets little.
-uint64_t LaterFuel(const Case& launch, const oracle::FirstRun& first) {
-  if (first.envelope.excuses_faults()) return 4 * first.fuel_used + 2000;
-  const auto [x, y, z] = launch.workgroups;
-  return 1024 * first.fuel_used + 4096 * (uint64_t{x} * y * z + launch.invocations / launch.subgroup_size) + 1'000'000;
+// A compiler may make a loop or a call of any instruction, which every subgroup then runs. So a run that must end gets
+// ample fuel for that. One that may hang gets little.
+uint64_t Judge::LaterFuel(const Trial& trial) const {
+  const uint64_t used = trial.first.fuel_used;
+  if (trial.first.envelope.excuses_faults()) return 4 * used + 2000;
+  const auto [x, y, z] = trial.launch.workgroups;
+  const uint64_t groups = uint64_t{x} * y * z + trial.launch.invocations / 256;
+  return std::min<uint64_t>(32 * size_, 1024) * used + 256 * size_ * groups + 10'000;
 }
 
 bool Judge::IsLeftOut(const Trial& trial) const {
@@ -110,7 +113,9 @@ void Judge::RunFirst(const Program& program, std::span<const Case> cases, uint64
   }
   blame_.Enter(step::kOracle);
   const FirstRunner run = LoadForFirstRuns(program);
-  if (rules_.vulkan()) RefuseWritesToReadOnlyMemory(std::get<SpirvProgram>(program));
+  const auto* module = std::get_if<SpirvProgram>(&program);
+  size_ = module != nullptr ? module->words.size() / 4 : AllInstrs(std::get<ir::Shader>(program)).size();
+  if (rules_.vulkan()) RefuseWritesToReadOnlyMemory(*module);
   const auto add = [&](Case launch) -> const Trial& {
     if (rules_.vulkan()) {
       launch = ApplyState(std::move(launch));
@@ -162,7 +167,7 @@ oracle::IrRun Judge::Interpret(const ir::Shader& shader, const Trial& trial, boo
   blame_.Enter(step::kOracle);
   // A portable run is of what a back end takes, which may rely on the claims.
   const std::vector<ir::InstrId> uniform = portable ? UniformClaims(shader) : std::vector<ir::InstrId>{};
-  oracle::IrRun run = oracle::RunIr(shader, trial.launch, {trial.later_fuel(), seed_ + 1, portable, uniform});
+  oracle::IrRun run = oracle::RunIr(shader, trial.launch, {LaterFuel(trial), seed_ + 1, portable, uniform});
   if (run.too_large) Unsupported("{}", run.fault->message);
   if (run.divergent) FailAsDivergent(shader, run.divergent, blame_);
   return run;
@@ -210,7 +215,7 @@ void Judge::RunKernel(Isa isa, const abi::Kernel& kernel, const ir::Shader& sour
     const std::optional<oracle::IrRun> baseline =
         to_the_bit ? std::optional(Interpret(source, trial, /*portable=*/true)) : std::nullopt;
     blame_.Enter(step::kEmulator);
-    emulator::EmulatorRun run = machine(trial.launch, {.fuel = trial.later_fuel(), .garbage_seed = seed_ + 1});
+    emulator::EmulatorRun run = machine(trial.launch, {.fuel = LaterFuel(trial), .garbage_seed = seed_ + 1});
     const std::optional<std::string_view> guilty = run.fault ? StageAtFault(isa, *run.fault) : std::nullopt;
     std::optional<Finding> wrong =
         guilty ? FindingOf(*run.fault) : Compare(trial, baseline ? &*baseline : nullptr, std::move(run));
@@ -228,7 +233,7 @@ void Judge::RunModule(const SpirvProgram& module, std::string_view producer) {
   const auto loaded = Unwrap(oracle::ReferenceProgram::Load(module), "the output");
   for (const Trial& trial : trials_) {
     if (IsLeftOut(trial)) continue;
-    const oracle::FirstRun later = loaded.Run(trial.launch, {.fuel = trial.later_fuel(), .garbage_seed = seed_ + 1});
+    const oracle::FirstRun later = loaded.Run(trial.launch, {.fuel = LaterFuel(trial), .garbage_seed = seed_ + 1});
     std::optional<Finding> wrong = Compare(trial, nullptr, later.fault, later.nominal);
     // The oracle overlooks the order of atomics while their results are unused, which a dead store may change.
     const std::string cause(later.envelope.cause());

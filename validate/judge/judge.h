@@ -31,9 +31,6 @@ Result<oracle::Interface> InterfaceOf(const Program& program);
 using FirstRunner = std::function<oracle::FirstRun(const Case&, const oracle::RunOptions&)>;
 FirstRunner LoadForFirstRuns(const Program& program);
 
-// The fuel of any later run of a case.
-uint64_t LaterFuel(const Case& launch, const oracle::FirstRun& first);
-
 struct Rules {
   oracle::Precision precision = oracle::Precision::kOurs;
   // That of a device, in place of the cases' own.
@@ -81,9 +78,9 @@ class Judge {
 
     const Case& given() const { return with_state ? *with_state : launch; }
     bool hung() const { return first.fault && first.fault->kind == Fault::Kind::kHang; }
-    uint64_t later_fuel() const { return LaterFuel(launch, first); }
   };
 
+  uint64_t LaterFuel(const Trial& trial) const;
   bool IsLeftOut(const Trial& trial) const;
   oracle::IrRun Interpret(const ir::Shader& shader, const Trial& trial, bool portable);
   // The first way in which a later run is wrong.
@@ -94,6 +91,8 @@ class Judge {
   Rules rules_;
   uint64_t seed_;
   Blame& blame_;
+  // About how many instructions the program has.
+  uint64_t size_ = 0;
   std::vector<Trial> trials_;
 };
 

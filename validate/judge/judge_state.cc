@@ -135,12 +135,13 @@ SharedState Judge::state() const { return trials_.empty() ? SharedState() : tria
 Judge Judge::Across(const passes::Pass& pass, const ir::Shader& before, const ir::Shader& after) const {
   const StateKind kind = pass.moves.value();
   Judge next(rules_, seed_, blame_);
+  next.size_ = std::max<uint64_t>(size_, after.instr_limit());
   for (const Trial& trial : trials_) {
     blame_.Enter(step::kOracle);
     Case mapped = state::MoveState(trial.given(), kind);
     Trial& moved = next.trials_.emplace_back(state::BeforeShader(mapped), trial.first, std::move(mapped));
     if (trial.hung()) continue;
-    const oracle::RunOptions options = {.fuel = trial.later_fuel()};
+    const oracle::RunOptions options = {.fuel = LaterFuel(trial)};
     const oracle::FirstRun old_run = oracle::TrackIr(before, trial.launch, options);
     moved.first = oracle::TrackIr(after, moved.launch, options);
     const oracle::Envelope& envelope = moved.first.envelope;

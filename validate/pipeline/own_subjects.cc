@@ -3,6 +3,7 @@
 
 #include "compiler/ir/text.h"
 #include "runtime/source/spirv.h"
+#include "validate/finding/foreign_text.h"
 #include "validate/machine/allocation.h"
 #include "validate/machine/validator.h"
 #include "validate/pipeline/pipeline.h"
@@ -23,6 +24,20 @@ void WithListings(const Blame& blame, const std::function<void()>& work, const s
 }
 
 }  // namespace
+
+// The program is valid, and the oracle has taken it. So a step that calls it invalid is at fault.
+void Pipeline::Compiling(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const InputError& refusal) {
+    if (refusal.error.kind != Error::Kind::kInvalid) throw;
+    blame_->Fail(FindingKind::kRefusal, EssenceOf(refusal.error.message),
+                 "it refuses a valid program: " + refusal.error.message);
+  } catch (const passes::NoFixedPoint& endless) {
+    blame_->Enter(endless.pass());
+    blame_->Fail(FindingKind::kBrokenContract, std::string(kNoFixedPoint), endless.what(), Print(ir_->shader()));
+  }
+}
 
 bool Pipeline::RunOurs(const Subject& subject, const SubjectUse& use) {
   const passes::ApplyStep apply = [&](const passes::Step& step) {

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "validate/finding/foreign_text.h"
 #include "validate/judge/job_state.h"
 #include "validate/subjects/shrike/compile.h"
 
@@ -32,7 +31,7 @@ Pipeline::Pipeline(const Job& job, const CheckOptions& options, std::optional<st
     report_ = judge_->Summary();
     if (!ours) return;
     blame_->EnterSubject(OriginOf(job.program));
-    ir_.emplace(job.program, *judge_, *blame_, ShaderChecks{options.fast, options.serialize});
+    Compiling([&] { ir_.emplace(job.program, *judge_, *blame_, ShaderChecks{options.fast, options.serialize}); });
   });
   // Whoever replays a finding of the first run needs the same rules.
   if (!report_.finding) return;
@@ -47,7 +46,7 @@ bool Pipeline::Run(const SubjectUse& use) {
     uses_.push_back(use);
     blame_->EnterSubject(subject.name);
     if (subject.ours()) {
-      changed = RunOurs(subject, use);
+      Compiling([&] { changed = RunOurs(subject, use); });
     } else if (subject.transform != nullptr) {
       RunTransformer(subject);
     } else {
@@ -89,6 +88,7 @@ void Pipeline::Attempt(const std::function<void()>& work) {
   if (!outcome) {
     report_ = ReportOf(outcome.error());
   } else if (*outcome) {
+    (*outcome)->inconclusive = report_.compared == 0;
     report_.Merge(ReportOf(**std::move(outcome)));
     report_.reproducer = WriteCaseFile(Replay());
     report_.outputs = outputs_;

@@ -36,6 +36,7 @@ class Pipeline {
  private:
   void Attempt(const std::function<void()>& work);
   // own_subjects.cc
+  void Compiling(const std::function<void()>& work);
   bool RunOurs(const Subject& subject, const SubjectUse& use);
   void Emit(const Subject& subject, const SubjectUse& use);
   void CompareWithUnchecked();

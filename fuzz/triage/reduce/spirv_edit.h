@@ -62,6 +62,7 @@ class SpirvEdit {
 
   // Whatever used the instruction's result then uses `replacement`, or a null constant.
   void Erase(EditableInstr& instr, uint32_t replacement = 0);
+  uint32_t NewId() { return header_.NewId(); }
   void Rename(uint32_t id, uint32_t replacement) { renamed_[id] = replacement; }
 
   // Drops unreachable blocks, mends phis, erases what the edit made dead, and stores the module in the attempt.

@@ -10,5 +10,6 @@ shrike_library(
         "//fuzz/targets",
         "//fuzz/triage",
         "//validate/isolate",
+        "@deps//:json",
     ],
 )

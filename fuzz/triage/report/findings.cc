@@ -80,12 +80,17 @@ std::string ReplayCommandFor(const ShownFinding& shown, const FolderSummary& sum
   return fmt::format("{}", fmt::join(std::views::transform(words, validate::QuoteForShell), " "));
 }
 
+std::string TriggerText(const ShownFinding& shown) {
+  return shown.finding ? fmt::to_string(fmt::join(shown.finding->trigger, ", ")) : "";
+}
+
 Html ShowFacts(const ShownFinding& shown) {
   Html facts;
   const auto add = [&](std::string_view name, std::string_view value) {
     if (!value.empty()) facts += Html("<dt>{}<dd>{}", name, value);
   };
   add("First input", shown.record.origin);
+  add("Needs", TriggerText(shown));
   add("Goes through", shown.listing.subjects);
   add("Replay", shown.note);
   if (shown.describes_first_input && shown.finding)
@@ -124,13 +129,25 @@ Html ShowFinding(const ShownFinding& shown, const FolderSummary& summary, size_t
 
 }  // namespace
 
+Html ShowFindingsTable(const FolderSummary& summary) {
+  Html rows;
+  for (size_t index = 0; index < summary.findings.size(); ++index) {
+    const ShownFinding& shown = summary.findings[index];
+    rows +=
+        Html("<tr><td>{}<td><a href=\"#finding-{}\"><code>{}</code></a><td>{}<td>{}\n", BadgeOf(shown.state), index + 1,
+             TitleOf(shown), TriggerText(shown), shown.record.count == 0 ? "" : Grouped(shown.record.count));
+  }
+  if (rows.empty()) return rows;
+  return Html(
+      R"(<div class="card"><table class="overview"><tr><th>State<th>Signature<th>Needs<th>Seen{}</table></div>)", rows);
+}
+
 Html ShowFindings(const FolderSummary& summary) {
   Html cards;
   for (size_t index = 0; index < summary.findings.size(); ++index)
     cards += ShowFinding(summary.findings[index], summary, index);
   if (summary.record && summary.record->known_findings != 0) {
-    cards += Html(R"(<p class="quiet">Signatures listed as known came up {}.</p>)",
-                  Counted(summary.record->known_findings, "time"));
+    cards += Html(R"(<p class="quiet">Known bugs came up {}.</p>)", Counted(summary.record->known_findings, "time"));
   }
   return cards;
 }

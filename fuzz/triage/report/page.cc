@@ -50,6 +50,7 @@ std::string WritePage(const FolderSummary& summary) {
     totals = Html(
         R"(<p class="note">This campaign has kept no record of its coverage, throughput, passes and rules. Resume it to start one.</p>)");
   }
+  totals += ShowFindingsTable(summary);
   return Html(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'">

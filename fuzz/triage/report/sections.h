@@ -8,6 +8,8 @@ namespace shrike::fuzz {
 
 Html StyleSheet();
 
+// A row for each finding, which links to its card.
+Html ShowFindingsTable(const FolderSummary& summary);
 Html ShowFindings(const FolderSummary& summary);
 
 // The figures at the top.

@@ -69,7 +69,9 @@ i.finding {{ background: #e0454b; }}
 .stack i, .bar i {{ display: block; min-width: 2px; height: 100%; margin: 0; border-radius: 0; }}
 .legend {{ display: flex; flex-wrap: wrap; gap: 0 1.2rem; }}
 .causes {{ width: 100%; border-collapse: collapse; table-layout: fixed; font-size: 14px; }}
-.causes :is(td, th) {{ padding: .15rem .8rem .15rem 0; border-top: 1px solid var(--line); text-align: left;
+.overview {{ width: 100%; border-collapse: collapse; font-size: 14px; }}
+.overview :is(td, th):is(:first-child, :last-child) {{ white-space: nowrap; }}
+:is(.causes, .overview) :is(td, th) {{ padding: .15rem .8rem .15rem 0; border-top: 1px solid var(--line); text-align: left;
   vertical-align: top; }}
 .causes :is(td, th):nth-child(1) {{ width: 4.2rem; text-align: right; }}
 .causes :is(td, th):nth-child(2) {{ width: 6.8rem; text-align: right; }}

@@ -39,7 +39,6 @@ TEST(GateTest, RejectsTheManualsFirstTryWithADiffAndAWord) {
   EXPECT_THAT(Describe(report.verdicts[0].findings[0]),
               ::testing::AllOf(::testing::ContainsRegex("\n- [^\n]* idiv "),
                                ::testing::ContainsRegex("\n\\+ [^\n]* ishr "), HasSubstr("expected")));
-  EXPECT_THAT(ToJunit(report), HasSubstr(R"(name="divide_by_shifting"><failure message="wrong_result: )"));
 }
 
 TEST(GateTest, RejectsAPassThatChangesTooLittle) {

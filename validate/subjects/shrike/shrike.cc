@@ -3,7 +3,6 @@
 #include <charconv>
 
 #include "compiler/backend/vec4/backend.h"
-#include "compiler/ir/text.h"
 #include "compiler/spirv/writer/write.h"
 
 namespace shrike::validate {
@@ -27,12 +26,9 @@ bool RunToFixedPoint(const Lowering& work) {
   for (int run = 0; run < kMaxRuns; ++run) {
     if (!RunPasses(work)) return run > 0;
   }
-  const std::string& pass = work.options.back();
-  throw Found{{FindingKind::kBrokenContract,
-               pass.substr(0, pass.find(':')),
-               std::string(kNoFixedPoint),
-               fmt::format("it still reports a change after {} runs", kMaxRuns),
-               {.after = Print(work.shader)}}};
+  const std::string& step = work.options.back();
+  throw passes::NoFixedPoint(step.substr(0, step.find(':')),
+                             fmt::format("it still reports a change after {} runs", kMaxRuns));
 }
 
 template <void (*kLower)(const ir::Shader&, const passes::ApplyStep&)>

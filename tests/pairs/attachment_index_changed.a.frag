@@ -1,0 +1,4 @@
+#version 450
+layout(input_attachment_index = 1, binding = 0) uniform subpassInput before;
+layout(location = 0) out vec4 ink;
+void main() { ink = subpassLoad(before); }

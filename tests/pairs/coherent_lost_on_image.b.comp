@@ -1,0 +1,8 @@
+#version 450
+layout(local_size_x = 32) in;
+layout(binding = 1) buffer O { uint v[]; };
+layout(binding = 0, r32ui) uniform uimage2D board;
+void main() {
+  uint i = gl_GlobalInvocationID.x;
+  v[i] = imageLoad(board, ivec2(0)).x;
+}

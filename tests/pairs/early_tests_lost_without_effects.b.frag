@@ -1,0 +1,4 @@
+#version 450
+layout(location = 0) in vec3 tint;
+layout(location = 0) out vec3 ink;
+void main() { ink = tint; }

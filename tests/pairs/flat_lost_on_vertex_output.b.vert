@@ -1,0 +1,4 @@
+#version 450
+layout(location = 0) in vec4 p;
+layout(location = 0) out vec4 tint;
+void main() { gl_Position = p; tint = p * p; }

@@ -1,0 +1,5 @@
+#version 450
+layout(constant_id = 7) const float SCALE = 0.5;
+layout(location = 0) in vec4 p;
+layout(location = 0) flat out vec4 tint;
+void main() { gl_Position = p; tint = p * 0.5; }

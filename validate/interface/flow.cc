@@ -1,0 +1,298 @@
+#include "validate/interface/flow.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "validate/interface/variation.h"
+
+namespace shrike::validate::interface {
+namespace {
+
+using spv::Decoration;
+using spv::Op;
+using spv::StorageClass;
+
+// Whether the id at this position passes into the result.
+bool MovesOperand(Op op, size_t position) {
+  switch (op) {
+    using enum Op;
+    case OpCopyObject:
+    case OpCopyLogical:
+    case OpBitcast:
+    case OpPhi:
+    case OpCompositeConstruct:
+    case OpCompositeExtract:
+    case OpCompositeInsert:
+    case OpVectorShuffle:
+    case OpTranspose:
+    case OpSampledImage:
+    case OpImage:
+    case OpFunctionCall:
+    case OpReturnValue:
+    case OpVariable:
+      return true;
+    case OpLoad:
+    case OpAccessChain:
+    case OpInBoundsAccessChain:
+    case OpPtrAccessChain:
+    case OpImageTexelPointer:
+    case OpVectorExtractDynamic:
+      return position == 0;
+    case OpVectorInsertDynamic:
+      return position < 2;
+    case OpStore:
+    case OpCopyMemory:
+      return position == 1;
+    case OpSelect:
+      return position > 0;
+    default:
+      return false;
+  }
+}
+
+// Bits 0 to 15 stand for locations, bit 16 for the built-ins, and the others for bindings.
+Sinks SinksOfVariable(const Module& module, const Instruction& variable) {
+  constexpr Sinks kLocations = 0xffff;
+  constexpr Sinks kBuiltIns = 0x10000;
+  if (const std::optional<uint32_t> binding = module.Find(variable.result, Decoration::Binding)) {
+    const uint32_t set = module.Find(variable.result, Decoration::DescriptorSet).value_or(0);
+    return Sinks{1} << (17 + (*binding + 11 * set) % 47);
+  }
+  if (variable.As<StorageClass>(0) != StorageClass::Output) return 0;
+  const Instruction& type = module.Pointee(variable);
+  if (module.Has(variable.result, Decoration::BuiltIn) ||
+      module.Has(module.WithoutArrays(type).result, Decoration::BuiltIn, 0)) {
+    return kBuiltIns;
+  }
+  const Instruction& scalar = type.op == Op::OpTypeVector ? module[type.operands[0]] : type;
+  const bool is_small = (scalar.op == Op::OpTypeFloat || scalar.op == Op::OpTypeInt) && scalar.operands[0] <= 32;
+  return is_small ? Sinks{1} << module.Find(variable.result, Decoration::Location).value_or(0) % 16 : kLocations;
+}
+
+std::optional<uint32_t> MemberAt(const Module& module, const Instruction& variable, std::span<const Id> indices) {
+  const Instruction* type = &module.Pointee(variable);
+  for (const Id index : indices) {
+    if (type->op == Op::OpTypeStruct) return module.ValueOf(index);
+    if (type->op != Op::OpTypeArray && type->op != Op::OpTypeRuntimeArray) break;
+    type = &module[type->operands[0]];
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool IsMove(const Instruction& instruction) {
+  return MovesOperand(instruction.op, 0) || MovesOperand(instruction.op, 1);
+}
+
+Flow::Flow(const Module& module) : module_(module), reach_(FindReach(module)), nodes_(module.instructions().size()) {
+  for (const Instruction& declaration : module.declarations()) {
+    if (declaration.result != 0) LinkOperands(declaration);
+  }
+  for (const Step& step : steps()) LinkControl(step);
+  for (const Step& step : steps()) AddAccesses(step);
+  LinkMemory();
+  SpreadSinks();
+  SpreadVariation();
+}
+
+void Flow::Link(const Instruction& from, const Instruction& to, bool moves) {
+  node(to).inputs.push_back({static_cast<uint32_t>(module_.IndexOf(from)), moves});
+  node(from).users.push_back({static_cast<uint32_t>(module_.IndexOf(to)), moves});
+}
+
+void Flow::LinkOperands(const Instruction& instruction) {
+  // A value depends on its type, since the length of an array may be a specialization constant.
+  if (instruction.type != 0) Link(module_[instruction.type], instruction, false);
+  for (size_t i = 0; i < instruction.ids.size(); ++i) {
+    const Instruction& operand = module_[instruction.ids[i]];
+    if (operand.op != Op::OpLabel) Link(operand, instruction, MovesOperand(instruction.op, i));
+  }
+}
+
+void Flow::LinkControl(const Step& step) {
+  const Instruction& instruction = *step.instruction;
+  if (instruction.op == Op::OpFunctionCall) {
+    const Instruction* parameter = &module_[instruction.ids[0]];
+    Link(*parameter, instruction, true);
+    for (const Id argument : instruction.ids.subspan(1)) {
+      do ++parameter;
+      while (parameter->op != Op::OpFunctionParameter);
+      Link(module_[argument], *parameter, true);
+    }
+    return;
+  }
+  LinkOperands(instruction);
+  if (instruction.op == Op::OpReturnValue) {
+    Link(instruction, module_[step.block->function], true);
+    LinkChoices(step.block->selection, instruction, {});
+  }
+  for (size_t i = 1; instruction.op == Op::OpPhi && i < instruction.ids.size(); i += 2) {
+    const auto found = reach_.blocks.find(instruction.ids[i]);
+    if (found == reach_.blocks.end()) continue;
+    const Block& source = found->second;
+    LinkChoices(source.is_selection_header ? &source : source.selection, instruction, {&step.block, 1});
+  }
+}
+
+// A value that is set inside a selection and read outside it depends on the selection's condition.
+void Flow::LinkChoices(const Block* header, const Instruction& to, std::span<const Block* const> readers) {
+  const auto is_inside = [&](const Block* reader) { return reader->IsIn(*header); };
+  for (; header != nullptr && (readers.empty() || !std::ranges::all_of(readers, is_inside));
+       header = header->selection) {
+    Link(*header->terminator, to, false);
+  }
+}
+
+void Flow::AddAccesses(const Step& step) {
+  const Instruction& instruction = *step.instruction;
+  const std::span<const Id> ids = instruction.ids;
+  if (instruction.op == Op::OpLoad) {
+    // Loading a handle does not yet touch what it stands for.
+    if (module_.TypeOf(ids[0]).As<StorageClass>(0) != StorageClass::UniformConstant) AddAccess(step, ids[0], false);
+  } else if (instruction.op == Op::OpStore || instruction.op == Op::OpCopyMemory) {
+    AddAccess(step, ids[0], true);
+    if (instruction.op == Op::OpCopyMemory) AddAccess(step, ids[1], false);
+  } else if (instruction.InFamily("OpAtomic")) {
+    AddAccess(step, ids[0], instruction.op != Op::OpAtomicLoad);
+  } else if (instruction.InFamily("OpImage")) {
+    if (IsMove(instruction) || instruction.InFamily("OpImageQuery")) return;
+    if (instruction.op != Op::OpImageSparseTexelsResident) AddAccess(step, ids[0], instruction.op == Op::OpImageWrite);
+  } else if (instruction.op == Op::OpExtInst && module_[instruction.type].op != Op::OpTypeVoid) {
+    for (const Id operand : ids) {
+      if (module_.TypeOf(operand).op != Op::OpTypePointer) continue;
+      AddAccess(step, operand, module_.TypeOf(operand).As<StorageClass>(0) != StorageClass::Input);
+    }
+  }
+}
+
+// Follows the operand back to its variables.
+void Flow::AddAccess(const Step& step, Id operand, bool writes) {
+  Access& access = accesses_.emplace_back(step.instruction, step.block, operand, writes);
+  std::vector<std::pair<const Instruction*, std::vector<Id>>> pending = {{&module_[operand], {}}};
+  std::set<const Instruction*> joins;
+  while (!pending.empty()) {
+    auto [source, indices] = std::move(pending.back());
+    pending.pop_back();
+    if (source->op == Op::OpVariable) {
+      const std::optional<uint32_t> member = MemberAt(module_, *source, indices);
+      access.places.push_back({source, std::move(indices), member});
+      continue;
+    }
+    const bool is_join = source->op == Op::OpPhi || source->op == Op::OpSelect ||
+                         source->op == Op::OpFunctionParameter || source->op == Op::OpFunction;
+    if (is_join && !joins.insert(source).second) continue;
+    if ((!is_join && !IsMove(*source)) || source->op == Op::OpBitcast ||
+        (source->op == Op::OpLoad && module_.TypeOf(source->ids[0]).As<StorageClass>(0) != StorageClass::UniformConstant)) {
+      access.strays = true;
+      continue;
+    }
+    if (source->op == Op::OpAccessChain || source->op == Op::OpInBoundsAccessChain || source->op == Op::OpPtrAccessChain) {
+      indices.insert(indices.begin(), source->ids.begin() + (source->op == Op::OpPtrAccessChain ? 2 : 1), source->ids.end());
+    }
+    for (const Edge& edge : node(*source).inputs) {
+      if (edge.moves) pending.emplace_back(&module_.instructions()[edge.node], indices);
+    }
+  }
+}
+
+void Flow::LinkMemory() {
+  std::map<const Instruction*, std::vector<const Block*>> readers;
+  for (const Access& access : accesses_) {
+    for (const Place& place : access.places) {
+      std::vector<const Block*>& blocks = readers[place.variable];
+      if (!access.writes && (blocks.empty() || blocks.back() != access.block)) blocks.push_back(access.block);
+    }
+  }
+  for (const Access& access : accesses_) {
+    if (!access.writes) continue;
+    if (access.strays) node(*access.instruction).sinks = kAllSinks;
+    for (const Place& place : access.places) {
+      node(*access.instruction).sinks |= SinksOfVariable(module_, *place.variable);
+      Link(*access.instruction, *place.variable, true);
+      if (IsPrivateMemory(*place.variable)) {
+        LinkChoices(access.block->selection, *access.instruction, readers[place.variable]);
+      }
+    }
+  }
+}
+
+void Flow::SpreadSinks() {
+  for (const Step& step : steps()) {
+    const Instruction& instruction = *step.instruction;
+    if (instruction.op == Op::OpBranchConditional || instruction.op == Op::OpSwitch) node(instruction).sinks = kAllSinks;
+  }
+  for (const Instruction& declaration : module_.declarations()) {
+    if (declaration.op == Op::OpVariable && declaration.operands.size() > 1) {
+      node(declaration).sinks |= SinksOfVariable(module_, declaration);
+    }
+  }
+  std::vector<uint32_t> pending;
+  for (uint32_t i = 0; i < nodes_.size(); ++i) {
+    if (nodes_[i].sinks != 0) pending.push_back(i);
+  }
+  while (!pending.empty()) {
+    const Node& user = nodes_[pending.back()];
+    pending.pop_back();
+    for (const Edge& edge : user.inputs) {
+      Sinks& sinks = nodes_[edge.node].sinks;
+      if ((user.sinks & ~sinks) != 0) pending.push_back(edge.node);
+      sinks |= user.sinks;
+    }
+  }
+}
+
+void Flow::SpreadVariation() {
+  const Variation variation(module_);
+  std::vector<std::optional<bool>> fixed;
+  std::vector<uint32_t> pending;
+  for (const Instruction& instruction : module_.instructions()) {
+    node(instruction).varies = fixed.emplace_back(variation.Of(instruction)).value_or(false);
+    if (node(instruction).varies) pending.push_back(module_.IndexOf(instruction));
+  }
+  while (!pending.empty()) {
+    const Node& source = nodes_[pending.back()];
+    pending.pop_back();
+    for (const Edge& edge : source.users) {
+      if (!fixed[edge.node] && !std::exchange(nodes_[edge.node].varies, true)) pending.push_back(edge.node);
+    }
+  }
+}
+
+bool Flow::Uses(const Instruction& variable, std::optional<uint32_t> member) const {
+  if (!IsLive(variable)) return false;
+  if (!member || variable.operands.size() > 1) return true;
+  return std::ranges::any_of(accesses_, [&](const Access& access) {
+    return IsLive(*access.instruction) && std::ranges::any_of(access.places, [&](const Place& place) {
+             return place.variable == &variable && place.member.value_or(*member) == *member;
+           });
+  });
+}
+
+size_t Flow::CountLiveUsers(const Instruction& instruction) const {
+  return std::ranges::count_if(node(instruction).users, [&](const Edge& edge) { return nodes_[edge.node].sinks != 0; });
+}
+
+std::vector<bool> Flow::Carriers(std::span<const Instruction* const> sources) const {
+  std::vector<bool> carries(nodes_.size());
+  std::vector<uint32_t> pending;
+  for (const Instruction* source : sources) {
+    carries[pending.emplace_back(module_.IndexOf(*source))] = true;
+  }
+  while (!pending.empty()) {
+    const Node& source = nodes_[pending.back()];
+    pending.pop_back();
+    for (const Edge& edge : source.users) {
+      const Instruction& user = module_.instructions()[edge.node];
+      // What one invocation stores in a buffer is more likely read by another than by itself.
+      if (user.op == Op::OpVariable && !IsPrivateMemory(user)) continue;
+      if ((!edge.moves && user.op != Op::OpFNegate) || carries[edge.node]) continue;
+      carries[pending.emplace_back(edge.node)] = true;
+    }
+  }
+  return carries;
+}
+
+}  // namespace shrike::validate::interface

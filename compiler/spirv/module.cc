@@ -1,6 +1,7 @@
 #include "compiler/spirv/module.h"
 
 #include <algorithm>
+#include <unordered_set>
 #include <array>
 #include <string_view>
 
@@ -88,6 +89,18 @@ Module::Module(const SpirvProgram& program, Place& place) : instructions_(SplitI
   place = {};
   if (entry_point == nullptr) Reject("no {} entry point is named {:?}", StageName(program.stage), program.entry_point);
   std::erase_if(execution_modes, [&](const Instruction* mode) { return (*mode)[0] != entry_function(); });
+  // Before SPIR-V 1.4, an entry point lists only its inputs and outputs.
+  const bool lists_all = program.words[1] >= 0x10400;
+  const std::unordered_set<Id> listed(interface.begin(), interface.end());
+  explicit_workgroup_layout = std::ranges::any_of(declarations, [&](const Instruction* declaration) {
+    return (!lists_all || listed.contains(declaration->result)) && IsWorkgroupBlock(*declaration);
+  });
+}
+
+bool Module::IsWorkgroupBlock(const Instruction& declaration) const {
+  return declaration.opcode == spv::Op::OpVariable &&
+         declaration.As<spv::StorageClass>(0) == spv::StorageClass::Workgroup &&
+         decorations.Of(DefinitionOf(declaration.type)[1]).Has(spv::Decoration::Block);
 }
 
 void Module::ReadGlobal(const Instruction& instruction, const SpirvProgram& program) {
@@ -96,8 +109,6 @@ void Module::ReadGlobal(const Instruction& instruction, const SpirvProgram& prog
     case OpCapability: {
       const auto capability = instruction.As<spv::Capability>(0);
       if (std::ranges::count(kCapabilities, capability) == 0) Unsupported("the capability {}", NameOf(capability));
-      explicit_workgroup_layout |= capability >= spv::Capability::WorkgroupMemoryExplicitLayoutKHR &&
-                                   capability <= spv::Capability::WorkgroupMemoryExplicitLayout16BitAccessKHR;
       break;
     }
     case OpExtInstImport:

@@ -30,6 +30,8 @@ class Module {
   const Instruction* entry_point = nullptr;
   std::span<const Id> interface;
   std::vector<const Instruction*> execution_modes;
+  // Whether the entry point's workgroup variables are blocks, as either all or none must be. The capability alone
+  // gives them no layout.
   bool explicit_workgroup_layout = false;
 
   Id entry_function() const { return (*entry_point)[1]; }
@@ -45,6 +47,7 @@ class Module {
  private:
   void ReadGlobal(const Instruction& instruction, const SpirvProgram& program);
   void ReadEntryPoint(const Instruction& instruction, const SpirvProgram& program);
+  bool IsWorkgroupBlock(const Instruction& declaration) const;
 
   std::vector<Instruction> instructions_;
   std::vector<const Instruction*> definitions_;

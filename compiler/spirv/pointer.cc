@@ -71,13 +71,15 @@ const Type& PointeeOf(const Type& pointer_type) {
 
 Layout LayoutOf(const Context& context, spv::StorageClass storage) {
   switch (storage) {
-    case spv::StorageClass::Function:
-    case spv::StorageClass::Private:
-      return Layout::kNatural;
+    case spv::StorageClass::Uniform:
+    case spv::StorageClass::StorageBuffer:
+    case spv::StorageClass::PhysicalStorageBuffer:
+    case spv::StorageClass::PushConstant:
+      return Layout::kExplicit;
     case spv::StorageClass::Workgroup:
       return context.module.explicit_workgroup_layout ? Layout::kExplicit : Layout::kNatural;
     default:
-      return Layout::kExplicit;
+      return Layout::kNatural;
   }
 }
 

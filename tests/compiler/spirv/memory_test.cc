@@ -74,6 +74,47 @@ TEST(Memory, VariablePointersPassThroughSelectsMemoryAndCalls) {
   EXPECT_EQ(Execute(Assemble(module), {0, 0, 0, 0, 10, 20, 30}), (Words{25, 24, 34, 33, 10, 20, 30}));
 }
 
+// Lane N puts N + 5 in element N of a shared array, and then reads the first element or, if N is odd, its neighbour.
+Words ReadNeighbours(std::string_view annotations, std::string_view variable, std::string_view indices) {
+  const std::string body = fmt::format(R"(
+      %own = OpAccessChain %shared_word %shared {0} %lane
+      %start = OpAccessChain %shared_word %shared {0} %0
+      %value = OpIAdd %uint %lane %5
+      OpStore %own %value
+      OpControlBarrier %2 %2 %shared_order
+      %odd = OpBitwiseAnd %uint %lane %1
+      %next = OpPtrAccessChain %shared_word %start %odd
+      %seen = OpLoad %uint %next
+      OpStore %slot %seen
+      OpReturn)", indices);
+  const std::string declarations = fmt::format(R"(
+      %shared_order = OpConstant %uint 264
+      %row = OpTypeArray %uint %4
+      %holder = OpTypeStruct %row
+      %shared_word = OpTypePointer Workgroup %uint
+      %shared_type = OpTypePointer Workgroup {}
+      %shared = OpVariable %shared_type Workgroup)", variable);
+  return Execute(Assemble({.body = body, .declarations = declarations, .annotations = annotations,
+                           .capabilities = "OpCapability WorkgroupMemoryExplicitLayoutKHR", .interface = "%shared"}), Words(4));
+}
+
+TEST(Memory, IgnoresTheLayoutOfWorkgroupMemoryThatIsNoBlock) {
+  const Words expected = {5, 6, 5, 6};
+  EXPECT_EQ(ReadNeighbours("OpDecorate %shared_word ArrayStride 8", "%row", ""), expected);
+  EXPECT_EQ(ReadNeighbours("OpDecorate %row ArrayStride 16", "%row", ""), expected);
+  EXPECT_EQ(ReadNeighbours("OpDecorate %row ArrayStride 2  OpMemberDecorate %holder 0 Offset 3", "%holder", "%0"), expected);
+}
+
+TEST(Memory, HeedsTheLayoutOfAWorkgroupBlock) {
+  // The pointer steps over two elements of the array at a time.
+  constexpr std::string_view kBlock = R"(
+      OpDecorate %holder Block
+      OpMemberDecorate %holder 0 Offset 0
+      OpDecorate %row ArrayStride 8
+      OpDecorate %shared_word ArrayStride 16)";
+  EXPECT_EQ(ReadNeighbours(kBlock, "%holder", "%0"), (Words{5, 7, 5, 7}));
+}
+
 TEST(Memory, AnOrderingAtomicIsFenced) {
   const auto fences = [](uint32_t semantics) {
     const std::string body = fmt::format("%old = OpAtomicIIncrement %uint %slot %1 %{}\n OpReturn", semantics);

@@ -24,7 +24,7 @@ constexpr std::string_view kModule = R"(
   {capabilities}
   %glsl = OpExtInstImport "GLSL.std.450"
   OpMemoryModel Logical GLSL450
-  OpEntryPoint GLCompute %main "main" %index
+  OpEntryPoint GLCompute %main "main" %index {interface}
   OpExecutionMode %main LocalSize {lanes} 1 1
   {annotations}
   OpDecorate %index BuiltIn LocalInvocationIndex
@@ -94,7 +94,7 @@ SpirvProgram Assemble(const Module& module) {
   for (int digit = 0; digit < 10; ++digit) digits += fmt::format("%{0} = OpConstant %uint {0}\n", digit);
   std::string text = fmt::format(kModule, fmt::arg("capabilities", module.capabilities),
                                  fmt::arg("lanes", module.lanes), fmt::arg("annotations", module.annotations),
-                                 fmt::arg("digits", digits), fmt::arg("declarations", module.declarations),
+                                 fmt::arg("digits", digits), fmt::arg("interface", module.interface), fmt::arg("declarations", module.declarations),
                                  fmt::arg("body", module.body), fmt::arg("functions", module.functions));
   // The assembler would keep an id that is a number, and 0 is none.
   for (size_t at = text.find('%'); at != std::string::npos; at = text.find('%', at + 1)) text.insert(at + 1, "_");

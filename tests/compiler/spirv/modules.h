@@ -22,6 +22,8 @@ struct Module {
   std::string_view annotations;
   std::string_view functions;
   std::string_view capabilities;
+  // The variables that the entry point lists besides its index.
+  std::string_view interface;
   uint32_t lanes = 4;
 };
 

@@ -9,10 +9,12 @@ shrike_library(
         "//compiler/emulator",
         "//fuzz/triage/reduce",
         "//oracle/ir",
+        "//oracle/spirv",
         "//runtime/amber",
         "//runtime/raster",
         "//runtime/source",
         "//validate/job",
         "//validate/pipeline",
+        "@deps//:spirv_tools",
     ],
 )

@@ -7,109 +7,17 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
-#include <set>
 
+#include "fuzz/triage/amber_module.h"
 #include "fuzz/triage/reduce/first_runs.h"
 #include "oracle/reference/reference.h"
 #include "runtime/amber/script.h"
-#include "runtime/source/instructions.h"
-#include "runtime/source/spirv.h"
 #include "validate/pipeline/compile.h"
 
 namespace shrike::fuzz {
 namespace {
 
-using spv::Capability;
-using BindingPlace = std::pair<uint32_t, uint32_t>;
-
 constexpr size_t kWordsInALine = 8;
-
-constexpr std::pair<Capability, std::string_view> kAmberFeatures[] = {
-    {Capability::Float64, "shaderFloat64"},
-    {Capability::Int64, "shaderInt64"},
-    {Capability::Int16, "shaderInt16"},
-    {Capability::Float16, "Float16Int8Features.shaderFloat16"},
-    {Capability::Int8, "Float16Int8Features.shaderInt8"},
-    {Capability::StorageBuffer16BitAccess, "Storage16BitFeatures.storageBuffer16BitAccess"},
-    {Capability::UniformAndStorageBuffer16BitAccess, "Storage16BitFeatures.uniformAndStorageBuffer16BitAccess"},
-    {Capability::StoragePushConstant16, "Storage16BitFeatures.storagePushConstant16"},
-    {Capability::StorageBuffer8BitAccess, "Storage8BitFeatures.storageBuffer8BitAccess"},
-    {Capability::UniformAndStorageBuffer8BitAccess, "Storage8BitFeatures.uniformAndStorageBuffer8BitAccess"},
-    {Capability::StoragePushConstant8, "Storage8BitFeatures.storagePushConstant8"},
-    {Capability::VariablePointersStorageBuffer, "VariablePointerFeatures.variablePointersStorageBuffer"},
-    {Capability::VariablePointers, "VariablePointerFeatures.variablePointers"},
-};
-
-constexpr std::pair<std::string_view, std::string_view> kAmberExtensions[] = {
-    {"SPV_KHR_storage_buffer_storage_class", "VK_KHR_storage_buffer_storage_class"},
-    {"SPV_KHR_16bit_storage", "VK_KHR_16bit_storage"},
-    {"SPV_KHR_8bit_storage", "VK_KHR_8bit_storage"},
-    {"SPV_KHR_variable_pointers", "VK_KHR_variable_pointers"},
-    {"SPV_KHR_float_controls", "VK_KHR_shader_float_controls"},
-    {"SPV_KHR_maximal_reconvergence", "VK_KHR_shader_maximal_reconvergence"},
-    {"SPV_KHR_workgroup_memory_explicit_layout", "VK_KHR_workgroup_memory_explicit_layout"},
-    {"SPV_KHR_non_semantic_info", "VK_KHR_shader_non_semantic_info"},
-};
-
-// What a script must say for the sake of a module.
-struct ModuleNeeds {
-  std::set<std::string> requirements;
-  bool subgroups = false;
-  // "uniform" or "storage". Empty for an image or a sampler.
-  std::map<BindingPlace, std::string_view> bindings;
-
-  explicit ModuleNeeds(const SpirvProgram& program) {
-    // Of decorated ids, and of the types that lead to them.
-    std::map<uint32_t, BindingPlace> places;
-    std::set<uint32_t> buffer_blocks;
-    for (const SpirvInstruction& instr : SplitInstructions(program.words)) {
-      const std::span<const uint32_t> words = instr.operands;
-      if (instr.op == spv::Op::OpCapability) {
-        Require(static_cast<Capability>(words[0]));
-      } else if (instr.op == spv::Op::OpExtension) {
-        for (const auto& [ours, vulkan] : kAmberExtensions) {
-          if (instr.String(0) == ours) requirements.insert(fmt::format("DEVICE_EXTENSION {}\n", vulkan));
-        }
-      } else if (instr.op == spv::Op::OpDecorate) {
-        const auto decoration = static_cast<spv::Decoration>(words[1]);
-        if (decoration == spv::Decoration::DescriptorSet) places[words[0]].first = words[2];
-        if (decoration == spv::Decoration::Binding) places[words[0]].second = words[2];
-        if (decoration == spv::Decoration::BufferBlock) buffer_blocks.insert(words[0]);
-      } else if (instr.op == spv::Op::OpTypeArray || instr.op == spv::Op::OpTypeRuntimeArray ||
-                 instr.op == spv::Op::OpTypePointer) {
-        if (buffer_blocks.contains(words[instr.op == spv::Op::OpTypePointer ? 2 : 1])) buffer_blocks.insert(words[0]);
-      } else if (instr.op == spv::Op::OpVariable && places.contains(words[1])) {
-        const auto storage = static_cast<spv::StorageClass>(words[2]);
-        const std::string_view use = storage == spv::StorageClass::UniformConstant ? ""
-                                     : storage == spv::StorageClass::Uniform && !buffer_blocks.contains(words[0])
-                                         ? "uniform"
-                                         : "storage";
-        const auto [set, binding] = places[words[1]];
-        if (bindings.try_emplace({set, binding}, use).first->second != use)
-          Unsupported("a script cannot bind two kinds of descriptor to set {} binding {}", set, binding);
-      }
-    }
-  }
-
-  void Require(Capability capability) {
-    if (capability == Capability::PhysicalStorageBufferAddresses) Unsupported("a script cannot hold device addresses");
-    for (const auto& [ours, feature] : kAmberFeatures) {
-      if (capability == ours) requirements.insert(fmt::format("DEVICE_FEATURE {}\n", feature));
-    }
-    if (capability < Capability::GroupNonUniform || capability > Capability::GroupNonUniformQuad) return;
-    subgroups = true;
-    requirements.insert("DEVICE_FEATURE SubgroupSizeControl.subgroupSizeControl\n");
-  }
-};
-
-std::string AmberShader(const SpirvProgram& program) {
-  std::string text = DisassembleSpirv(program.words);
-  // Amber ends a shader at these letters, wherever they stand.
-  const bool as_hex = text.contains("END");
-  if (as_hex) text = fmt::format("{:#04x}\n", fmt::join(AsBytes(program.words), " "));
-  return fmt::format("SHADER compute shader {} TARGET_ENV spv1.{}\n{}END\n", as_hex ? "SPIRV-HEX" : "SPIRV-ASM",
-                     program.words[1] >> 8 & 0xff, text);
-}
 
 std::string AmberBuffer(std::string_view name, Bytes bytes) {
   bytes.resize(std::max<size_t>((bytes.size() + 3) / 4, 1) * 4);
@@ -148,29 +56,45 @@ std::string AmberExpectations(const std::string& name, const oracle::TrackedByte
                      (memory.size() + 3) / 4, floats);
 }
 
-std::string AmberCase(const SpirvProgram& program, const ModuleNeeds& needs, const Case& launch,
+// Whether the reference interpreter gives the same expectations at every subgroup size that devices have.
+bool HoldsForAnySubgroups(const SpirvProgram& source, Case launch, const oracle::Envelope& envelope) {
+  const auto expectations = [&](const oracle::Envelope& known) {
+    std::string text;
+    for (MemoryId memory = 0; memory < launch.contents.size(); ++memory) {
+      if (known.memory(memory) && !known.memory(memory)->untouched()) {
+        text += AmberExpectations(std::to_string(memory), *known.memory(memory));
+      }
+    }
+    return text;
+  };
+  const std::string wanted = expectations(envelope);
+  const auto reference = Unwrap(oracle::ReferenceProgram::Load(source));
+  for (launch.subgroup_size = 4; launch.subgroup_size <= kMaxStoredSubgroupSize; launch.subgroup_size *= 2) {
+    const oracle::FirstRun run = reference.Run(launch, {.fuel = oracle::kScriptFuel, .precision = oracle::Precision::kVulkan});
+    if (run.fault || !run.envelope.deterministic() || expectations(run.envelope) != wanted) return false;
+  }
+  return true;
+}
+
+// `source` is the program that gave the envelope. The script may run another.
+std::string AmberCase(const SpirvProgram& source, AmberModule& module, const Case& launch,
                       const oracle::Envelope& envelope, size_t number) {
   if (!launch.state.empty()) Unsupported("a script cannot hold device state");
   std::map<MemoryId, std::string> buffers;
   const auto name_of = [&](MemoryId memory) {
     return buffers[memory] = fmt::format("case{}_memory{}", number, memory);
   };
-  std::string pipeline =
-      fmt::format("PIPELINE compute case{}\n  ATTACH shader ENTRY_POINT {}", number, program.entry_point);
-  for (const auto& [id, bits] : program.specialization) {
-    if (bits > UINT32_MAX) Unsupported("a script cannot hold a specialization constant of 64 bits");
-    pipeline += fmt::format(" SPECIALIZE {} AS uint32 {}", id, bits);
+  std::string pipeline = fmt::format("PIPELINE compute case{}\n{}", number, module.Attach());
+  if (module.uses_subgroups() && !HoldsForAnySubgroups(source, launch, envelope)) {
+    pipeline += module.FixSubgroups(launch.subgroup_size);
   }
-  pipeline += '\n';
-  if (needs.subgroups)
-    pipeline += fmt::format("  SUBGROUP shader\n    REQUIRED_SIZE {}\n  END\n", launch.subgroup_size);
-  for (const auto& [place, use] : needs.bindings) {
+  for (const auto& [place, use] : module.bindings()) {
     std::vector<std::string> names;
     std::vector<uint32_t> offsets;
     std::vector<uint32_t> sizes;
     bool whole = true;
     for (const Descriptor& descriptor : launch.descriptors) {
-      if (BindingPlace(descriptor.set, descriptor.binding) != place) continue;
+      if (AmberModule::Binding(descriptor.set, descriptor.binding) != place) continue;
       if (use.empty() || !descriptor.memory)
         Unsupported("set {} binding {} is an image or a sampler, and only buffers are exported", place.first,
                     place.second);
@@ -213,7 +137,7 @@ std::string AmberScriptOf(validate::Job& job, const std::optional<SpirvProgram>&
   const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   if (!std::ranges::all_of(program.entry_point, is_plain))
     Unsupported("a script cannot name the entry point {:?}", program.entry_point);
-  const ModuleNeeds needs(program);
+  AmberModule module(program);
   const std::vector<oracle::FirstRun> runs =
       FirstRuns(job, {.fuel = oracle::kScriptFuel, .precision = oracle::Precision::kVulkan});
   std::string cases;
@@ -223,13 +147,13 @@ std::string AmberScriptOf(validate::Job& job, const std::optional<SpirvProgram>&
     if (!envelope.deterministic()) {
       cause = envelope.cause();
     } else if (!runs[index].fault) {
-      cases += AmberCase(program, needs, job.cases[index], envelope, index);
+      cases += AmberCase(std::get<SpirvProgram>(job.program), module, job.cases[index], envelope, index);
     }
   }
   if (!cases.contains("\nEXPECT ")) Unsupported("a script would have nothing to expect: {}", cause);
-  std::string script = fmt::format("#!amber\n{}\n{}{}", fmt::join(needs.requirements, ""), AmberShader(program), cases);
+  std::string script = module.Preamble() + cases;
   // It may pass a limit.
-  Unwrap(amber::ParseScript(script), "the script");
+  Unwrap(amber::ParseScript(script, job.cases[0].subgroup_size), "the script");
   return script;
 }
 

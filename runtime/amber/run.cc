@@ -169,6 +169,7 @@ class Runner {
       launch.subgroup_size = pipeline.subgroup_size.value_or(device_->subgroup_size());
       Report(Unwrap(device_->Dispatch(Program(pipeline, Stage::kCompute), launch)));
     } else {
+      bindings.resources().subgroup_size = pipeline.subgroup_size.value_or(kDefaultSubgroupSize);
       Report(shader.Dispatch(bindings.resources(), dispatch.workgroups));
     }
     bindings.WriteBack(buffers_);

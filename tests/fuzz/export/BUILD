@@ -1,0 +1,13 @@
+load("//third_party:rules.bzl", "shrike_test")
+
+shrike_test(
+    name = "export_test",
+    srcs = glob(["*.cc"]),
+    deps = [
+        "//fuzz/triage",
+        "//fuzz/triage/reduce",
+        "//oracle/reference",
+        "//runtime/amber",
+        "//runtime/source",
+    ],
+)

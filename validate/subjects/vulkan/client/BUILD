@@ -6,6 +6,7 @@ PUBLIC = [
     "context.h",
     "device.h",
     "job.h",
+    "probes.h",
 ]
 
 shrike_library(

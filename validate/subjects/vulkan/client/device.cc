@@ -152,6 +152,16 @@ std::string Device::version() const {
 
 uint32_t Device::subgroup_size() const { return state_->context().properties.v11.subgroupSize; }
 
+ProbedTraits Device::Traits() {
+  if (!traits_) {
+    traits_ = ProbeTraits(subgroup_size(), [&](Job& job) {
+      const Result<std::optional<Fault>> run = Run(job, [](std::string_view) {});
+      return run && !*run;
+    });
+  }
+  return *traits_;
+}
+
 Result<void> Device::Supports(const SpirvProgram& program) const {
   return Guard([&] {
     Unwrap(ValidateSpirv(program.words));

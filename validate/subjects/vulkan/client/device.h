@@ -13,6 +13,7 @@
 
 #include "runtime/base/error.h"
 #include "validate/subjects/vulkan/client/job.h"
+#include "validate/subjects/vulkan/client/probes.h"
 
 namespace shrike::validate::vulkan {
 
@@ -27,6 +28,8 @@ class Device {
   // Of the driver, with its name.
   std::string version() const;
   uint32_t subgroup_size() const;
+  // The first call runs a few small shaders on the device.
+  ProbedTraits Traits();
 
   // Validates the program too. A job's programs must be valid.
   Result<void> Supports(const SpirvProgram& program) const;
@@ -43,6 +46,7 @@ class Device {
   explicit Device(std::unique_ptr<State> state);
 
   std::unique_ptr<State> state_;
+  std::optional<ProbedTraits> traits_;
 };
 
 }  // namespace shrike::validate::vulkan

@@ -1,5 +1,11 @@
 load("//third_party:rules.bzl", "shrike_library")
 
+PUBLIC = [
+    "emulator.h",
+    "trap.h",
+]
+
+# The launcher for our own ABI.
 shrike_library(
     name = "emulator",
     srcs = glob(
@@ -7,18 +13,18 @@ shrike_library(
             "*.cc",
             "*.h",
         ],
-        exclude = ["emulator.h"],
+        exclude = PUBLIC,
     ),
-    hdrs = ["emulator.h"],
+    hdrs = PUBLIC,
     visibility = [
         "//:harness",
         "//compiler/emulator/vec4:__pkg__",
     ],
     deps = [
+        "//compiler/emulator/core",
         "//compiler/isa",
         "//runtime/abi",
         "//runtime/base",
         "//runtime/device",
-        "//runtime/image",
     ],
 )

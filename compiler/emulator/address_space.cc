@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/emulator/trap.h"
+#include "compiler/emulator/core/trap.h"
 
 namespace shrike::emulator {
 namespace {
@@ -53,7 +53,7 @@ Place AddressSpace::ResolveAnew(uint64_t address, uint32_t size, Access access) 
   }
   const Place place =
       is_memory ? InMemory(memory, offset, size) : InWindow(static_cast<Window>(high), offset, size, access);
-  if (place.storage != &transient_) recent_[static_cast<size_t>(access)] = RegionOf(high, *place.storage);
+  if (place.storage != &transient_) Remember(access, RegionOf(high, *place.storage));
   return place;
 }
 
@@ -167,10 +167,10 @@ const Descriptor* AddressSpace::FindByWords(std::span<const uint32_t> words) con
   return &launch_.descriptors[index];
 }
 
-const Descriptor& AddressSpace::FindImage(std::span<const uint32_t> words) const {
+BoundImage AddressSpace::FindImage(std::span<const uint32_t> words) {
   const Descriptor* found = FindByWords(words);
   if (found == nullptr || !found->image || !found->memory) Trap(kBadDescriptor, "these registers hold no image");
-  return *found;
+  return {*found->image, InMemory(*found->memory, found->offset, found->size), found->size};
 }
 
 const SamplerState& AddressSpace::FindSampler(std::span<const uint32_t> words) const {

@@ -7,13 +7,11 @@
 #include <span>
 #include <vector>
 
-#include "compiler/emulator/storage.h"
+#include "compiler/emulator/core/memory.h"
 #include "runtime/abi/kernel.h"
 #include "runtime/device/case.h"
 
 namespace shrike::emulator {
-
-enum class Access : uint8_t { kRead, kWrite };
 
 // The waves that run together, by the numbers that case.h gives to invocations and primitives.
 struct Group {
@@ -24,46 +22,27 @@ struct Group {
   std::array<uint32_t, 3> workgroup_id = {};
 };
 
-class AddressSpace {
+class AddressSpace final : public Memory {
  public:
   AddressSpace(const abi::Kernel& kernel, const Case& launch);
 
   const Group& group() const { return group_; }
   void set_group(const Group& group) {
     group_ = group;
-    recent_ = {};
+    ForgetRegions();
   }
 
-  // These trap unless all `size` bytes may be accessed. A Place is good until the next call.
-  Place Resolve(uint64_t address, uint32_t size, Access access) {
-    const Region& region = recent_[static_cast<size_t>(access)];
-    const uint64_t record = (address - region.address) >> region.shift;
-    const uint64_t offset = address - region.address - (record << region.shift);
-    if (record >= region.records || offset + size > region.record_size) return ResolveAnew(address, size, access);
-    return {region.storage, region.start + record * region.record_size + offset};
-  }
+  // These trap unless all `size` bytes may be accessed.
   Place InRecord(const std::optional<RecordTable>& table, uint64_t record, uint32_t offset, uint32_t size);
   Place InMemory(MemoryId memory, uint64_t offset, uint32_t size);
 
-  // The descriptor that these words were loaded from. They trap if it has no image or no sampler.
-  const Descriptor& FindImage(std::span<const uint32_t> words) const;
-  const SamplerState& FindSampler(std::span<const uint32_t> words) const;
+  BoundImage FindImage(std::span<const uint32_t> words) override;
+  const SamplerState& FindSampler(std::span<const uint32_t> words) const override;
 
   // Moves the memories out.
   void Finish(Contents& contents, Contents& poison);
 
  private:
-  // Addresses that need only a range check: records that lie 2^shift apart from `address`, and are packed in `storage`
-  // from `start`. A memory is one record.
-  struct Region {
-    Storage* storage = nullptr;
-    uint64_t address = 0;
-    uint32_t shift = 32;
-    uint64_t records = 0;
-    size_t record_size = 0;
-    size_t start = 0;
-  };
-
   // What a window shows of a table.
   struct Records {
     const std::optional<RecordTable>& table;
@@ -71,7 +50,7 @@ class AddressSpace {
     uint64_t count;
   };
 
-  Place ResolveAnew(uint64_t address, uint32_t size, Access access);
+  Place ResolveAnew(uint64_t address, uint32_t size, Access access) override;
   Region RegionOf(uint32_t high_word, Storage& storage) const;
   std::optional<Records> RecordsIn(abi::Window window) const;
   Place InWindow(abi::Window window, uint32_t offset, uint32_t size, Access access);
@@ -87,8 +66,6 @@ class AddressSpace {
   Storage constant_data_;
   // Stands for what is made up when it is accessed: a descriptor, or an absent print log.
   Storage transient_;
-  // For each Access, around the last address. The next lane's is nearly always there too.
-  std::array<Region, 2> recent_;
 };
 
 }  // namespace shrike::emulator

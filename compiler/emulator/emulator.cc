@@ -1,20 +1,63 @@
-// Splits a launch into groups, and runs each group's waves in turn from barrier to barrier.
+// The launcher for our own ABI: it splits a case into groups, and has the core run each.
 #include "compiler/emulator/emulator.h"
 
 #include <algorithm>
-#include <deque>
 #include <utility>
 
-#include "compiler/emulator/program.h"
+#include "compiler/emulator/address_space.h"
+#include "compiler/emulator/core/machine.h"
+#include "compiler/emulator/launch_registers.h"
+#include "compiler/emulator/messages.h"
 #include "compiler/emulator/trap.h"
-#include "compiler/emulator/wave.h"
 
 namespace shrike::emulator {
 namespace {
 
-class Scheduler {
+static_assert(abi::kWaveSize == kLanes);
+
+// Takes the code out of the kernel.
+Executable TakeExecutable(abi::Kernel& kernel) {
+  CheckRange("the size of scratch", kernel.scratch_bytes, 0, abi::kMaxScratchBytes);
+  uint64_t invocations = 1;
+  for (const uint32_t extent : kernel.workgroup_size) {
+    invocations *= extent;
+    CheckRange("the workgroup size", invocations, 1, abi::kMaxWorkgroupSize);
+  }
+  const abi::FloatMode& mode = kernel.float_mode;
+  return {.code = std::move(kernel.code),
+          .address = abi::WindowAddress(abi::Window::kCode),
+          .vgprs = kernel.vgprs,
+          .sgprs = kernel.sgprs,
+          .lds_bytes = kernel.lds_bytes,
+          .scratch_bytes = kernel.scratch_bytes,
+          .spill_bytes = kernel.spill_bytes,
+          // Both sides have the hardware's numbers.
+          .float_mode = {static_cast<Rounding>(mode.round32), static_cast<Rounding>(mode.round16_64),
+                         static_cast<Denormals>(mode.denormals32), static_cast<Denormals>(mode.denormals16_64)}};
+}
+
+class CaseLauncher final : public Launcher {
  public:
-  explicit Scheduler(Machine& machine) : machine_(machine), launch_(machine.launch), kernel_(machine.program.kernel) {}
+  CaseLauncher(const abi::Kernel& kernel, const Program& program, const Case& launch, const EmulatorOptions& options)
+      : kernel_(kernel), launch_(launch), memory_(kernel, launch),
+        machine_(program, memory_, *this, options.fuel, options.garbage_seed) {}
+
+  EmulatorRun Run() {
+    const uint64_t fuel = machine_.fuel;
+    EmulatorRun run;
+    try {
+      RunLaunch();
+    } catch (Trapped& trapped) {
+      run.fault = FaultOf(std::move(trapped));
+    }
+    memory_.Finish(run.contents, run.poison);
+    run.fuel_used = fuel - machine_.fuel;
+    return run;
+  }
+
+ private:
+  void SetUp(Wave& wave) override { SetLaunchRegisters(wave, kernel_, launch_, memory_.group()); }
+  void Receive(Wave& wave, int32_t message) override { ReceiveMessage(wave, message, launch_, memory_); }
 
   void RunLaunch() {
     if (launch_.stage != kernel_.stage) Trap(kInvalidKernel, "the case is for the {} stage", StageName(launch_.stage));
@@ -26,7 +69,6 @@ class Scheduler {
     }
   }
 
- private:
   void RunWorkgroups() {
     const auto [width, height, depth] = kernel_.workgroup_size;
     Group group = {.size = width * height * depth};
@@ -55,61 +97,37 @@ class Scheduler {
     }
   }
 
-  // A wave that ends leaves its state to the next, so code without barriers needs one Wave.
   void RunGroup(const Group& group) {
-    machine_.memory.set_group(group);
-    machine_.lds.FillWithGarbage(kernel_.lds_bytes, machine_.garbage);
-    const uint32_t count = (group.size + kLanes - 1) / kLanes;
-    uint32_t waiting = 0;
-    for (uint32_t number = 0; number < count; ++number) {
-      if (waiting == waves_.size()) waves_.emplace_back(machine_);
-      waves_[waiting].Start(number);
-      waiting += RunToBarrier(waves_[waiting]);
-    }
-    while (waiting == count) {
-      waiting = 0;
-      for (uint32_t number = 0; number < count; ++number) waiting += RunToBarrier(waves_[number]);
-    }
-    if (waiting != 0) Trap(kBarrierCannotComplete, "{} of {} waves wait, and the others have ended", waiting, count);
+    memory_.set_group(group);
+    machine_.RunGroup(group.first_invocation, group.size);
   }
 
-  static bool RunToBarrier(Wave& wave) {
-    wave.Run();
-    return wave.state == Wave::State::kAtBarrier;
-  }
-
-  Machine& machine_;
-  const Case& launch_;
   const abi::Kernel& kernel_;
-  std::deque<Wave> waves_;
+  const Case& launch_;
+  AddressSpace memory_;
+  Machine machine_;
 };
 
 }  // namespace
 
+struct Emulator::Loaded {
+  Program program;
+  // Without its code, which the program has.
+  abi::Kernel kernel;
+};
+
 Emulator::Emulator(abi::Kernel kernel) {
   try {
-    program_ = std::make_shared<const Program>(LoadProgram(std::move(kernel)));
+    Program program = LoadProgram(TakeExecutable(kernel));
+    loaded_ = std::make_shared<const Loaded>(std::move(program), std::move(kernel));
   } catch (Trapped& trapped) {
-    invalid_ = std::move(trapped.fault);
+    invalid_ = FaultOf(std::move(trapped));
   }
 }
 
 EmulatorRun Emulator::Run(const Case& launch, const EmulatorOptions& options) const {
   if (invalid_) return {.contents = launch.contents, .poison = Contents(launch.contents.size()), .fault = invalid_};
-  Machine machine = {.program = *program_,
-                     .launch = launch,
-                     .memory = AddressSpace(program_->kernel, launch),
-                     .garbage = Random(options.garbage_seed),
-                     .fuel = options.fuel};
-  EmulatorRun run;
-  try {
-    Scheduler(machine).RunLaunch();
-  } catch (Trapped& trapped) {
-    run.fault = std::move(trapped.fault);
-  }
-  machine.memory.Finish(run.contents, run.poison);
-  run.fuel_used = options.fuel - machine.fuel;
-  return run;
+  return CaseLauncher(loaded_->kernel, loaded_->program, launch, options).Run();
 }
 
 EmulatorRun Run(const abi::Kernel& kernel, const Case& launch, const EmulatorOptions& options) {

@@ -31,8 +31,6 @@ struct EmulatorRun {
   }
 };
 
-struct Program;
-
 // A kernel decoded once for many runs, which may be concurrent. If it is invalid, each run reports that as its fault.
 class Emulator {
  public:
@@ -41,7 +39,9 @@ class Emulator {
   EmulatorRun Run(const Case& launch, const EmulatorOptions& options = {}) const;
 
  private:
-  std::shared_ptr<const Program> program_;
+  struct Loaded;
+
+  std::shared_ptr<const Loaded> loaded_;
   std::optional<Fault> invalid_;
 };
 

@@ -1,11 +1,26 @@
 #include "compiler/emulator/trap.h"
 
-#include <string>
+#include <utility>
 
 namespace shrike::emulator {
+namespace {
 
-void ThrowTrapped(const Check& check, fmt::string_view format, fmt::format_args args) {
-  throw Trapped{{check.kind, std::string(check.name), fmt::vformat(format, args)}};
+Fault::Kind KindOf(const Check& check) {
+  switch (check.kind) {
+    case Check::Kind::kHang:
+      return Fault::Kind::kHang;
+    case Check::Kind::kOutOfBounds:
+      return Fault::Kind::kOutOfBounds;
+    case Check::Kind::kIllegal:
+      return Fault::Kind::kIllegal;
+  }
+  std::unreachable();
+}
+
+}  // namespace
+
+Fault FaultOf(Trapped trapped) {
+  return {KindOf(trapped.check), std::string(trapped.check.name), std::move(trapped.message)};
 }
 
 }  // namespace shrike::emulator

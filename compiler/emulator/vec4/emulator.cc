@@ -100,7 +100,7 @@ Emulator::Emulator(abi::Kernel kernel) : kernel_(std::move(kernel)) {
     for (const Instruction& instruction : code_) CheckRegisters(instruction, kernel_.vgprs);
     CheckNesting(code_);
   } catch (Trapped& trapped) {
-    invalid_ = std::move(trapped.fault);
+    invalid_ = FaultOf(std::move(trapped));
   }
 }
 
@@ -116,7 +116,7 @@ emulator::EmulatorRun Emulator::Run(const Case& launch, const emulator::Emulator
   try {
     if (!fault) RunLaunch(machine);
   } catch (Trapped& trapped) {
-    fault = std::move(trapped.fault);
+    fault = FaultOf(std::move(trapped));
   }
   return {.contents = std::move(machine.contents),
           .poison = Contents(launch.contents.size()),

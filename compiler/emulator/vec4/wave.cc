@@ -207,8 +207,8 @@ bool RunToBarrier(Wave& wave) {
         Execute(wave, instruction, info);
       }
     } catch (emulator::Trapped& trapped) {
-      trapped.fault.message = fmt::format("at instruction {}, `{}`, in the wave of invocation {}: {}", wave.next - 1,
-                                          ToText(instruction), wave.invocation(0), trapped.fault.message);
+      trapped.message = fmt::format("at instruction {}, `{}`, in the wave of invocation {}: {}", wave.next - 1,
+                                          ToText(instruction), wave.invocation(0), trapped.message);
       throw;
     }
   }

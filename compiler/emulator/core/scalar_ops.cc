@@ -1,0 +1,179 @@
+// The scalar ALU. Sources arrive zero-extended to 64 bits, and results are cut to the width of their dst.
+#include <algorithm>
+#include <bit>
+#include <initializer_list>
+
+#include "compiler/emulator/core/bits.h"
+#include "compiler/emulator/core/semantics.h"
+#include "compiler/emulator/core/wave.h"
+
+namespace shrike::emulator {
+namespace {
+
+using enum isa::Opcode;
+using U = uint64_t;
+
+[[gnu::noinline]] U ResultPoison(const Semantics& semantics, const std::array<Value, 3>& sources, U result) {
+  const Spread spread = semantics.spread;
+  if (spread.kind == Spread::Kind::kWhole) return ~U{0};
+  for (uint32_t i = 0; i < 3; ++i) {
+    if (spread.IsAmount(i) && sources[i].poison != 0) return ~U{0};
+  }
+  U changed = 0;
+  for (uint32_t probe = 0; probe < 8; ++probe) {
+    const auto fill = [&](uint32_t i) {
+      return (probe >> i & 1) != 0 ? sources[i].bits | sources[i].poison : sources[i].bits & ~sources[i].poison;
+    };
+    changed |= semantics.function(fill(0), fill(1), fill(2)) ^ result;
+  }
+  return spread.kind == Spread::Kind::kUpward ? changed | -changed : changed;
+}
+
+// Without kWide, every operand is one word.
+template <bool kWide>
+void ExecuteScalarAlu(const Step& step, Wave& wave) {
+  const Semantics& semantics = *step.semantics;
+  const isa::OpcodeInfo& info = *step.info;
+  const auto words_of = [](isa::Type type) { return kWide && isa::SizeInRegisters(type) == 2 ? 2 : 1; };
+  const std::array<Value, 3> sources = {wave.sgprs.Read(step.instruction.src[0], words_of(step.types[0])),
+                                        wave.sgprs.Read(step.instruction.src[1], words_of(step.types[1])),
+                                        info.Has(isa::kReadsScc) ? wave.sgprs.scc : Value()};
+  const auto& [a, b, c] = sources;
+  const bool poisoned = (a.poison | b.poison | c.poison) != 0;
+
+  const uint32_t words = words_of(info.dst);
+  const U width = LowBits(32 * words);
+  const U bits = semantics.function(a.bits, b.bits, c.bits);
+  const Value result = {bits & width, poisoned ? ResultPoison(semantics, sources, bits) & width : 0};
+  if (info.Has(isa::kWritesExec)) {
+    wave.sgprs.Write(step.instruction.dst.reg, b);
+    wave.sgprs.Write(isa::kExec, result);
+  } else if (info.dst != isa::Type::kNone) {
+    wave.sgprs.Write(step.instruction.dst.reg, result, words);
+  }
+
+  if (semantics.scc != nullptr) {
+    wave.sgprs.scc = {semantics.scc(a.bits, b.bits, c.bits), poisoned};
+  } else if (info.Has(isa::kWritesScc)) {
+    wave.sgprs.scc = {result.bits != 0, result.poison != 0 && (result.bits & ~result.poison) == 0};
+  }
+}
+
+int64_t Signed(U word) { return SignExtend(word, 32); }
+U Overflows(int64_t exact) { return exact != Signed(exact); }
+
+class ScalarDefiner {
+ public:
+  explicit ScalarDefiner(SemanticsTable& table) : table_(table) {}
+
+  void operator()(std::initializer_list<isa::Opcode> opcodes, ScalarFunction function, Spread spread = {},
+                  ScalarFunction scc = nullptr) const {
+    for (const isa::Opcode opcode : opcodes) {
+      const isa::OpcodeInfo& info = isa::Info(opcode);
+      const bool wide = isa::SizeInRegisters(info.dst) == 2 || isa::SizeInRegisters(info.src[0]) == 2;
+      table_[opcode] = {.execute = wide ? ExecuteScalarAlu<true> : ExecuteScalarAlu<false>,
+                        .spread = spread,
+                        .function = function,
+                        .scc = scc};
+    }
+  }
+
+ private:
+  SemanticsTable& table_;
+};
+
+template <uint32_t kShift>
+void DefineShiftAdd(const ScalarDefiner& define, isa::Opcode opcode) {
+  define(
+      {opcode}, [](U a, U b, U) { return (a << kShift) + b; }, Upward(),
+      [](U a, U b, U) -> U { return ((a << kShift) + b) >> 32 != 0; });
+}
+
+void DefineScalarArithmetic(const ScalarDefiner& define) {
+  constexpr ScalarFunction kSum = [](U a, U b, U c) { return a + b + c; };
+  constexpr ScalarFunction kDifference = [](U a, U b, U c) { return a - b - c; };
+  define({kSAddU32, kSAddcU32}, kSum, Upward(), [](U a, U b, U c) { return (a + b + c) >> 32; });
+  define({kSSubU32, kSSubbU32}, kDifference, Upward(), [](U a, U b, U c) -> U { return b + c > a; });
+  define({kSAddI32, kSAddkI32}, kSum, Upward(), [](U a, U b, U) { return Overflows(Signed(a) + Signed(b)); });
+  define({kSSubI32}, kDifference, Upward(), [](U a, U b, U) { return Overflows(Signed(a) - Signed(b)); });
+  DefineShiftAdd<1>(define, kSLshl1AddU32);
+  DefineShiftAdd<2>(define, kSLshl2AddU32);
+  DefineShiftAdd<3>(define, kSLshl3AddU32);
+  DefineShiftAdd<4>(define, kSLshl4AddU32);
+  define({kSMulI32, kSMulkI32}, [](U a, U b, U) { return a * b; }, Upward());
+  define({kSMulHiU32}, [](U a, U b, U) { return a * b >> 32; });
+  define({kSMulHiI32}, [](U a, U b, U) -> U { return Signed(a) * Signed(b) >> 32; });
+  define({kSAbsI32}, [](U a, U, U) -> U { return std::abs(Signed(a)); });
+}
+
+void DefineScalarOrder(const ScalarDefiner& define) {
+  constexpr ScalarFunction kLess = [](U a, U b, U) -> U { return a < b; };
+  constexpr ScalarFunction kGreater = [](U a, U b, U) -> U { return a > b; };
+  constexpr ScalarFunction kSignedLess = [](U a, U b, U) -> U { return Signed(a) < Signed(b); };
+  constexpr ScalarFunction kSignedGreater = [](U a, U b, U) -> U { return Signed(a) > Signed(b); };
+  define({kSMinU32}, [](U a, U b, U) { return std::min(a, b); }, {}, kLess);
+  define({kSMaxU32}, [](U a, U b, U) { return std::max(a, b); }, {}, kGreater);
+  define({kSMinI32}, [](U a, U b, U) -> U { return std::min(Signed(a), Signed(b)); }, {}, kSignedLess);
+  define({kSMaxI32}, [](U a, U b, U) -> U { return std::max(Signed(a), Signed(b)); }, {}, kSignedGreater);
+  define({kSCmpEqI32, kSCmpEqU32, kSCmpEqU64, kSCmpkEqI32, kSCmpkEqU32}, [](U a, U b, U) -> U { return a == b; });
+  define({kSCmpLgI32, kSCmpLgU32, kSCmpLgU64, kSCmpkLgI32, kSCmpkLgU32}, [](U a, U b, U) -> U { return a != b; });
+  define({kSCmpLtU32, kSCmpkLtU32}, kLess);
+  define({kSCmpGtU32, kSCmpkGtU32}, kGreater);
+  define({kSCmpLeU32, kSCmpkLeU32}, [](U a, U b, U) -> U { return a <= b; });
+  define({kSCmpGeU32, kSCmpkGeU32}, [](U a, U b, U) -> U { return a >= b; });
+  define({kSCmpLtI32, kSCmpkLtI32}, kSignedLess);
+  define({kSCmpGtI32, kSCmpkGtI32}, kSignedGreater);
+  define({kSCmpLeI32, kSCmpkLeI32}, [](U a, U b, U) -> U { return Signed(a) <= Signed(b); });
+  define({kSCmpGeI32, kSCmpkGeI32}, [](U a, U b, U) -> U { return Signed(a) >= Signed(b); });
+}
+
+void DefineScalarLogic(const ScalarDefiner& define) {
+  define({kSMovB32, kSMovB64, kSMovkI32}, [](U a, U, U) { return a; }, Bitwise());
+  define({kSCselectB32, kSCselectB64}, [](U a, U b, U scc) { return scc != 0 ? a : b; }, Bitwise());
+  define({kSNotB32, kSNotB64}, [](U a, U, U) { return ~a; }, Bitwise());
+  define({kSAndB32, kSAndB64, kSAndSaveexecB32}, [](U a, U b, U) { return a & b; }, Bitwise());
+  define({kSOrB32, kSOrB64, kSOrSaveexecB32}, [](U a, U b, U) { return a | b; }, Bitwise());
+  define({kSXorB32, kSXorB64, kSXorSaveexecB32}, [](U a, U b, U) { return a ^ b; }, Bitwise());
+  define({kSAndn1SaveexecB32}, [](U a, U b, U) { return ~a & b; }, Bitwise());
+  define({kSAndn2B32, kSAndn2B64, kSAndn2SaveexecB32}, [](U a, U b, U) { return a & ~b; }, Bitwise());
+  define({kSOrn2B32, kSOrn2B64, kSOrn2SaveexecB32}, [](U a, U b, U) { return a | ~b; }, Bitwise());
+  define({kSNandB32, kSNandB64}, [](U a, U b, U) { return ~(a & b); }, Bitwise());
+  define({kSNorB32, kSNorB64}, [](U a, U b, U) { return ~(a | b); }, Bitwise());
+  define({kSXnorB32, kSXnorB64}, [](U a, U b, U) { return ~(a ^ b); }, Bitwise());
+  define({kSWqmB32}, [](U a, U, U) { return ((a | a >> 1 | a >> 2 | a >> 3) & 0x11111111) * 15; }, Bitwise());
+}
+
+void DefineScalarBitFields(const ScalarDefiner& define) {
+  define({kSLshlB32}, [](U a, U b, U) { return a << (b & 31); }, Bitwise(kSrc1));
+  define({kSLshlB64}, [](U a, U b, U) { return a << (b & 63); }, Bitwise(kSrc1));
+  define({kSLshrB32}, [](U a, U b, U) { return a >> (b & 31); }, Bitwise(kSrc1));
+  define({kSLshrB64}, [](U a, U b, U) { return a >> (b & 63); }, Bitwise(kSrc1));
+  define({kSAshrI32}, [](U a, U b, U) -> U { return Signed(a) >> (b & 31); }, Bitwise(kSrc1));
+  define({kSAshrI64}, [](U a, U b, U) -> U { return SignExtend(a, 64) >> (b & 63); }, Bitwise(kSrc1));
+  define({kSBfeU32}, [](U a, U b, U) -> U { return UnsignedField(a, b, b >> 16 & 127); }, Bitwise(kSrc1));
+  define({kSBfeI32}, [](U a, U b, U) -> U { return SignedField(a, b, b >> 16 & 127); }, Bitwise(kSrc1));
+  define({kSBfmB32}, [](U a, U b, U) -> U { return FieldMask(a, b); });
+  define({kSBitset0B32}, [](U a, U dst, U) { return dst & ~(U{1} << (a & 31)); }, Bitwise(kSrc0));
+  define({kSBitset1B32}, [](U a, U dst, U) { return dst | U{1} << (a & 31); }, Bitwise(kSrc0));
+  define({kSBitcmp0B32}, [](U a, U b, U) { return ~a >> (b & 31) & 1; }, Bitwise(kSrc1));
+  define({kSBitcmp1B32}, [](U a, U b, U) { return a >> (b & 31) & 1; }, Bitwise(kSrc1));
+  define({kSPackLlB32B16}, [](U a, U b, U) { return (a & 0xffff) | b << 16; }, Bitwise());
+  define({kSSextI32I8}, [](U a, U, U) -> U { return SignExtend(a, 8); }, Bitwise());
+  define({kSSextI32I16}, [](U a, U, U) -> U { return SignExtend(a, 16); }, Bitwise());
+  define({kSBrevB32}, [](U a, U, U) -> U { return ReverseBits(a); }, Bitwise());
+  define({kSBrevB64}, [](U a, U, U) { return U{ReverseBits(a)} << 32 | ReverseBits(a >> 32); }, Bitwise());
+  define({kSBcnt1I32B32, kSBcnt1I32B64}, [](U a, U, U) -> U { return std::popcount(a); });
+  define({kSFf1I32B32, kSFf1I32B64}, [](U a, U, U) -> U { return FirstOneFromBottom(a); });
+  define({kSFlbitI32B32}, [](U a, U, U) -> U { return FirstOneFromTop<uint32_t>(a); });
+  define({kSFlbitI32B64}, [](U a, U, U) -> U { return FirstOneFromTop(a); });
+  define({kSFlbitI32}, [](U a, U, U) -> U { return FirstUnlikeSign(a); });
+}
+
+}  // namespace
+
+void DefineScalarOps(SemanticsTable& table) {
+  for (const auto family : {DefineScalarArithmetic, DefineScalarOrder, DefineScalarLogic, DefineScalarBitFields})
+    family(ScalarDefiner(table));
+}
+
+}  // namespace shrike::emulator

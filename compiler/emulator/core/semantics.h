@@ -1,0 +1,99 @@
+// What each opcode does. Each instruction family fills its rows of one table.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "compiler/emulator/core/lanes.h"
+#include "compiler/isa/opcode.h"
+
+namespace shrike::emulator {
+
+struct Step;
+struct Wave;
+
+struct VectorSources {
+  // A mask is 0 or 1 in each lane.
+  std::array<const Lanes*, 3> source;
+  uint32_t parameter;
+};
+
+// The low word, the high word, and the carry as 0 or 1.
+using VectorResult = std::array<Lanes, 3>;
+inline constexpr size_t kCarryWord = 2;
+
+using Handler = void (*)(const Step&, Wave&);
+// Computes every lane, active or not, so it must be total.
+using VectorKernel = void (*)(const VectorSources&, VectorResult&);
+using ScalarFunction = uint64_t (*)(uint64_t a, uint64_t b, uint64_t c);
+
+// How poison passes from an operation's sources to its result.
+//
+// For kBitwise and kUpward, the operation is run again with each source's poisoned bits all clear and all set, in
+// every combination. The result's bits that change are poison. That is exact where each result bit depends on at most
+// one bit of each source, and finds the lowest affected bit of a sum or product.
+struct Spread {
+  enum class Kind : uint8_t { kWhole, kBitwise, kUpward };
+
+  Kind kind = Kind::kWhole;
+  // Bit I: source I is a shift count or a field's place, whose poison takes the whole result.
+  uint8_t amounts = 0;
+
+  bool IsAmount(uint32_t source) const { return (amounts >> source & 1) != 0; }
+};
+
+constexpr Spread Bitwise(uint8_t amounts = 0) { return {Spread::Kind::kBitwise, amounts}; }
+constexpr Spread Upward(uint8_t amounts = 0) { return {Spread::Kind::kUpward, amounts}; }
+inline constexpr uint8_t kSrc0 = 1, kSrc1 = 2, kSrc2 = 4;
+
+enum FloatQuirk : uint8_t {
+  kRounds = 1,         // It obeys the rounding mode.
+  kAlwaysFlushes = 2,  // It flushes denormals in every mode.
+  kNeverFlushes = 4,   // It does in none.
+  kTwoHalves = 8,      // Its result is two 16-bit floats.
+};
+
+struct Semantics {
+  Handler execute = nullptr;
+  Spread spread;
+
+  // The vector ALU.
+  VectorKernel kernel = nullptr;
+  VectorKernel saturating = nullptr;  // For an integer operation with clamp.
+  uint32_t parameter = 0;
+  uint8_t quirks = 0;
+
+  // The scalar ALU, where c is scc. For an atomic: the new value, from the old one, the data and the comparand.
+  ScalarFunction function = nullptr;
+  // Without it, scc is whether the result is not zero.
+  ScalarFunction scc = nullptr;
+};
+
+class SemanticsTable {
+ public:
+  Semantics& operator[](isa::Opcode opcode) { return rows_[static_cast<size_t>(opcode)]; }
+  const Semantics& operator[](isa::Opcode opcode) const { return rows_[static_cast<size_t>(opcode)]; }
+
+ private:
+  std::vector<Semantics> rows_ = std::vector<Semantics>(isa::Opcodes().size());
+};
+
+void DefineScalarOps(SemanticsTable& table);
+void DefineControlOps(SemanticsTable& table);
+void DefineIntegerOps(SemanticsTable& table);
+void DefineFloatOps(SemanticsTable& table);
+void DefineComparisons(SemanticsTable& table);
+void DefineLaneOps(SemanticsTable& table);
+void DefineMemoryOps(SemanticsTable& table);
+void DefineImageOps(SemanticsTable& table);
+void DefineAtomicFunctions(SemanticsTable& table);
+
+// The handler of every row that has a kernel.
+void ExecuteVectorAlu(const Step& step, Wave& wave);
+// That handler, or a quicker one that suits the step.
+Handler ChooseVectorAluHandler(const Step& step);
+// The handler of v_mov_b32 when it has lane controls.
+void ExecuteDpp(const Step& step, Wave& wave);
+
+}  // namespace shrike::emulator

@@ -1,0 +1,11 @@
+load("//third_party:rules.bzl", "shrike_test")
+
+shrike_test(
+    name = "core_test",
+    srcs = glob(["*.cc"]),
+    data = ["//compiler/emulator/core:sources"],
+    deps = [
+        "//compiler/emulator/core",
+        "//tests/compiler/isa:llvm",
+    ],
+)

@@ -130,6 +130,7 @@ void Code::Begin(Id label) {
 }
 
 void Code::End(spv::Op terminator, const Operands& operands) {
+  has_branches_ |= terminator == spv::Op::OpBranchConditional || terminator == spv::Op::OpSwitch;
   Do(terminator, operands);
   block_ = 0;
 }

@@ -76,6 +76,8 @@ class Code {
 
   // The label of the open block, or 0 after a terminator.
   Id block() const { return block_; }
+  // Whether any block so far has ended in a conditional branch or a switch.
+  bool has_branches() const { return has_branches_; }
   void Begin(Id label);
   void End(spv::Op terminator, const Operands& operands = {});
   // Runs arm(i) if the selector is cases[i], and arm(cases.size()) otherwise. Gives the arm's result, if arms have one.
@@ -84,6 +86,7 @@ class Code {
  private:
   Module& module_;
   Id block_ = 0;
+  bool has_branches_ = false;
 };
 
 }  // namespace shrike::spirv::writer

@@ -32,11 +32,8 @@ InstructionWriter::InstructionWriter(Context& context)
     const ir::Instr& instr = shader_[id];
     demotes_ |= instr.op == Op::kDemote;
     has_streams_ |= (instr.op == Op::kEmitVertex || instr.op == Op::kEndPrimitive) && instr.attrs.index != 0;
-    needs_reconvergence_ |= instr.op >= Op::kBallot && instr.op <= Op::kExclusiveScan;
+    has_subgroup_ops_ |= instr.op >= Op::kBallot && instr.op <= Op::kExclusiveScan;
   }
-  needs_reconvergence_ &= std::ranges::any_of(shader_.functions.ids(), [&](ir::FunctionId function) {
-    return !Constructs(shader_, shader_[function].body).empty();
-  });
   for (const ir::PrintFormat& format : shader_.info.print_formats) {
     module_.Add(Section::kStrings, OpString, WithString({format.id}, format.text));
   }
@@ -45,7 +42,8 @@ InstructionWriter::InstructionWriter(Context& context)
 void InstructionWriter::Finish(Id entry) {
   memory_.Finish();
   floats_.DeclareControls(entry);
-  if (needs_reconvergence_) {
+  // The branches that the writer adds for an access part the lanes as much as the shader's own do.
+  if (has_subgroup_ops_ && code_.has_branches()) {
     module_.RequireExtension("SPV_KHR_maximal_reconvergence");
     module_.Add(Section::kModes, OpExecutionMode, {entry, spv::ExecutionMode::MaximallyReconvergesKHR});
   }

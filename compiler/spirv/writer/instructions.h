@@ -41,7 +41,7 @@ class InstructionWriter {
   FloatWriter floats_;
   bool demotes_ = false;
   bool has_streams_ = false;
-  bool needs_reconvergence_ = false;
+  bool has_subgroup_ops_ = false;
   // The format and the arguments so far.
   Operands print_;
 };

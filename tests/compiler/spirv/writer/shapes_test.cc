@@ -201,6 +201,23 @@ TEST(Writer, DeclaresOnlyWhatItNeeds) {
   EXPECT_THAT(AssemblyOf(WithLanes("%x:32 = fmul_rtz %lane, %lane")), HasSubstr("RoundingModeRTZ 32"));
 }
 
+TEST(Writer, AsksForReconvergenceAfterABranchOfItsOwn) {
+  constexpr std::string_view kVote = "%all:1 = vote_all %low\n";
+  EXPECT_THAT(AssemblyOf(WithLanes(kVote)), Not(HasSubstr("MaximallyReconvergesKHR")));
+  // An access through an address switches to the buffer that it lies in.
+  const std::string assembly = AssemblyOf(WithLanes(fmt::format(R"(
+      %others = deref_var %0 var=@others
+      %other = deref_array %others, %lane
+      %here:64 = deref_address %out
+      %there:64 = deref_address %other
+      %chosen:64 = bcsel %low, %here, %there
+      %word = deref_cast %chosen type=u32 mode=global
+      store_deref %word, %lane
+      {})", kVote), "var @others: [u32] mode=storage binding=1"));
+  EXPECT_THAT(assembly, HasSubstr("OpSwitch"));
+  EXPECT_THAT(assembly, HasSubstr("MaximallyReconvergesKHR"));
+}
+
 TEST(Writer, NamesWhatItCannotWrite) {
   constexpr auto kRefusals = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"%a:64 = deref_address %out\n%b:32 = u2u %a", "the device address of a buffer"},

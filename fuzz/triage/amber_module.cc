@@ -87,10 +87,10 @@ std::string AvoidEnd(std::string text, std::string_view assembly) {
 }  // namespace
 
 AmberModule::AmberModule(const SpirvProgram& program)
-    : needs_scalar_layout_(NeedsScalarBlockLayout(program.words)), minor_version_(program.words[1] >> 8 & 0xff) {
+    : minor_version_(program.words[1] >> 8 & 0xff) {
   const oracle::SpirvModule module = Unwrap(oracle::SpirvModule::Parse(program));
   workgroup_width_ = module.workgroup_size()[0];
-  if (needs_scalar_layout_) RequireExtension("VK_EXT_scalar_block_layout");
+  if (NeedsScalarBlockLayout(program.words)) RequireExtension("VK_EXT_scalar_block_layout");
   for (const oracle::GlobalVariable& variable : module.variables()) ReadVariable(variable);
   for (const oracle::ExecutionMode& mode : module.modes()) {
     if (!IsFloatControl(mode.mode)) continue;
@@ -170,10 +170,10 @@ std::string AmberModule::FixSubgroups(uint32_t size) {
 }
 
 std::string AmberModule::Preamble() const {
-  // Amber starts Vulkan 1.0 unless it is told otherwise, and cannot tell its validator of the scalar layout.
+  // Amber starts Vulkan 1.0 unless it is told otherwise.
   const int vulkan = minor_version_ >= 6 ? 3 : minor_version_ >= 4 ? 2 : 1;
-  return fmt::format("#!amber\n# Run with: amber -v 1.{}{}\n{}\nSHADER compute shader SPIRV-ASM TARGET_ENV spv1.{}\n{}END\n", vulkan,
-                     needs_scalar_layout_ ? " --disable-spirv-val" : "", fmt::join(requirements_, ""), minor_version_, assembly_);
+  return fmt::format("#!amber\n# Run with: amber -v 1.{}\n{}\nSHADER compute shader SPIRV-ASM TARGET_ENV spv1.{}\n{}END\n", vulkan,
+                     fmt::join(requirements_, ""), minor_version_, assembly_);
 }
 
 }  // namespace shrike::fuzz

@@ -40,7 +40,6 @@ class AmberModule {
   std::set<std::string> requirements_;
   std::map<Binding, std::string_view> bindings_;
   bool uses_subgroups_ = false;
-  bool needs_scalar_layout_ = false;
   uint32_t workgroup_width_ = 1;
   uint32_t minor_version_ = 0;
   std::string assembly_;

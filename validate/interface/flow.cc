@@ -81,6 +81,15 @@ std::optional<uint32_t> MemberAt(const Module& module, const Instruction& variab
   return std::nullopt;
 }
 
+// Whether a pointer or handle that this instruction gives comes from its operands, and not from memory or an integer.
+bool KeepsOrigin(const Module& module, const Instruction& instruction) {
+  if (instruction.op == Op::OpLoad) {
+    return module.TypeOf(instruction.ids[0]).As<StorageClass>(0) == StorageClass::UniformConstant;
+  }
+  return instruction.op == Op::OpFunctionParameter || instruction.op == Op::OpFunction ||
+         (IsMove(instruction) && instruction.op != Op::OpBitcast);
+}
+
 }  // namespace
 
 bool IsMove(const Instruction& instruction) {
@@ -172,7 +181,7 @@ void Flow::AddAccesses(const Step& step) {
 void Flow::AddAccess(const Step& step, Id operand, bool writes) {
   Access& access = accesses_.emplace_back(step.instruction, step.block, operand, writes);
   std::vector<std::pair<const Instruction*, std::vector<Id>>> pending = {{&module_[operand], {}}};
-  std::set<const Instruction*> joins;
+  std::set<const Instruction*> seen;
   while (!pending.empty()) {
     auto [source, indices] = std::move(pending.back());
     pending.pop_back();
@@ -181,11 +190,8 @@ void Flow::AddAccess(const Step& step, Id operand, bool writes) {
       access.places.push_back({source, std::move(indices), member});
       continue;
     }
-    const bool is_join = source->op == Op::OpPhi || source->op == Op::OpSelect ||
-                         source->op == Op::OpFunctionParameter || source->op == Op::OpFunction;
-    if (is_join && !joins.insert(source).second) continue;
-    if ((!is_join && !IsMove(*source)) || source->op == Op::OpBitcast ||
-        (source->op == Op::OpLoad && module_.TypeOf(source->ids[0]).As<StorageClass>(0) != StorageClass::UniformConstant)) {
+    if (!seen.insert(source).second) continue;
+    if (!KeepsOrigin(module_, *source)) {
       access.strays = true;
       continue;
     }
@@ -244,8 +250,24 @@ void Flow::SpreadSinks() {
   }
 }
 
+// Goes back through copies, and through variables and parameters that are set in only one place.
+const Instruction& Flow::OriginOf(Id value) const {
+  // A variable may be set from itself.
+  constexpr int kMostCopies = 32;
+  const Instruction* origin = &module_[value];
+  for (int copies = 0; copies < kMostCopies; ++copies) {
+    const Op op = origin->op;
+    const bool is_copy = op == Op::OpCopyObject || op == Op::OpBitcast || op == Op::OpLoad || op == Op::OpStore ||
+                         op == Op::OpFunctionParameter || (op == Op::OpVariable && IsPrivateMemory(*origin));
+    const std::vector<Edge>& inputs = node(*origin).inputs;
+    if (!is_copy || std::ranges::count(inputs, true, &Edge::moves) != 1) break;
+    origin = &module_.instructions()[std::ranges::find(inputs, true, &Edge::moves)->node];
+  }
+  return *origin;
+}
+
 void Flow::SpreadVariation() {
-  const Variation variation(module_);
+  const Variation variation(module_, [&](Id value) -> const Instruction& { return OriginOf(value); });
   std::vector<std::optional<bool>> fixed;
   std::vector<uint32_t> pending;
   for (const Instruction& instruction : module_.instructions()) {

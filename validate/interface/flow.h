@@ -85,6 +85,7 @@ class Flow {
   void AddAccess(const Step& step, Id operand, bool writes);
   void LinkMemory();
   void SpreadSinks();
+  const Instruction& OriginOf(Id value) const;
   void SpreadVariation();
 
   const Module& module_;

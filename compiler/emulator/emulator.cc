@@ -39,7 +39,9 @@ Executable TakeExecutable(abi::Kernel& kernel) {
 class CaseLauncher final : public Launcher {
  public:
   CaseLauncher(const abi::Kernel& kernel, const Program& program, const Case& launch, const EmulatorOptions& options)
-      : kernel_(kernel), launch_(launch), memory_(kernel, launch),
+      : kernel_(kernel),
+        launch_(launch),
+        memory_(kernel, launch),
         machine_(program, memory_, *this, options.fuel, options.garbage_seed) {}
 
   EmulatorRun Run() {

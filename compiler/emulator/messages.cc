@@ -51,8 +51,7 @@ class EmittedVertices {
 void ReceiveMessage(const Wave& wave, int32_t message, const Case& launch, AddressSpace& memory) {
   const int32_t stream = message >> 8 & 3;
   const bool emit = message == isa::EmitMessage(stream);
-  if (launch.stage != Stage::kGeometry ||
-      (!emit && message != isa::CutMessage(stream))) {
+  if (launch.stage != Stage::kGeometry || (!emit && message != isa::CutMessage(stream))) {
     Trap(kBadMessage, "this stage has no such message");
   }
   if (emit && wave.waits.memory_write_outstanding()) Trap(kStoreNotWaitedFor, "a write to memory is outstanding");

@@ -1,9 +1,9 @@
 #include "compiler/spirv/module.h"
 
 #include <algorithm>
-#include <unordered_set>
 #include <array>
 #include <string_view>
+#include <unordered_set>
 
 #include "runtime/base/error.h"
 

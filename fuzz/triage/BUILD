@@ -6,15 +6,17 @@ shrike_library(
     hdrs = glob(["*.h"]),
     visibility = ["//:harness"],
     deps = [
-        "//compiler/emulator",
+        "//fuzz/targets",
         "//fuzz/triage/reduce",
         "//oracle/ir",
         "//oracle/spirv",
         "//runtime/amber",
         "//runtime/raster",
         "//runtime/source",
+        "//validate/isolate",
         "//validate/job",
         "//validate/pipeline",
+        "@deps//:json",
         "@deps//:spirv_tools",
     ],
 )

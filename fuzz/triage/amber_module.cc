@@ -86,8 +86,7 @@ std::string AvoidEnd(std::string text, std::string_view assembly) {
 
 }  // namespace
 
-AmberModule::AmberModule(const SpirvProgram& program)
-    : minor_version_(program.words[1] >> 8 & 0xff) {
+AmberModule::AmberModule(const SpirvProgram& program) : minor_version_(program.words[1] >> 8 & 0xff) {
   const oracle::SpirvModule module = Unwrap(oracle::SpirvModule::Parse(program));
   workgroup_width_ = module.workgroup_size()[0];
   if (NeedsScalarBlockLayout(program.words)) RequireExtension("VK_EXT_scalar_block_layout");
@@ -114,7 +113,9 @@ AmberModule::AmberModule(const SpirvProgram& program)
   attach_ += '\n';
 }
 
-void AmberModule::RequireFeature(std::string_view name) { requirements_.insert(fmt::format("DEVICE_FEATURE {}\n", name)); }
+void AmberModule::RequireFeature(std::string_view name) {
+  requirements_.insert(fmt::format("DEVICE_FEATURE {}\n", name));
+}
 
 void AmberModule::RequireExtension(std::string_view name) {
   requirements_.insert(fmt::format("DEVICE_EXTENSION {}\n", name));
@@ -166,14 +167,16 @@ std::string AmberModule::FixSubgroups(uint32_t size) {
   // Vulkan allows full subgroups to be asked for only at such a width.
   const bool can_fill = workgroup_width_ % size == 0;
   if (can_fill) RequireFeature("SubgroupSizeControl.computeFullSubgroups");
-  return fmt::format("  SUBGROUP shader\n{}    REQUIRED_SIZE {}\n  END\n", can_fill ? "    FULLY_POPULATED on\n" : "", size);
+  return fmt::format("  SUBGROUP shader\n{}    REQUIRED_SIZE {}\n  END\n", can_fill ? "    FULLY_POPULATED on\n" : "",
+                     size);
 }
 
 std::string AmberModule::Preamble() const {
   // Amber starts Vulkan 1.0 unless it is told otherwise.
   const int vulkan = minor_version_ >= 6 ? 3 : minor_version_ >= 4 ? 2 : 1;
-  return fmt::format("#!amber\n# Run with: amber -v 1.{}\n{}\nSHADER compute shader SPIRV-ASM TARGET_ENV spv1.{}\n{}END\n", vulkan,
-                     fmt::join(requirements_, ""), minor_version_, assembly_);
+  return fmt::format(
+      "#!amber\n# Run with: amber -v 1.{}\n{}\nSHADER compute shader SPIRV-ASM TARGET_ENV spv1.{}\n{}END\n", vulkan,
+      fmt::join(requirements_, ""), minor_version_, assembly_);
 }
 
 }  // namespace shrike::fuzz

@@ -113,7 +113,8 @@ Census TakeCensus(Side& side, const Fingerprints& prints, bool precise) {
     const Instruction& instruction = *step.instruction;
     const Arithmetic kind = Classify(side, instruction);
     // Nothing says that a precise formula must expand into precise operations.
-    if (kind == Arithmetic::kNone || (kind != Arithmetic::kFormula && IsPrecise(side, instruction)) != precise) continue;
+    if (kind == Arithmetic::kNone || (kind != Arithmetic::kFormula && IsPrecise(side, instruction)) != precise)
+      continue;
     const Sinks sinks = side.flow().SinksOf(instruction);
     // Loose code that seems dead here may seem live in the other module.
     census.sinks |= sinks == 0 && !precise ? kAllSinks : sinks;
@@ -139,8 +140,9 @@ Change CompareContraction(Side& before, Side& after) {
     const bool same_expression = was_precise.expressions.contains(print) && !was_loose.expressions.contains(print) &&
                                  !is_precise.expressions.contains(print);
     if ((sinks & was_precise.sinks) != 0 && ((sinks & was_loose.sinks) == 0 || same_expression)) {
-      return InterfaceChange{"NoContraction lost", fmt::format("{} may be fused or regrouped, but this code was precise",
-                                                               after.Describe(*instruction))};
+      return InterfaceChange{
+          "NoContraction lost",
+          fmt::format("{} may be fused or regrouped, but this code was precise", after.Describe(*instruction))};
     }
   }
   return std::nullopt;
@@ -153,8 +155,9 @@ Change CompareRelaxation(Side& before, Side& after) {
   for (const Instruction& instruction : after.instructions()) {
     if (after.Has(instruction.result, kRelaxed) && after.flow().IsLive(instruction) &&
         after.FloatWidth(instruction.type) == 32) {
-      return InterfaceChange{"RelaxedPrecision added", fmt::format("{} may be narrowed, but all code had full precision",
-                                                                   after.Describe(instruction))};
+      return InterfaceChange{
+          "RelaxedPrecision added",
+          fmt::format("{} may be narrowed, but all code had full precision", after.Describe(instruction))};
     }
   }
   return std::nullopt;

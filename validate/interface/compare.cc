@@ -13,8 +13,9 @@ std::optional<InterfaceChange> CompareInterfaces(const SpirvProgram& before, con
   if (before.words == after.words && before.entry_point == after.entry_point) return std::nullopt;
   interface::Side first(before, before.specialization);
   interface::Side second(after, before.specialization);
-  for (const auto rule : {interface::CompareModes, interface::CompareStageVariables, interface::CompareResources,
-                          interface::CompareArithmetic, interface::CompareFloatControls, interface::CompareSpecialization}) {
+  for (const auto rule :
+       {interface::CompareModes, interface::CompareStageVariables, interface::CompareResources,
+        interface::CompareArithmetic, interface::CompareFloatControls, interface::CompareSpecialization}) {
     if (std::optional<InterfaceChange> change = rule(first, second, options)) return change;
   }
   return std::nullopt;

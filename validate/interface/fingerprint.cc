@@ -15,7 +15,9 @@ uint64_t HashNumber(uint64_t number) { return Mix(std::to_underlying(spv::Op::Op
 
 Fingerprints::Fingerprints(const Module& module, const Flow& flow)
     : module_(module), hashes_(module.instructions().size()) {
-  const auto hash_of = [&](const Instruction& instruction) -> uint64_t& { return hashes_[module.IndexOf(instruction)]; };
+  const auto hash_of = [&](const Instruction& instruction) -> uint64_t& {
+    return hashes_[module.IndexOf(instruction)];
+  };
   for (const Instruction& declaration : module.declarations()) {
     if (declaration.type != 0) hash_of(declaration) = Hash(declaration);
   }
@@ -58,8 +60,10 @@ uint64_t Fingerprints::Hash(const Instruction& instruction) const {
       break;
   }
   for (const Id id : ids) hash = Mix(hash, (*this)[id]);
-  if (instruction.op == OpCompositeExtract || instruction.op == OpCompositeInsert || instruction.op == OpVectorShuffle) {
-    for (const uint32_t index : instruction.operands.subspan(instruction.ids.size())) hash = Mix(hash, HashNumber(index));
+  if (instruction.op == OpCompositeExtract || instruction.op == OpCompositeInsert ||
+      instruction.op == OpVectorShuffle) {
+    for (const uint32_t index : instruction.operands.subspan(instruction.ids.size()))
+      hash = Mix(hash, HashNumber(index));
   }
   return hash;
 }

@@ -115,14 +115,19 @@ bool Governs(const Module& module, uint32_t control, uint32_t width, const Instr
 Change CompareFloatControls(Side& before, Side& after, const InterfaceOptions& options) {
   if (options.emulates_float_controls) return std::nullopt;
   using enum spv::ExecutionMode;
-  for (const auto& [mode, control] : {std::pair(SignedZeroInfNanPreserve, kSpecials), {DenormPreserve, kPreserve}, {DenormFlushToZero, kFlush}, {RoundingModeRTE, kRounding}, {RoundingModeRTZ, kRounding}}) {
+  for (const auto& [mode, control] : {std::pair(SignedZeroInfNanPreserve, kSpecials),
+                                      {DenormPreserve, kPreserve},
+                                      {DenormFlushToZero, kFlush},
+                                      {RoundingModeRTE, kRounding},
+                                      {RoundingModeRTZ, kRounding}}) {
     for (const uint32_t width : {16, 32, 64}) {
       if (!HasControl(before, mode, width) || HasControl(after, mode, width)) continue;
       for (const Step& step : after.flow().steps()) {
         if (!after.flow().IsLive(*step.instruction) || !Governs(after, control, width, *step.instruction)) continue;
         const char* name = spv::ExecutionModeToString(mode);
-        return InterfaceChange{fmt::format("{} lost", name), fmt::format("{} is no longer under {} for {} bits",
-                                                                         after.Describe(*step.instruction), name, width)};
+        return InterfaceChange{
+            fmt::format("{} lost", name),
+            fmt::format("{} is no longer under {} for {} bits", after.Describe(*step.instruction), name, width)};
       }
     }
   }

@@ -195,8 +195,10 @@ void Flow::AddAccess(const Step& step, Id operand, bool writes) {
       access.strays = true;
       continue;
     }
-    if (source->op == Op::OpAccessChain || source->op == Op::OpInBoundsAccessChain || source->op == Op::OpPtrAccessChain) {
-      indices.insert(indices.begin(), source->ids.begin() + (source->op == Op::OpPtrAccessChain ? 2 : 1), source->ids.end());
+    if (source->op == Op::OpAccessChain || source->op == Op::OpInBoundsAccessChain ||
+        source->op == Op::OpPtrAccessChain) {
+      indices.insert(indices.begin(), source->ids.begin() + (source->op == Op::OpPtrAccessChain ? 2 : 1),
+                     source->ids.end());
     }
     for (const Edge& edge : node(*source).inputs) {
       if (edge.moves) pending.emplace_back(&module_.instructions()[edge.node], indices);
@@ -228,7 +230,8 @@ void Flow::LinkMemory() {
 void Flow::SpreadSinks() {
   for (const Step& step : steps()) {
     const Instruction& instruction = *step.instruction;
-    if (instruction.op == Op::OpBranchConditional || instruction.op == Op::OpSwitch) node(instruction).sinks = kAllSinks;
+    if (instruction.op == Op::OpBranchConditional || instruction.op == Op::OpSwitch)
+      node(instruction).sinks = kAllSinks;
   }
   for (const Instruction& declaration : module_.declarations()) {
     if (declaration.op == Op::OpVariable && declaration.operands.size() > 1) {

@@ -64,7 +64,8 @@ bool NeedsReconvergence(Side& side) {
   };
   const auto notices = [&](const Step& step) {
     const Instruction& instruction = *step.instruction;
-    return flow.IsLive(instruction) && (instruction.InFamily("OpGroupNonUniform") || instruction.InFamily("OpSubgroup")) &&
+    return flow.IsLive(instruction) &&
+           (instruction.InFamily("OpGroupNonUniform") || instruction.InFamily("OpSubgroup")) &&
            !instruction.InFamily("OpGroupNonUniformBallotBit") && !instruction.InFamily("OpGroupNonUniformBallotFind");
   };
   return std::ranges::any_of(flow.steps(), parts) && std::ranges::any_of(flow.steps(), notices);

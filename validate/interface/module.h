@@ -36,7 +36,8 @@ struct Instruction {
 
 // Whether each invocation has a copy of this variable that no other sees.
 inline bool IsPrivateMemory(const Instruction& variable) {
-  return variable.As<spv::StorageClass>(0) == spv::StorageClass::Function || variable.As<spv::StorageClass>(0) == spv::StorageClass::Private;
+  return variable.As<spv::StorageClass>(0) == spv::StorageClass::Function ||
+         variable.As<spv::StorageClass>(0) == spv::StorageClass::Private;
 }
 
 struct Mode {

@@ -184,10 +184,12 @@ bool IsQualified(const Module& module, const Use& use, Decoration quality) {
   if (instruction.InFamily("OpImage")) {
     using enum spv::ImageOperandsMask;
     if (block.op != spv::Op::OpTypeImage || block.operands[5] != 2) return false;
-    return mask & std::to_underlying(quality == Decoration::Volatile ? VolatileTexel : MakeTexelAvailable | MakeTexelVisible);
+    return mask &
+           std::to_underlying(quality == Decoration::Volatile ? VolatileTexel : MakeTexelAvailable | MakeTexelVisible);
   }
   using enum spv::MemoryAccessMask;
-  return mask & std::to_underlying(quality == Decoration::Volatile ? Volatile : MakePointerAvailable | MakePointerVisible);
+  return mask &
+         std::to_underlying(quality == Decoration::Volatile ? Volatile : MakePointerAvailable | MakePointerVisible);
 }
 
 // Where the member lies, in a block that has others beside it.
@@ -240,7 +242,9 @@ Change CompareAliasing(Side& before, Side& after) {
   const UsesByBinding old_uses = ListUses(before);
   std::map<const Instruction*, bool> written;
   for (const auto& [binding, uses] : ListUses(after)) {
-    const auto was_aliased = [&](const Use& use) { return before.Has(use.place->variable->result, Decoration::Aliased); };
+    const auto was_aliased = [&](const Use& use) {
+      return before.Has(use.place->variable->result, Decoration::Aliased);
+    };
     if (!old_uses.contains(binding) || !std::ranges::all_of(old_uses.at(binding), was_aliased)) continue;
     for (const Use& use : uses) {
       if (after.flow().IsLive(*use.access->instruction)) written[use.place->variable] |= use.access->writes;
@@ -250,8 +254,9 @@ Change CompareAliasing(Side& before, Side& after) {
     if (after.Has(variable->result, Decoration::Aliased)) continue;
     for (const auto& [other, other_is_written] : written) {
       if (other == variable || (!is_written && !other_is_written)) continue;
-      return InterfaceChange{"Aliased lost", fmt::format("{} may no longer share memory with {}",
-                                                         DescribeResource(after, *variable), DescribeResource(after, *other))};
+      return InterfaceChange{"Aliased lost",
+                             fmt::format("{} may no longer share memory with {}", DescribeResource(after, *variable),
+                                         DescribeResource(after, *other))};
     }
   }
   return std::nullopt;

@@ -52,7 +52,10 @@ std::vector<uint64_t> ValuesToTry(const Module& module, const SpecConstant& cons
   const uint64_t sign = uint64_t{1} << (constant.bits - 1);
   // For a float, a step doubles the value. The bits of 2.0 are the same near the top in every width.
   const uint64_t two = sign >> 1;
-  const uint64_t step = type.op == spv::Op::OpTypeInt ? 1 : sign >> (constant.bits == 16 ? 5 : constant.bits == 32 ? 8 : 11);
+  const uint64_t step = type.op == spv::Op::OpTypeInt ? 1
+                                                      : sign >> (constant.bits == 16   ? 5
+                                                                 : constant.bits == 32 ? 8
+                                                                                       : 11);
   std::vector<uint64_t> candidates = {usual + step, usual - step, 0};
   if (type.op == spv::Op::OpTypeInt) {
     candidates.insert(candidates.end(), {1, 2 * usual + 3, UINT64_MAX, 64});
@@ -67,7 +70,8 @@ std::vector<uint64_t> ValuesToTry(const Module& module, const SpecConstant& cons
   std::vector<uint64_t> values;
   for (uint64_t value : candidates) {
     value &= 2 * sign - 1;
-    if (value != usual && values.size() < kMostValues && std::ranges::count(values, value) == 0) values.push_back(value);
+    if (value != usual && values.size() < kMostValues && std::ranges::count(values, value) == 0)
+      values.push_back(value);
   }
   return values;
 }
@@ -82,7 +86,8 @@ std::optional<std::string> FindDifference(SpirvProgram before, SpirvProgram afte
     const auto second = Unwrap(oracle::ReferenceProgram::Load(after));
     const oracle::RunOptions options = {.fuel = kTrialFuel, .precision = oracle::Precision::kVulkan};
     for (uint64_t seed = 0; seed < cases; ++seed) {
-      const Case launch = Unwrap(MakeCase(needs, seed, seed % 2 == 0 ? oracle::InputStyle::kOneWorkgroup : oracle::InputStyle::kMixed));
+      const Case launch =
+          Unwrap(MakeCase(needs, seed, seed % 2 == 0 ? oracle::InputStyle::kOneWorkgroup : oracle::InputStyle::kMixed));
       const oracle::FirstRun run = first.Run(launch, options);
       if (run.fault || run.envelope.compared() == 0) continue;
       const oracle::FirstRun later = second.RunNominally(launch, options);
@@ -116,7 +121,8 @@ Change CompareConstant(Side& before, Side& after, uint32_t id, const SpecConstan
   for (const uint64_t value : values) {
     Specialization specialization = before.pinned();
     specialization[id] = value;
-    const std::optional<std::string> difference = FindDifference(before.program(), after.program(), specialization, cases);
+    const std::optional<std::string> difference =
+        FindDifference(before.program(), after.program(), specialization, cases);
     if (!difference) continue;
     // What differs without the new value too is not this constant's doing.
     if (FindDifference(before.program(), after.program(), before.pinned(), cases)) return std::nullopt;

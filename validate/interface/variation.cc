@@ -50,7 +50,8 @@ std::optional<Variation::IdRange> Variation::RangeOf(const Instruction& value) c
   const bool extracts = value.op == Op::OpCompositeExtract;
   if (is(value, LocalInvocationIndex)) {
     range = {size_[0] * size_[1] * size_[2], true};
-  } else if ((extracts || value.op == Op::OpAccessChain || value.op == Op::OpInBoundsAccessChain) && value.operands.size() == 2) {
+  } else if ((extracts || value.op == Op::OpAccessChain || value.op == Op::OpInBoundsAccessChain) &&
+             value.operands.size() == 2) {
     const uint64_t axis = extracts ? value.operands[1] : module_.ValueOf(value.ids[1]).value_or(size_.size());
     const Instruction& vector = origin_(value.ids[0]);
     if (axis < size_.size() && (is(vector, LocalInvocationId) || is(vector, GlobalInvocationId))) {

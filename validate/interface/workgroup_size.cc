@@ -26,11 +26,14 @@ Dimension DimensionOf(const Module& module, Id constant) {
 Dimension WorkgroupDimension(const Module& module, uint32_t axis) {
   for (const Instruction& constant : module.declarations()) {
     if (constant.type == 0 || constant.op == spv::Op::OpVariable) continue;
-    if (module.Find(constant.result, spv::Decoration::BuiltIn) != std::to_underlying(spv::BuiltIn::WorkgroupSize)) continue;
-    const bool lists_parts = constant.op == spv::Op::OpConstantComposite || constant.op == spv::Op::OpSpecConstantComposite;
+    if (module.Find(constant.result, spv::Decoration::BuiltIn) != std::to_underlying(spv::BuiltIn::WorkgroupSize))
+      continue;
+    const bool lists_parts =
+        constant.op == spv::Op::OpConstantComposite || constant.op == spv::Op::OpSpecConstantComposite;
     return DimensionOf(module, lists_parts ? constant.ids[axis] : constant.result);
   }
-  if (const Mode* mode = module.FindMode(spv::ExecutionMode::LocalSizeId)) return DimensionOf(module, mode->operands[axis]);
+  if (const Mode* mode = module.FindMode(spv::ExecutionMode::LocalSizeId))
+    return DimensionOf(module, mode->operands[axis]);
   if (const Mode* mode = module.FindMode(spv::ExecutionMode::LocalSize)) return {.size = mode->operands[axis]};
   return {};
 }

@@ -212,7 +212,8 @@ class ImageAccess {
 template <void (ImageAccess::*kServe)(uint32_t)>
 void ExecuteImage(const Step& step, Wave& wave) {
   if (wave.exec() == 0) return;
-  ImageAccess access(step, wave, wave.machine.memory.FindImage(wave.sgprs.ReadDescriptor(step.instruction.src[0].reg, 8)));
+  ImageAccess access(step, wave,
+                     wave.machine.memory.FindImage(wave.sgprs.ReadDescriptor(step.instruction.src[0].reg, 8)));
   for (const uint32_t lane : EachLane(wave.exec())) (access.*kServe)(lane);
   access.Commit();
 }

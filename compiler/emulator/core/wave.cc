@@ -11,7 +11,8 @@ void ResetScratch(Wave& wave) {
   wave.scratch.FillWithGarbage(size_t{executable.scratch_bytes} * kLanes, wave.machine.garbage);
   if (executable.spill_bytes == 0) return;
   for (size_t lane = 0; lane < kLanes; ++lane) {
-    wave.scratch.SetPoisoned((lane + 1) * executable.scratch_bytes - executable.spill_bytes, executable.spill_bytes, true);
+    wave.scratch.SetPoisoned((lane + 1) * executable.scratch_bytes - executable.spill_bytes, executable.spill_bytes,
+                             true);
   }
 }
 
@@ -55,9 +56,8 @@ void Wave::Run() {
     try {
       Execute(program, steps[current], *this);
     } catch (Trapped& trapped) {
-      trapped.message =
-          fmt::format("{}, in the wave of invocation {}: {}", DescribeStep(program, current),
-                      machine.first_invocation + number * kLanes, trapped.message);
+      trapped.message = fmt::format("{}, in the wave of invocation {}: {}", DescribeStep(program, current),
+                                    machine.first_invocation + number * kLanes, trapped.message);
       throw;
     }
   }

@@ -208,7 +208,7 @@ bool RunToBarrier(Wave& wave) {
       }
     } catch (emulator::Trapped& trapped) {
       trapped.message = fmt::format("at instruction {}, `{}`, in the wave of invocation {}: {}", wave.next - 1,
-                                          ToText(instruction), wave.invocation(0), trapped.message);
+                                    ToText(instruction), wave.invocation(0), trapped.message);
       throw;
     }
   }

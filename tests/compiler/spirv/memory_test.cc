@@ -86,23 +86,30 @@ Words ReadNeighbours(std::string_view annotations, std::string_view variable, st
       %next = OpPtrAccessChain %shared_word %start %odd
       %seen = OpLoad %uint %next
       OpStore %slot %seen
-      OpReturn)", indices);
+      OpReturn)",
+                                       indices);
   const std::string declarations = fmt::format(R"(
       %shared_order = OpConstant %uint 264
       %row = OpTypeArray %uint %4
       %holder = OpTypeStruct %row
       %shared_word = OpTypePointer Workgroup %uint
       %shared_type = OpTypePointer Workgroup {}
-      %shared = OpVariable %shared_type Workgroup)", variable);
-  return Execute(Assemble({.body = body, .declarations = declarations, .annotations = annotations,
-                           .capabilities = "OpCapability WorkgroupMemoryExplicitLayoutKHR", .interface = "%shared"}), Words(4));
+      %shared = OpVariable %shared_type Workgroup)",
+                                               variable);
+  return Execute(Assemble({.body = body,
+                           .declarations = declarations,
+                           .annotations = annotations,
+                           .capabilities = "OpCapability WorkgroupMemoryExplicitLayoutKHR",
+                           .interface = "%shared"}),
+                 Words(4));
 }
 
 TEST(Memory, IgnoresTheLayoutOfWorkgroupMemoryThatIsNoBlock) {
   const Words expected = {5, 6, 5, 6};
   EXPECT_EQ(ReadNeighbours("OpDecorate %shared_word ArrayStride 8", "%row", ""), expected);
   EXPECT_EQ(ReadNeighbours("OpDecorate %row ArrayStride 16", "%row", ""), expected);
-  EXPECT_EQ(ReadNeighbours("OpDecorate %row ArrayStride 2  OpMemberDecorate %holder 0 Offset 3", "%holder", "%0"), expected);
+  EXPECT_EQ(ReadNeighbours("OpDecorate %row ArrayStride 2  OpMemberDecorate %holder 0 Offset 3", "%holder", "%0"),
+            expected);
 }
 
 TEST(Memory, HeedsTheLayoutOfAWorkgroupBlock) {

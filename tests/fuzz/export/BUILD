@@ -5,9 +5,9 @@ shrike_test(
     srcs = glob(["*.cc"]),
     deps = [
         "//fuzz/triage",
-        "//fuzz/triage/reduce",
         "//oracle/reference",
         "//runtime/amber",
         "//runtime/source",
+        "//validate/pipeline",
     ],
 )

@@ -5,10 +5,10 @@
 #include <gtest/gtest.h>
 
 #include "fuzz/triage/layout_needs.h"
-#include "fuzz/triage/reduce/first_runs.h"
 #include "oracle/reference/reference.h"
 #include "runtime/amber/run.h"
 #include "runtime/source/glsl.h"
+#include "validate/pipeline/check.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -28,7 +28,8 @@ SpirvProgram Shader(std::string_view value, std::string_view declarations = "", 
       {}
       layout(local_size_x = {}) in;
       layout(binding = 0) buffer Results {{ uint results[]; }};
-      void main() {{ uint i = gl_GlobalInvocationID.x; results[i] = {}; }})", declarations, width, value);
+      void main() {{ uint i = gl_GlobalInvocationID.x; results[i] = {}; }})",
+                                       declarations, width, value);
   return {.words = CompileGlsl(text, Stage::kCompute).value(), .entry_point = "main"};
 }
 
@@ -57,9 +58,9 @@ TEST(AmberExport, FixesSubgroupsOnlyWhereTheResultsDependOnThem) {
   EXPECT_THAT(Export(Shader("subgroupMax(7u) + i")),
               AllOf(HasSubstr("SubgroupSupportedOperations.arithmetic"), Not(HasSubstr("SUBGROUP")),
                     Not(HasSubstr("SubgroupSizeControl"))));
-  EXPECT_THAT(Export(Shader("subgroupAdd(i)"), 8),
-              AllOf(HasSubstr("FULLY_POPULATED on\n    REQUIRED_SIZE 8\n"), HasSubstr("SubgroupSizeControl.subgroupSizeControl"),
-                    HasSubstr("SubgroupSizeControl.computeFullSubgroups")));
+  EXPECT_THAT(Export(Shader("subgroupAdd(i)"), 8), AllOf(HasSubstr("FULLY_POPULATED on\n    REQUIRED_SIZE 8\n"),
+                                                         HasSubstr("SubgroupSizeControl.subgroupSizeControl"),
+                                                         HasSubstr("SubgroupSizeControl.computeFullSubgroups")));
 }
 
 TEST(AmberExport, AsksForFullSubgroupsOnlyAtAWidthThatAllowsIt) {
@@ -70,14 +71,17 @@ TEST(AmberExport, AsksForFullSubgroupsOnlyAtAWidthThatAllowsIt) {
 TEST(AmberExport, RequiresWhatTheModuleNeeds) {
   const std::string plain = Export(Shader("subgroupMax(7u)"));
   for (const auto& [value, declarations, line] : {
-           std::tuple("i", "#pragma use_vulkan_memory_model", "DEVICE_FEATURE VulkanMemoryModelFeatures.vulkanMemoryModel\n"),
-           {"uint(subgroupMax(7ul))", "", "DEVICE_FEATURE ShaderSubgroupExtendedTypesFeatures.shaderSubgroupExtendedTypes\n"},
+           std::tuple("i", "#pragma use_vulkan_memory_model",
+                      "DEVICE_FEATURE VulkanMemoryModelFeatures.vulkanMemoryModel\n"),
+           {"uint(subgroupMax(7ul))", "",
+            "DEVICE_FEATURE ShaderSubgroupExtendedTypesFeatures.shaderSubgroupExtendedTypes\n"},
            {"u[gl_WorkGroupID.x & 1u].w", "layout(binding = 1) uniform U { uint w; } u[2];",
             "DEVICE_FEATURE shaderUniformBufferArrayDynamicIndexing\n"},
            {"s[gl_WorkGroupID.x & 1u].w", "layout(binding = 1) buffer S { uint w; } s[2];",
             "DEVICE_FEATURE shaderStorageBufferArrayDynamicIndexing\n"},
            {"zero", "shared uint zero = {};", "shaderZeroInitializeWorkgroupMemory\n"},
-           {"rows[1].x", "layout(binding = 1, scalar) buffer S { uvec3 rows[2]; };", "DEVICE_EXTENSION VK_EXT_scalar_block_layout\n"},
+           {"rows[1].x", "layout(binding = 1, scalar) buffer S { uvec3 rows[2]; };",
+            "DEVICE_EXTENSION VK_EXT_scalar_block_layout\n"},
        }) {
     EXPECT_THAT(Export(Shader(value, declarations)), HasSubstr(line));
     EXPECT_THAT(plain, Not(HasSubstr(line)));
@@ -92,7 +96,8 @@ TEST(AmberExport, RefusesASpecializationConstantOfAnotherSize) {
 
 TEST(LayoutNeeds, OnlyABlockThatBreaksTheUsualRulesNeedsTheScalarLayout) {
   const auto needs = [](std::string_view members) {
-    return NeedsScalarBlockLayout(Shader("rows[1].x", fmt::format("layout(binding = 1, scalar) buffer S {{ {} }};", members)).words);
+    return NeedsScalarBlockLayout(
+        Shader("rows[1].x", fmt::format("layout(binding = 1, scalar) buffer S {{ {} }};", members)).words);
   };
   EXPECT_TRUE(needs("uvec3 rows[2];"));
   EXPECT_FALSE(needs("uvec4 rows[2];"));

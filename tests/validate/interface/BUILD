@@ -7,7 +7,7 @@ shrike_test(
     deps = [
         "//runtime/source",
         "//validate/interface",
-        "//validate/pipeline",
+        "//validate/subjects/shrike",
         "@deps//:spirv_tools",
     ],
 )

@@ -9,7 +9,7 @@
 
 #include "runtime/base/file.h"
 #include "runtime/source/shader_file.h"
-#include "validate/pipeline/compile.h"
+#include "validate/subjects/shrike/compile.h"
 
 namespace shrike::validate {
 namespace {
@@ -36,7 +36,8 @@ const std::vector<Pair>& Pairs() {
     std::ifstream table("tests/pairs/interfaces.tsv");
     for (std::string before, after, verdict, reason; table >> before >> after >> verdict >> std::ws;) {
       std::getline(table, reason);
-      pairs.push_back({before, Load(before), Load(after), verdict == "wrong" ? reason.substr(0, reason.find(':')) : ""});
+      pairs.push_back(
+          {before, Load(before), Load(after), verdict == "wrong" ? reason.substr(0, reason.find(':')) : ""});
     }
     return pairs;
   }();
@@ -81,9 +82,10 @@ TEST(Interfaces, AcceptsWhatAnOptimizerMakesOfThem) {
 
 TEST(Interfaces, AcceptsWhatOurWriterMakesOfThem) {
   for (const Pair& pair : Pairs()) {
-    const Result<Compiled> compiled = CompileUnchecked(pair.before, {.backend = std::nullopt, .write_spirv = true});
+    const Job job = {.program = pair.before, .subjects = {PassesUse(), {std::string(subject::kSpirvWriter)}}};
+    const Result<Compiled> compiled = CompileUnchecked(job);
     ASSERT_TRUE(compiled) << pair.name << ": " << compiled.error().message;
-    EXPECT_EQ(CauseOf(pair.before, *compiled->spirv, kThroughOurIr), "") << pair.name;
+    EXPECT_EQ(CauseOf(pair.before, *compiled->emitted.spirv, kThroughOurIr), "") << pair.name;
   }
 }
 

@@ -29,7 +29,8 @@ class ProbesTest : public testing::Test {
 };
 
 TEST_F(ProbesTest, LavapipeHasEveryTrait) {
-  EXPECT_EQ(device_->Traits(), (ProbedTraits{.packs_subgroups = true, .reconverges = true, .shades_vertices_once = true}));
+  EXPECT_EQ(device_->Traits(),
+            (ProbedTraits{.packs_subgroups = true, .reconverges = true, .shades_vertices_once = true}));
 }
 
 TEST_F(ProbesTest, SeesSubgroupsInAnotherOrder) {
@@ -53,7 +54,9 @@ TEST_F(ProbesTest, SeesAVertexThatIsShadedTwice) {
   EXPECT_EQ(traits, (ProbedTraits{.packs_subgroups = true, .reconverges = true}));
 }
 
-TEST(Probes, OneThatCannotRunShowsNothing) { EXPECT_EQ(ProbeTraits(32, [](Job&) { return false; }), ProbedTraits()); }
+TEST(Probes, OneThatCannotRunShowsNothing) {
+  EXPECT_EQ(ProbeTraits(32, [](Job&) { return false; }), ProbedTraits());
+}
 
 }  // namespace
 }  // namespace shrike::validate::vulkan

@@ -38,11 +38,14 @@ class FlatDevice final : public Memory, public Launcher {
     return {&buffer_, address - kBase};
   }
   BoundImage FindImage(std::span<const uint32_t> /*words*/) override { Trap(kBadDescriptor, "no images"); }
-  const SamplerState& FindSampler(std::span<const uint32_t> /*words*/) const override { Trap(kBadDescriptor, "no samplers"); }
+  const SamplerState& FindSampler(std::span<const uint32_t> /*words*/) const override {
+    Trap(kBadDescriptor, "no samplers");
+  }
 
   void SetUp(Wave& wave) override {
     wave.sgprs.Write(20, {kBase}, 2);
-    for (const uint32_t lane : EachLane(wave.exec())) wave.vgprs.WriteLane(7, lane, {4 * (wave.number * kLanes + lane)});
+    for (const uint32_t lane : EachLane(wave.exec()))
+      wave.vgprs.WriteLane(7, lane, {4 * (wave.number * kLanes + lane)});
   }
   void Receive(Wave& /*wave*/, int32_t message) override { messages.push_back(message); }
 
@@ -60,7 +63,8 @@ TEST(Core, RunsAGroupUnderAnotherLauncher) {
       s_waitcnt lgkmcnt(0)
       global_store_dword v7, v2, s[20:21]
       s_sendmsg 9
-      s_endpgm)", 64);
+      s_endpgm)",
+             64);
   EXPECT_EQ(device.word(1), 4 * 33);
   EXPECT_EQ(device.word(33), 4);
   EXPECT_THAT(device.messages, ElementsAre(9, 9));

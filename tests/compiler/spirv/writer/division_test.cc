@@ -14,7 +14,8 @@ namespace {
 
 // Writes `op` on the least integer and `divisor`, and gives what the written division divides by.
 uint64_t WrittenDivisor(std::string_view op, uint32_t bits, uint64_t divisor, bool is_constant) {
-  const std::string text = fmt::format(R"(shrike-ir 1
+  const std::string text =
+      fmt::format(R"(shrike-ir 1
       shader stage=compute workgroup_size=(1, 1, 1)
       type $pair = {{0: u{0}, 8: u{0}}}
       var @pair: $pair mode=storage
@@ -27,7 +28,8 @@ uint64_t WrittenDivisor(std::string_view op, uint32_t bits, uint64_t divisor, bo
         %b:{0} = {1}
         %r:{0} = {2} %a, %b
         store_deref %first, %r
-      }})", bits, is_constant ? fmt::format("const {:#x}", divisor) : "load_deref %second", op);
+      }})",
+                  bits, is_constant ? fmt::format("const {:#x}", divisor) : "load_deref %second", op);
   std::string assembly = AssemblyOf(ir::Parse(text).value());
   std::smatch division;
   if (!std::regex_search(assembly, division, std::regex(R"(Op(UDiv|SDiv|UMod|SMod|SRem) %\w+ %\w+ (%\w+))"))) {

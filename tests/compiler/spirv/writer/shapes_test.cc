@@ -213,7 +213,9 @@ TEST(Writer, AsksForReconvergenceAfterABranchOfItsOwn) {
       %chosen:64 = bcsel %low, %here, %there
       %word = deref_cast %chosen type=u32 mode=global
       store_deref %word, %lane
-      {})", kVote), "var @others: [u32] mode=storage binding=1"));
+      {})",
+                                                                kVote),
+                                                    "var @others: [u32] mode=storage binding=1"));
   EXPECT_THAT(assembly, HasSubstr("OpSwitch"));
   EXPECT_THAT(assembly, HasSubstr("MaximallyReconvergesKHR"));
 }

@@ -87,7 +87,8 @@ constexpr std::string_view kVertexProbe = R"(
 )";
 
 SpirvProgram CompileProbe(std::string_view text, Stage stage) {
-  const std::string source = fmt::format("{}{}{}", kProbePrelude, stage == Stage::kCompute ? kComputePrelude : "", text);
+  const std::string source =
+      fmt::format("{}{}{}", kProbePrelude, stage == Stage::kCompute ? kComputePrelude : "", text);
   return {.words = CompileGlsl(source, stage).value(), .entry_point = "main", .stage = stage};
 }
 
@@ -118,18 +119,19 @@ bool Gives(Job& job, const std::vector<uint32_t>& expected, const ProbeRunner& r
 bool PacksSubgroups(uint32_t subgroup_size, const ProbeRunner& run) {
   constexpr uint32_t kWorkgroups = 2;
   const SpirvProgram program = CompileProbe(kPackingProbe, Stage::kCompute);
-  return std::ranges::all_of(std::to_array<Shape>({{35, 1, 1}, {3, 5, 7}, {8, 8, 1}, {4, 4, 4}}), [&](const Shape& shape) {
-    const uint32_t size = shape[0] * shape[1] * shape[2];
-    std::vector<uint32_t> lanes(kWorkgroups * size);
-    Job job = StartProbe(program, lanes);
-    const ImageState image = {.format = image::FindFormat("R32_UINT")->format, .dim = ImageDim::k2D};
-    job.descriptors.push_back({.binding = 1, .memory = job.AddMemory(Bytes(4)), .size = 4, .image = image});
-    Dispatch(job, shape, kWorkgroups, subgroup_size);
-    for (uint32_t i = 0; i < lanes.size(); ++i) {
-      lanes[i] = std::min(subgroup_size, size - i % size / subgroup_size * subgroup_size);
-    }
-    return Gives(job, lanes, run);
-  });
+  return std::ranges::all_of(
+      std::to_array<Shape>({{35, 1, 1}, {3, 5, 7}, {8, 8, 1}, {4, 4, 4}}), [&](const Shape& shape) {
+        const uint32_t size = shape[0] * shape[1] * shape[2];
+        std::vector<uint32_t> lanes(kWorkgroups * size);
+        Job job = StartProbe(program, lanes);
+        const ImageState image = {.format = image::FindFormat("R32_UINT")->format, .dim = ImageDim::k2D};
+        job.descriptors.push_back({.binding = 1, .memory = job.AddMemory(Bytes(4)), .size = 4, .image = image});
+        Dispatch(job, shape, kWorkgroups, subgroup_size);
+        for (uint32_t i = 0; i < lanes.size(); ++i) {
+          lanes[i] = std::min(subgroup_size, size - i % size / subgroup_size * subgroup_size);
+        }
+        return Gives(job, lanes, run);
+      });
 }
 
 // The width is a multiple of every subgroup size, so the subgroups are full however they are packed.

@@ -152,6 +152,11 @@ Change CompareContraction(Side& before, Side& after) {
 Change CompareRelaxation(Side& before, Side& after) {
   constexpr auto kRelaxed = spv::Decoration::RelaxedPrecision;
   if (before.Mentions(kRelaxed) || !after.Mentions(kRelaxed)) return std::nullopt;
+  // GLSL's subgroup built-ins are mediump, and so is what is computed from those small numbers, often without loss.
+  const auto is_relaxed_built_in = [&](const Instruction& variable) {
+    return after.Has(variable.result, kRelaxed) && after.Has(variable.result, spv::Decoration::BuiltIn);
+  };
+  if (std::ranges::any_of(after.declarations(), is_relaxed_built_in)) return std::nullopt;
   for (const Instruction& instruction : after.instructions()) {
     if (after.Has(instruction.result, kRelaxed) && after.flow().IsLive(instruction) &&
         after.FloatWidth(instruction.type) == 32) {

@@ -1,7 +1,9 @@
 // Buffers, images and samplers, which are known by their set and binding.
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 

@@ -5,6 +5,8 @@
 // without a promise that the first module had.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <optional>
 
 #include "validate/interface/compare.h"

@@ -4,9 +4,30 @@
 
 #include <utility>
 
+#include "oracle/value/latitude.h"
 #include "runtime/base/error.h"
 
 namespace shrike::oracle {
+namespace {
+
+using Cell = TrackedBytes::Cell;
+
+// Shows `bits` as a float if `allowed` is evidently one.
+std::string DescribeLike(const Value& allowed, uint64_t bits) {
+  const Value actual = Value::Exact(bits, allowed.width);
+  if (allowed.exact() || allowed.kind == Value::Kind::kIntegerRange) return actual.Describe();
+  return fmt::format("{:#x} ({:.{}g})", bits, actual.AsFloat(), allowed.width == 64 ? 17 : 9);
+}
+
+Mismatch MismatchAt(const Case& launch, MemoryId memory, const Cell& cell, std::string actual) {
+  return {.memory = memory,
+          .offset = cell.offset,
+          .place = launch.DescribePlace(memory, cell.offset),
+          .allowed = cell.value.Describe(),
+          .actual = std::move(actual)};
+}
+
+}  // namespace
 
 std::string Mismatch::Describe() const { return fmt::format("{}: expected {}, got {}", place, allowed, actual); }
 
@@ -20,25 +41,51 @@ Envelope::Envelope(std::vector<std::optional<TrackedBytes>> memories, std::strin
 }
 
 std::optional<Mismatch> Envelope::Check(const Case& launch, const Contents& later) const {
+  return FindDeparture(launch, later, nullptr);
+}
+
+std::optional<Mismatch> Envelope::CheckRearranged(const Case& launch, const Contents& later,
+                                                  const Envelope& tracked) const {
+  return FindDeparture(launch, later, &tracked);
+}
+
+std::optional<Mismatch> Envelope::CheckDefined(const Case& launch, const Envelope& later) const {
+  return FindLoss(launch, later, true);
+}
+
+bool Envelope::KnowsMoreThan(const Case& launch, const Envelope& later) const {
+  return FindLoss(launch, later, false).has_value();
+}
+
+std::optional<Mismatch> Envelope::FindDeparture(const Case& launch, const Contents& later,
+                                                const Envelope* tracked) const {
   SHRIKE_CHECK(later.size() == memories_.size() && launch.contents.size() == memories_.size());
   for (MemoryId memory = 0; memory < later.size(); ++memory) {
     SHRIKE_CHECK(later[memory].size() == launch.contents[memory].size());
-    const std::optional<TrackedBytes>& tracked = memories_[memory];
-    if (!tracked && later[memory] == launch.contents[memory]) continue;
-    const std::optional<TrackedBytes::Cell> cell =
-        tracked ? tracked->FindDeparture(later[memory])
-                : TrackedBytes(launch.contents[memory]).FindDeparture(later[memory]);
-    if (!cell) continue;
-    const unsigned width = cell->value.width;
-    const Value actual = Value::Exact(LoadBits(later[memory], cell->offset, width / 8), width);
-    const bool is_float = cell->value.kind == Value::Kind::kFloatRange || cell->value.kind == Value::Kind::kNan;
-    return Mismatch{.memory = memory,
-                    .offset = cell->offset,
-                    .place = launch.DescribePlace(memory, cell->offset),
-                    .allowed = cell->value.Describe(),
-                    .actual = is_float
-                                  ? fmt::format("{:#x} ({:.{}g})", actual.bits, actual.AsFloat(), width == 64 ? 17 : 9)
-                                  : actual.Describe()};
+    const std::optional<TrackedBytes>& known = memories_[memory];
+    if (!known && later[memory] == launch.contents[memory]) continue;
+    const auto actual = [&](const Cell& cell) { return LoadBits(later[memory], cell.offset, cell.value.width / 8); };
+    const auto excused = [&](const Cell& cell) {
+      if (tracked == nullptr) return false;
+      const std::optional<TrackedBytes>& other = tracked->memory(memory);
+      return other && IsRearrangement(cell.value, other->Load(cell.offset, cell.value.width), actual(cell));
+    };
+    const std::optional<Cell> cell = known ? known->FindDeparture(later[memory], excused)
+                                           : TrackedBytes(launch.contents[memory]).FindDeparture(later[memory]);
+    if (cell) return MismatchAt(launch, memory, *cell, DescribeLike(cell->value, actual(*cell)));
+  }
+  return std::nullopt;
+}
+
+std::optional<Mismatch> Envelope::FindLoss(const Case& launch, const Envelope& later, bool certain) const {
+  SHRIKE_CHECK(later.memories_.size() == memories_.size() && launch.contents.size() == memories_.size());
+  for (MemoryId memory = 0; memory < memories_.size(); ++memory) {
+    const std::optional<TrackedBytes>& known = memories_[memory];
+    const std::optional<TrackedBytes>& other = later.memories_[memory];
+    if (!other) continue;
+    const std::optional<Cell> cell =
+        known ? known->FindLoss(*other, certain) : TrackedBytes(launch.contents[memory]).FindLoss(*other, certain);
+    if (cell) return MismatchAt(launch, memory, *cell, "an undefined value");
   }
   return std::nullopt;
 }

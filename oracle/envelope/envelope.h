@@ -25,7 +25,8 @@ struct Mismatch {
   std::string Describe() const;
 };
 
-// Whether a cause of lost work is only that a branch or an address depends on rounding.
+// Whether a cause of lost work is only a doubt, such as a branch or an address that depends on rounding. Any other
+// cause is something that the nominal run did.
 constexpr bool IsImprecision(std::string_view cause) { return cause.starts_with("undecided"); }
 
 class Envelope {
@@ -36,6 +37,15 @@ class Envelope {
 
   // The first place where the result of a later run of `launch` is not allowed.
   std::optional<Mismatch> Check(const Case& launch, const Contents& later) const;
+  // The same, but it passes over a float that this program computes by sums or products, if the later program only
+  // rounds it differently. `tracked` is the later program's envelope under Precision::kOurs: it must hold both the
+  // result and, in real arithmetic, a value that is allowed.
+  std::optional<Mismatch> CheckRearranged(const Case& launch, const Contents& later, const Envelope& tracked) const;
+  // The first word that is known here and that a later tracked run is certain to leave undefined, whatever garbage
+  // it had there. A word that the later run merely knows less about is none.
+  std::optional<Mismatch> CheckDefined(const Case& launch, const Envelope& later) const;
+  // Whether a word that is known here is unknown in `later`, so that other garbage might change it.
+  bool KnowsMoreThan(const Case& launch, const Envelope& later) const;
 
   // What is known of a memory. Nothing if it must stay as the case gives it.
   const std::optional<TrackedBytes>& memory(MemoryId id) const { return memories_[id]; }
@@ -51,6 +61,9 @@ class Envelope {
   std::string_view cause() const { return cause_; }
 
  private:
+  std::optional<Mismatch> FindDeparture(const Case& launch, const Contents& later, const Envelope* tracked) const;
+  std::optional<Mismatch> FindLoss(const Case& launch, const Envelope& later, bool certain) const;
+
   std::vector<std::optional<TrackedBytes>> memories_;
   WordCounts counts_;
   std::string_view cause_;

@@ -10,12 +10,27 @@
 
 namespace shrike::oracle {
 
+// What a device does beyond Vulkan's promises. Under Precision::kVulkan the envelope relies only on those that are
+// true.
+struct DeviceTraits {
+  // Subgroups are filled in the order of LocalInvocationIndex, or of the case's invocations in other stages.
+  bool packs_subgroups = true;
+  // A subgroup whose lanes have all come back to one block runs together again.
+  bool reconverges = true;
+  // Each invocation of a vertex, tessellation or geometry shader runs once, and so do its stores and atomics.
+  bool shades_vertices_once = true;
+};
+
 struct RunOptions {
   // For the whole launch. A loop's back edge or a call costs 1 for each subgroup that takes it.
   uint64_t fuel = 100'000;
-  // Gives undefined values their nominal bits. With 0 they are zero.
+  // Gives undefined values their nominal bits. With 0 they are zero. Any other seed marks a later run, which under
+  // Precision::kVulkan also cuts RelaxedPrecision results to 16 bits.
   uint64_t garbage_seed = 0;
   Precision precision = Precision::kOurs;
+  DeviceTraits device;
+  // Holds another compiler to IEEE infinities where ours always is, though the shader has no float controls.
+  bool keeps_infinities = false;
 };
 
 struct FirstRun {
@@ -26,6 +41,8 @@ struct FirstRun {
   uint64_t fuel_used = 0;
   // Whether a branch or an address was undecided, whatever the envelope names as its cause.
   bool imprecise = false;
+  // Whether this run compared nothing or was undecided, and would not with RunOptions::keeps_infinities.
+  bool needs_infinities = false;
 };
 
 }  // namespace shrike::oracle

@@ -9,9 +9,12 @@ namespace {
 // A byte's state. The low bits hold the size of the whole value that it was stored as a part of, or 0. Whole values
 // are aligned, so one is intact exactly if all its bytes still give its size.
 constexpr uint8_t kWholeSize = 0x0f;
+// In place of a size: a part of a 64-bit value whose bits say all.
+constexpr uint8_t kPlainLong = 0x09;
 constexpr uint8_t kInexact = 0x10;
 constexpr uint8_t kUndefined = 0x20;
 constexpr uint8_t kStored = 0x40;
+constexpr uint8_t kArbitrary = 0x80;
 
 constexpr uint64_t InEachByte(uint8_t state) { return state * uint64_t{0x0101010101010101}; }
 
@@ -48,7 +51,7 @@ void TrackedBytes::Touch() {
 
 const Value* TrackedBytes::FindWhole(uint32_t offset) const {
   const uint8_t size = states_[offset] & kWholeSize;
-  if (size == 0) return nullptr;
+  if (size == 0 || size == kPlainLong) return nullptr;
   const uint32_t start = offset - offset % size;
   const uint64_t sizes = Read(&states_[start], size) & InEachByte(kWholeSize);
   return sizes == (InEachByte(size) & WidthMask(8 * size)) ? &wholes_.at(start) : nullptr;
@@ -64,16 +67,20 @@ Value TrackedBytes::Load(uint32_t offset, unsigned width) const {
     if (const Value* whole = FindWhole(offset)) return *whole;
   }
   if ((states & InEachByte(kInexact)) == 0) return Value::Exact(bits, width);
+  if ((~states & InEachByte(kArbitrary) & WidthMask(width)) == 0) return Value::Arbitrary(bits, width);
   return (states & InEachByte(kUndefined)) != 0 ? Value::Undefined(bits, width) : Value::Unknown(bits, width);
 }
 
 void TrackedBytes::Store(uint32_t offset, const Value& value) {
   Touch();
   const uint32_t size = value.width / 8;
-  uint8_t state = kStored | (value.exact() ? 0 : kInexact) | (value.undefined ? kUndefined : 0);
+  uint8_t state = kStored | (value.exact() ? 0 : kInexact) | (value.undefined ? kUndefined : 0) |
+                  (value.arbitrary ? kArbitrary : 0);
   if (!value.plain() && !value.unknown() && offset % size == 0) {
     state |= size;
     wholes_.insert_or_assign(offset, value);
+  } else if (size == 8 && value.exact()) {
+    state |= kPlainLong;
   }
   Write(&bytes_[offset], size, value.bits);
   Write(&states_[offset], size, InEachByte(state));
@@ -98,33 +105,54 @@ void TrackedBytes::CopyFrom(const TrackedBytes& source, ByteRange from, uint32_t
 
 void TrackedBytes::Forget(ByteRange range) {
   Touch();
-  for (uint8_t& state : std::span(states_).subspan(range.offset, range.size)) state = (state & ~kWholeSize) | kInexact;
+  for (uint8_t& state : std::span(states_).subspan(range.offset, range.size)) {
+    state = (state & ~(kWholeSize | kArbitrary)) | kInexact;
+  }
 }
 
 void TrackedBytes::Undefine(ByteRange range) {
   Touch();
-  std::ranges::fill(std::span(states_).subspan(range.offset, range.size), kInexact | kUndefined);
+  std::ranges::fill(std::span(states_).subspan(range.offset, range.size), kInexact | kUndefined | kArbitrary);
 }
 
 TrackedBytes::Cell TrackedBytes::ExactAround(uint32_t offset) const {
-  for (const uint32_t bytes : {4U, 2U}) {
+  const uint8_t stored_size = untouched() ? 0 : states_[offset] & kWholeSize;
+  for (const uint32_t bytes : {8U, 4U, 2U}) {
+    if (bytes == 8 && stored_size != 8 && stored_size != kPlainLong) continue;
     const uint32_t start = offset - offset % bytes;
     if (size() - start >= bytes && Load(start, 8 * bytes).exact()) return {start, Load(start, 8 * bytes)};
   }
   return {offset, Load(offset, 8)};
 }
 
-std::optional<TrackedBytes::Cell> TrackedBytes::FindDeparture(ByteSpan later) const {
+std::optional<TrackedBytes::Cell> TrackedBytes::KnownAround(uint32_t offset) const {
+  if (untouched() || (states_[offset] & kInexact) == 0) return ExactAround(offset);
+  const Value* whole = FindWhole(offset);
+  if (whole == nullptr) return std::nullopt;
+  return Cell{offset - offset % (whole->width / 8), *whole};
+}
+
+std::optional<TrackedBytes::Cell> TrackedBytes::FindDeparture(ByteSpan later,
+                                                              const std::function<bool(const Cell&)>& excused) const {
   if (std::ranges::equal(bytes_, later)) return std::nullopt;
   for (uint32_t offset = 0; offset < size(); ++offset) {
     if (bytes_[offset] == later[offset]) continue;
-    if (untouched() || (states_[offset] & kInexact) == 0) return ExactAround(offset);
-    if (const Value* whole = FindWhole(offset)) {
-      const uint32_t bytes = whole->width / 8;
-      const uint32_t start = offset - offset % bytes;
-      if (!whole->Admits(LoadBits(later, start, bytes))) return Cell{start, *whole};
-      offset = start + bytes - 1;
-    }
+    const std::optional<Cell> cell = KnownAround(offset);
+    if (!cell) continue;
+    const uint32_t bytes = cell->value.width / 8;
+    if (!cell->value.Admits(LoadBits(later, cell->offset, bytes)) && !(excused && excused(*cell))) return cell;
+    offset = cell->offset + bytes - 1;
+  }
+  return std::nullopt;
+}
+
+std::optional<TrackedBytes::Cell> TrackedBytes::FindLoss(const TrackedBytes& later, bool certain) const {
+  for (uint32_t offset = 0; offset < later.states_.size(); ++offset) {
+    const uint8_t state = later.states_[offset];
+    if ((state & (certain ? kArbitrary : kInexact)) == 0 || later.FindWhole(offset) != nullptr) continue;
+    // An output that only the later program declares, and that it never writes, is no result.
+    if (!stored(offset) && (state & (kStored | kUndefined)) == kUndefined) continue;
+    if (const std::optional<Cell> cell = KnownAround(offset)) return cell;
   }
   return std::nullopt;
 }

@@ -1,10 +1,11 @@
 // Bytes, with what is known of each.
 //
-// A byte is exact, unknown or undefined. A value that says more than its bits (a bounded float, say) is also kept
-// whole, and comes back from a load of the same place and width for as long as none of its bytes is overwritten.
+// A byte is exact, unknown, undefined or arbitrary. A value that says more than its bits (a bounded float, say) is also
+// kept whole, and comes back from a load of the same place and width for as long as none of its bytes is overwritten.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <unordered_map>
 #include <utility>
@@ -54,16 +55,21 @@ class TrackedBytes {
     uint32_t offset = 0;
     Value value;
   };
-  // The first place where `later`, of the same size, holds what these bytes do not admit.
-  std::optional<Cell> FindDeparture(ByteSpan later) const;
+  // The first place where `later`, of the same size, holds what these bytes do not admit and `excused` does not excuse.
+  std::optional<Cell> FindDeparture(ByteSpan later, const std::function<bool(const Cell&)>& excused = {}) const;
+  // The first place that is known here, that one of the two stored to, and that is arbitrary in `later`, or merely
+  // unknown if `certain` is false.
+  std::optional<Cell> FindLoss(const TrackedBytes& later, bool certain) const;
   WordCounts Count() const;
 
  private:
   void Touch();
   // The whole value that the byte is a part of, if there is one.
   const Value* FindWhole(uint32_t offset) const;
-  // The widest exact value, up to a word, around an exact byte.
+  // The widest exact value around an exact byte: up to a word, or all of a 64-bit value that was stored there.
   Cell ExactAround(uint32_t offset) const;
+  // What is known around a byte, if anything.
+  std::optional<Cell> KnownAround(uint32_t offset) const;
   bool IsUseful(uint32_t offset) const;
 
   Bytes bytes_;

@@ -29,7 +29,7 @@ double Numbers::MatrixEntry(bool diagonal) {
 }
 
 uint64_t Numbers::WildFloat(uint32_t width) {
-  if (recipe_.special_floats && random_.OneIn(4)) {
+  if (recipe_.special_floats != 0 && random_.OneIn(recipe_.special_floats)) {
     const uint64_t infinity = FloatBits(std::numeric_limits<double>::infinity(), width);
     const uint64_t smallest_normal = infinity & -infinity;
     const uint64_t quiet_nan = infinity | smallest_normal >> 1;
@@ -44,8 +44,9 @@ uint64_t Numbers::WildFloat(uint32_t width) {
 
 uint64_t Numbers::Integer(uint32_t width, bool is_signed) {
   if (recipe_.wild_integers != 0 && random_.OneIn(recipe_.wild_integers)) {
-    if (random_.OneIn(2)) return random_.Next();
     const uint64_t sign = uint64_t{1} << (width - 1);
+    if (recipe_.signed_edges && random_.OneIn(2)) return random_.Pick<uint64_t>({sign, ~uint64_t{0}});
+    if (random_.OneIn(2)) return random_.Next();
     const uint64_t power = uint64_t{1} << random_.Below(width);
     return random_.Pick<uint64_t>({0, ~uint64_t{0}, sign, sign - 1, width - 1, width, power, power - 1});
   }

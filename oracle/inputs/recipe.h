@@ -17,8 +17,10 @@ struct Recipe {
   // One number in so many is an edge or random value. 0 for none.
   uint32_t wild_floats = 0;
   uint32_t wild_integers = 0;
-  // Whether wild floats include NaNs, infinities, denormals and extremes.
-  bool special_floats = false;
+  // One wild float in so many is a zero, a NaN, an infinity, a denormal or an extreme. 0 for none.
+  uint32_t special_floats = 0;
+  // Whether half the wild integers are the least one or -1.
+  bool signed_edges = false;
 
   // Odd formats, sizes, samplers and buffer offsets, rather than the most forgiving ones.
   bool varied = false;
@@ -32,7 +34,7 @@ struct Recipe {
 };
 
 // Within a style, consecutive seeds take turns at its mixes.
-Recipe ChooseRecipe(InputStyle style, uint64_t seed);
+Recipe ChooseRecipe(const Interface& interface, InputStyle style, uint64_t seed);
 
 // The same values in the smallest arrays and images, for an interface that would otherwise pass a limit.
 Recipe Frugal(Recipe recipe);

@@ -34,6 +34,8 @@ class Reflector {
     interface_.workgroup_size = module_.workgroup_size();
     interface_.prints = usage_.prints;
     interface_.index_limit = usage_.index_limit;
+    interface_.has_float_controls = usage_.has_float_controls;
+    interface_.divides_signed = usage_.divides_signed;
     for (const GlobalVariable& variable : module_.variables()) AddVariable(variable);
     for (const SpirvType* pointer : usage_.integer_pointers) {
       interface_.integer_pointees.push_back(Convert(module_.PointeeLayout(*pointer)));

@@ -12,6 +12,7 @@ namespace {
 
 constexpr uint32_t kDistances = 16;  // ClipDistance, then CullDistance.
 constexpr uint32_t kTessLevels = 6;  // Outer, then inner.
+constexpr uint32_t kFirstJoinedQuad = 5;
 
 class InputTable {
  public:
@@ -46,6 +47,18 @@ class InputTable {
   void Copy(uint32_t from, uint32_t to) {
     uint8_t* bytes = builder_.launch().contents[table_.memory].data();
     std::copy_n(bytes + At(from, 0).offset, table_.stride, bytes + At(to, 0).offset);
+  }
+  // Makes two quads parts of one primitive: what is constant within both becomes the same in both.
+  void JoinQuads(uint32_t from, uint32_t to) {
+    const Bytes& bytes = builder_.launch().contents[table_.memory];
+    const auto word = [&](uint32_t record, uint32_t slot) { return LoadBits(bytes, At(record, slot).offset, 4); };
+    const auto constant = [&](uint32_t first, uint32_t slot) {
+      return std::ranges::all_of(std::array{1U, 2U, 3U},
+                                 [&](uint32_t i) { return word(first + i, slot) == word(first, slot); });
+    };
+    for (uint32_t slot = 0; slot < table_.stride; slot += 4) {
+      if (constant(from, slot) && constant(to, slot)) SetWords(to, 4, slot, static_cast<uint32_t>(word(from, slot)));
+    }
   }
 
  private:
@@ -121,6 +134,8 @@ void FillFragments(CaseBuilder& builder, InputTable& table) {
   for (uint32_t quad = 0; quad < table.records() / 4; ++quad) {
     if (table.records() > 4) std::swap(places.at(quad), places[quad + builder.random().Below(places.size() - quad)]);
     FillQuad(builder, table, 4 * quad, places[quad] % kSide * 2, places[quad] / kSide * 2);
+    // A derivative needs uniform control flow over its whole primitive, so one primitive has several quads.
+    if (quad > kFirstJoinedQuad && quad < kDefaultSubgroupSize / 4) table.JoinQuads(4 * kFirstJoinedQuad, 4 * quad);
   }
 }
 

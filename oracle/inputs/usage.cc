@@ -138,6 +138,11 @@ void Note(const SpirvModule& module, const InputFlow& flow, const Instruction& i
     case OpImageSampleProjDrefExplicitLod:
     case OpImageDrefGather:
       return NoteComparison(module, instruction[0], usage);
+    case OpSDiv:
+    case OpSRem:
+    case OpSMod:
+      usage.divides_signed |= flow.Reaches(instruction[0]);
+      return;
     case OpConvertUToPtr:
     case OpBitcast:
       return NoteCast(module, instruction, usage);
@@ -151,6 +156,10 @@ void Note(const SpirvModule& module, const InputFlow& flow, const Instruction& i
 Usage FindUsage(const SpirvModule& module) {
   const InputFlow flow(module);
   Usage usage;
+  for (const spv::ExecutionMode mode : {spv::ExecutionMode::SignedZeroInfNanPreserve,
+                                        spv::ExecutionMode::DenormPreserve, spv::ExecutionMode::DenormFlushToZero}) {
+    usage.has_float_controls |= module.FindMode(mode) != nullptr;
+  }
   for (const FunctionBody& function : module.functions()) {
     for (const Instruction& instruction : function.instructions) Note(module, flow, instruction, usage);
   }

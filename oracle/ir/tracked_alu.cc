@@ -99,7 +99,10 @@ bool RoundsTowardZero(ir::Op op) {
 }  // namespace
 
 FloatContext ContextOf(const Step& step, Precision precision) {
-  FloatContext context = {.precision = precision, .no_contraction = step.exact, .relaxed = step.relaxed};
+  FloatContext context = {.precision = precision,
+                          .keeps_infinities = precision == Precision::kOurs,
+                          .no_contraction = step.exact,
+                          .relaxed = step.relaxed};
   for (FloatControls& controls : context.controls) {
     controls.preserve_specials = controls.preserve_denormals = step.exact && precision == Precision::kOurs;
     if (RoundsTowardZero(step.op)) controls.rounding = Rounding::kTowardZero;

@@ -50,13 +50,23 @@ bool Subgroup::IsOwn(const Region& region) const {
   return memory().IsPrivate(region) || (region.kind == MemoryClass::kOutput && launch().stage != Stage::kTessControl);
 }
 
-std::optional<Accessor> Subgroup::AccessorOf(uint32_t lane, const Region& region) const {
+bool Subgroup::MayRepeat(const Region& region) const {
+  return for_others() && !options().device.shades_vertices_once && launch().stage != Stage::kCompute &&
+         launch().stage != Stage::kFragment && region.kind != MemoryClass::kOutput;
+}
+
+std::optional<Accessor> Subgroup::AccessorOf(uint32_t lane, const Address& address, bool writes) const {
+  const Region& region = address.region;
   if (!memory().IsContested(region.memory)) return std::nullopt;
+  // An invocation that runs twice races with itself, so its reads count as those of a stranger.
+  if (!writes && MayRepeat(region)) return Accessor{.invocation = ~Invocation(lane), .time = Accessor::kNever};
   const auto kind = static_cast<size_t>(region.kind);
-  return Accessor{.invocation = Invocation(lane),
-                  .time = state_.time,
-                  .subgroup = {Invocation(0), lane_count_, synchronized_[kind]},
-                  .workgroup = {group_.first_invocation, group_.invocations, group_.synchronized[kind]}};
+  const Ordering ordering = for_others() ? address.ordering : Ordering();
+  return Accessor{
+      .invocation = Invocation(lane),
+      .time = ordering.precedes ? state_.time : Accessor::kNever,
+      .subgroup = {Invocation(0), lane_count_, ordering.follows ? synchronized_[kind] : 0},
+      .workgroup = {group_.first_invocation, group_.invocations, ordering.follows ? group_.synchronized[kind] : 0}};
 }
 
 bool Subgroup::Admit(uint32_t lane, const Address& address, uint32_t size, bool writes) {
@@ -83,14 +93,14 @@ bool Subgroup::Admit(uint32_t lane, const Address& address, uint32_t size, bool 
 
 Value Subgroup::Load(uint32_t lane, const Address& address, unsigned width) {
   if (!Admit(lane, address, width / 8, false)) return Undefined(width);
-  const std::optional<Accessor> accessor = AccessorOf(lane, address.region);
+  const std::optional<Accessor> accessor = AccessorOf(lane, address, false);
   const Value value =
       state_.memory.Read(accessor ? &*accessor : nullptr, address.region.memory, StartOf(address), width, kPlainRead);
   return address.doubt == Address::Doubt::kNone ? value : oracle::Forget(value);
 }
 
 void Subgroup::Write(uint32_t lane, const Address& address, const Value& value, AtomicOp op) {
-  const std::optional<Accessor> accessor = AccessorOf(lane, address.region);
+  const std::optional<Accessor> accessor = AccessorOf(lane, address, true);
   if (accessor) unfenced_ |= ClassBit(address.region.kind);
   state_.memory.Write(accessor ? &*accessor : nullptr, address.region.memory, StartOf(address), value, op);
 }
@@ -108,10 +118,12 @@ Value Subgroup::Atomic(uint32_t lane, const Address& address, AtomicOp op, const
   const Value old = state_.memory.bytes(memory).Load(StartOf(address), width);
   Value result = oracle::Forget(old);
   if (result_used && address.doubt == Address::Doubt::kNone) {
-    const std::optional<Accessor> accessor = AccessorOf(lane, address.region);
+    const std::optional<Accessor> accessor = AccessorOf(lane, address, false);
     result = state_.memory.Read(accessor ? &*accessor : nullptr, memory, StartOf(address), width, kAtomicRead);
   }
-  Write(lane, address, Apply(op, old, operand, comparator), op);
+  const Value updated = Apply(op, old, operand, comparator);
+  const bool counts_runs = op == AtomicOp::kAdd || op == AtomicOp::kXor || op == AtomicOp::kCompareExchange;
+  Write(lane, address, counts_runs && MayRepeat(address.region) ? oracle::Forget(updated) : updated, op);
   return result;
 }
 

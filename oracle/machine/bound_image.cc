@@ -9,8 +9,9 @@ const Descriptor* Find(const Case& launch, const Value& descriptor) {
 
 }  // namespace
 
-BoundImage::BoundImage(Subgroup& subgroup, uint32_t lane, const Value& descriptor, const DeclaredImage& declared)
-    : subgroup_(subgroup), lane_(lane), decided_(descriptor.exact()) {
+BoundImage::BoundImage(Subgroup& subgroup, uint32_t lane, const Value& descriptor, const DeclaredImage& declared,
+                       Ordering ordering)
+    : subgroup_(subgroup), lane_(lane), ordering_(ordering), decided_(descriptor.exact()) {
   image_ = {.memory = this, .declared = declared, .precision = subgroup.options().precision};
   const Descriptor* found = Find(subgroup.launch(), descriptor);
   missing_ = found == nullptr || !found->image;
@@ -53,8 +54,12 @@ Address BoundImage::Locate(const TexelPlace& place) const {
   return AddressFor(location.access, location.offset);
 }
 
-Value BoundImage::Load(uint32_t offset, unsigned width) { return subgroup_.Load(lane_, {region_, offset}, width); }
+Value BoundImage::Load(uint32_t offset, unsigned width) {
+  return subgroup_.Load(lane_, {.region = region_, .offset = offset, .ordering = ordering_}, width);
+}
 
-void BoundImage::Store(uint32_t offset, const Value& value) { subgroup_.Store(lane_, {region_, offset}, value); }
+void BoundImage::Store(uint32_t offset, const Value& value) {
+  subgroup_.Store(lane_, {.region = region_, .offset = offset, .ordering = ordering_}, value);
+}
 
 }  // namespace shrike::oracle

@@ -12,7 +12,8 @@ namespace shrike::oracle {
 class BoundImage : private TexelMemory {
  public:
   // `descriptor` is an index in Case::descriptors. If it names no image, every access is out of bounds.
-  BoundImage(Subgroup& subgroup, uint32_t lane, const Value& descriptor, const DeclaredImage& declared);
+  BoundImage(Subgroup& subgroup, uint32_t lane, const Value& descriptor, const DeclaredImage& declared,
+             Ordering ordering = {});
   BoundImage(const BoundImage&) = delete;
   BoundImage& operator=(const BoundImage&) = delete;
 
@@ -35,6 +36,7 @@ class BoundImage : private TexelMemory {
   uint32_t lane_;
   Region region_;
   TrackedImage image_;
+  Ordering ordering_;
   bool decided_;
   bool missing_ = false;
 };

@@ -100,7 +100,10 @@ Value Elect(const Tangle& tangle, uint32_t lane) {
 }
 
 Value ReadLane(const Tangle& tangle, Values row, const Value& source) {
-  if (!HasLane(tangle.active, source.bits)) return Value::Undefined(0, row[FirstLane(tangle.active)].width);
+  if (!HasLane(tangle.active, source.bits)) {
+    const unsigned width = row[FirstLane(tangle.active)].width;
+    return source.exact() ? Value::Arbitrary(0, width) : Value::Undefined(0, width);
+  }
   const Value& value = row[source.bits];
   if (!source.exact()) return UnknownFrom(value.bits, value.width, value, source);
   return Among(tangle, LaneBit(source.bits), value);
@@ -178,7 +181,7 @@ void Reduce(const Tangle& tangle, const FloatContext& context, Reduction reducti
 
 Value Derivative(const Tangle& tangle, const FloatContext& context, Values row, uint32_t lane, Axis axis, Grain grain) {
   const LaneMask quad = LanesBelow(4) << (lane & ~3U);
-  if ((tangle.active & quad) != quad) return Value::Undefined(0, row[lane].width);
+  if ((tangle.active & quad) != quad) return Value::Arbitrary(0, row[lane].width);
   const uint32_t along = axis == Axis::kX ? 1 : 2;
   const uint32_t across = 3 - along;
   const auto difference = [&](uint32_t at) { return FSub(context, row[at | along], row[at & ~along]); };

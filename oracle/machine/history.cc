@@ -25,6 +25,10 @@ AccessHistory::Crowd::Spread AccessHistory::Crowd::SpreadWith(const Accessor& ac
   return empty() ? Spread::kInvocation : std::max(spread, distance);
 }
 
+void AccessHistory::Crowd::Add(const Accessor& accessor) {
+  *this = {accessor.invocation, std::max(time, accessor.time), SpreadWith(accessor)};
+}
+
 bool AccessHistory::Crowd::IsBehindBarrier(const Accessor& accessor) const {
   if (empty()) return false;
   const Spread together = SpreadWith(accessor);

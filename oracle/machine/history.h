@@ -22,6 +22,9 @@ struct Accessor {
     uint32_t synchronized = 0;
   };
 
+  // The time of an access that no barrier orders before another.
+  static constexpr uint32_t kNever = UINT32_MAX;
+
   uint32_t invocation = 0;
   uint32_t time = 0;
   Circle subgroup;
@@ -63,7 +66,7 @@ class AccessHistory {
     Spread SpreadWith(const Accessor& accessor) const;
     bool IsBehindBarrier(const Accessor& accessor) const;
     bool IsUnordered(const Accessor& accessor) const;
-    void Add(const Accessor& accessor) { *this = {accessor.invocation, accessor.time, SpreadWith(accessor)}; }
+    void Add(const Accessor& accessor);
   };
 
   struct Readers {

@@ -82,7 +82,7 @@ class LaunchRound {
       const auto [width, height, depth] = state_.launch.workgroups;
       const uint32_t number = first / shape_->group_size;
       group.id = {number % width, number / width % height, number / width / height};
-      state_.memory.StartWorkgroup();
+      state_.memory.StartWorkgroup(state_.options.garbage_seed == 0 ? nullptr : &state_.garbage);
     }
     std::vector<Running> members;
     for (uint32_t index = 0; index * state_.launch.subgroup_size < group.invocations; ++index) {
@@ -139,9 +139,7 @@ class LaunchRound {
   std::vector<std::unique_ptr<Executor>> idle_;
 };
 
-}  // namespace
-
-FirstRun TrackLaunch(const Case& launch, const ProgramTraits& traits, const RunOptions& options,
+FirstRun TrackRounds(const Case& launch, const ProgramTraits& traits, const RunOptions& options,
                      const MakeExecutor& make_executor) {
   Hazards hazards;
   for (int number = 1;; ++number) {
@@ -149,6 +147,22 @@ FirstRun TrackLaunch(const Case& launch, const ProgramTraits& traits, const RunO
     round.Run();
     if (!round.WantsAnother() || number == kMaxRounds) return std::move(round).Finish();
   }
+}
+
+bool IsConclusive(const FirstRun& run) { return run.envelope.compared() != 0 && !run.envelope.excuses_faults(); }
+
+}  // namespace
+
+FirstRun TrackLaunch(const Case& launch, const ProgramTraits& traits, const RunOptions& options,
+                     const MakeExecutor& make_executor) {
+  FirstRun run = TrackRounds(launch, traits, options, make_executor);
+  const bool could_ask = options.precision == Precision::kVulkan && !options.keeps_infinities;
+  if (could_ask && options.garbage_seed == 0 && !IsConclusive(run) && run.envelope.deterministic()) {
+    RunOptions asking = options;
+    asking.keeps_infinities = true;
+    run.needs_infinities = IsConclusive(TrackRounds(launch, traits, asking, make_executor));
+  }
+  return run;
 }
 
 FirstRun RunLaunchNominally(const Case& launch, const ProgramTraits& traits, const RunOptions& options,

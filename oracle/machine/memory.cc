@@ -160,10 +160,12 @@ void Memory::NoteLoss(std::string_view cause) {
   if (hazards_->cause.empty() || (IsImprecision(hazards_->cause) && !IsImprecision(cause))) hazards_->cause = cause;
 }
 
-void Memory::StartWorkgroup() {
+void Memory::StartWorkgroup(Random* garbage) {
   Tracked& tracked = memories_[workgroup_];
   tracked.history.Clear();
-  tracked.bytes = TrackedBytes(Bytes(traits_.workgroup_bytes));
+  Bytes bytes(traits_.workgroup_bytes);
+  if (garbage != nullptr) std::ranges::generate(bytes, [&] { return static_cast<uint8_t>(garbage->Next()); });
+  tracked.bytes = TrackedBytes(std::move(bytes));
   tracked.bytes.Undefine({0, traits_.workgroup_bytes});
   for (const ByteRange& range : traits_.zeroed_workgroup_bytes) {
     for (uint32_t i = 0; i < range.size; ++i) tracked.bytes.Store(range.offset + i, Value::Exact(0, 8));

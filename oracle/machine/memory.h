@@ -13,6 +13,7 @@
 #include "oracle/envelope/tracked_bytes.h"
 #include "oracle/machine/history.h"
 #include "oracle/machine/program_traits.h"
+#include "runtime/base/random.h"
 #include "runtime/device/case.h"
 
 namespace shrike::oracle {
@@ -80,8 +81,8 @@ class Memory {
   // Keeps the first cause, which is a literal. Imprecision gives way to any other.
   void NoteLoss(std::string_view cause);
 
-  // Gives workgroup memory its first state.
-  void StartWorkgroup();
+  // Gives workgroup memory its first state. Without `garbage`, its undefined bytes are nominally zero.
+  void StartWorkgroup(Random* garbage);
   // Whether a read has been trusted that the hazards now forbid.
   bool stale() const { return stale_; }
   // The nominal contents and the envelope.

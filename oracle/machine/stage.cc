@@ -38,6 +38,35 @@ void Subgroup::StartOutputs() {
   }
 }
 
+// A case does not say which quads belong to one primitive. Two may, unless some input is constant within each and
+// differs between them, as a flat input or PrimitiveId does. That does not depend on the program.
+bool Subgroup::MayShareAPrimitive(uint32_t quad, uint32_t other) const {
+  const auto constant = [&](uint32_t of, uint32_t offset) -> std::optional<uint32_t> {
+    const uint32_t word = LoadWord(Inputs(4 * of), offset);
+    for (uint32_t lane = 4 * of + 1; lane < 4 * of + 4; ++lane) {
+      if (LoadWord(Inputs(lane), offset) != word) return std::nullopt;
+    }
+    return word;
+  };
+  for (uint32_t offset = 0; offset < Inputs(0).size; offset += 4) {
+    const std::optional<uint32_t> first = constant(quad, offset);
+    if (first && constant(other, offset).value_or(*first) != *first) return false;
+  }
+  return true;
+}
+
+LaneMask Subgroup::DerivativeGroup(uint32_t lane) {
+  const uint32_t quad = lane / 4;
+  if (!for_others()) return LanesBelow(4) << 4 * quad;
+  derivative_groups_.resize((lane_count_ + 3) / 4);
+  LaneMask& group = derivative_groups_[quad];
+  if (group != 0) return group;
+  for (uint32_t other = 0; other < derivative_groups_.size(); ++other) {
+    if (other == quad || MayShareAPrimitive(quad, other)) group |= LanesBelow(4) << 4 * other;
+  }
+  return group;
+}
+
 void Subgroup::Demote(LaneMask lanes) {
   for (const uint32_t lane : EachLane(lanes & ~helpers_)) StoreOwn(Outputs(lane), slot::kDiscarded, RecordWord(1));
   helpers_ |= lanes;

@@ -41,8 +41,8 @@ void Subgroup::Fence(MemoryClasses classes) {
 }
 
 void Subgroup::SubgroupBarrier(LaneMask active, MemoryClasses classes) {
-  // A barrier among some of the lanes is taken to order nothing.
-  if (active != launched()) return;
+  // A barrier among some of the lanes, or among unknown ones, is taken to order nothing.
+  if (active != launched() || !packed()) return;
   ++state_.time;
   for (uint32_t kind = 0; kind < kMemoryClassCount; ++kind) {
     if (((classes | (fenced_ & ~unfenced_)) >> kind & 1) != 0) synchronized_[kind] = state_.time;
@@ -63,8 +63,8 @@ bool Subgroup::SpendFuel() {
   return !state_.out_of_fuel;
 }
 
-Value Subgroup::Undefined(unsigned width) {
-  return Value::Undefined(options().garbage_seed == 0 ? 0 : state_.garbage.Next(), width);
+Value Subgroup::Undefined(unsigned width, uint64_t plain) {
+  return Value::Arbitrary(options().garbage_seed == 0 ? plain : state_.garbage.Next(), width);
 }
 
 void Subgroup::NoteFault(uint32_t lane, Fault::Kind kind, std::string_view check, const std::string& place) {

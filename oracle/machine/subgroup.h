@@ -9,8 +9,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "oracle/envelope/first_run.h"
+#include "oracle/machine/aliases.h"
 #include "oracle/machine/lanes.h"
 #include "oracle/machine/memory.h"
 #include "oracle/machine/program_traits.h"
@@ -18,6 +20,13 @@
 #include "runtime/device/case.h"
 
 namespace shrike::oracle {
+
+// Whether Vulkan's memory model lets a barrier order an access after earlier ones of other invocations, and before
+// later ones. Our compiler must order every access.
+struct Ordering {
+  bool follows = true;
+  bool precedes = true;
+};
 
 struct Address {
   // What another run might have in its place.
@@ -28,8 +37,9 @@ struct Address {
   Region region;
   uint64_t offset = 0;
   Doubt doubt = Doubt::kNone;
+  Ordering ordering = {};
 
-  Address operator+(uint64_t bytes) const { return {region, offset + bytes, doubt}; }
+  Address operator+(uint64_t bytes) const { return {region, offset + bytes, doubt, ordering}; }
 };
 
 // What the subgroups of a launch share.
@@ -39,6 +49,7 @@ struct LaunchState {
   const RunOptions& options;
   Memory memory;
   Random garbage;
+  AliasLedger aliases;
   uint64_t fuel_used = 0;
   std::optional<Fault> fault;
   bool out_of_fuel = false;
@@ -74,6 +85,11 @@ class Subgroup {
   const Case& launch() const { return state_.launch; }
   const RunOptions& options() const { return state_.options; }
   const Memory& memory() const { return state_.memory; }
+  AliasLedger& aliases() { return state_.aliases; }
+  // Whether the run is held to Vulkan's rules alone, and not to our compiler's.
+  bool for_others() const { return options().precision == Precision::kVulkan; }
+  // Whether another run has the same invocations in the same lanes.
+  bool packed() const { return !for_others() || options().device.packs_subgroups; }
 
   uint32_t size() const { return launch().subgroup_size; }
   // The lanes that exist. There are fewer than size() in a partial subgroup.
@@ -98,6 +114,8 @@ class Subgroup {
   Region VertexOutputs(uint32_t lane, uint64_t vertex) const;
   Region PatchOutputs(uint32_t lane) const { return memory().OfRecord(launch().patch_outputs, Primitive(lane)); }
   Address AtDeviceAddress(const Value& address) const;
+  // Fragment: the lanes that must be in uniform control flow for a derivative in `lane`.
+  LaneMask DerivativeGroup(uint32_t lane);
 
   // Accesses of 8 to 64 bits (access.cc). Atomic loads and stores are these too. Helpers write only their own memory.
   Value Load(uint32_t lane, const Address& address, unsigned width);
@@ -124,7 +142,8 @@ class Subgroup {
 
   // Returns false when there is none left. The interpreter must then return from Resume.
   bool SpendFuel();
-  Value Undefined(unsigned width);
+  // An arbitrary value. In a run without garbage its nominal bits are `plain`.
+  Value Undefined(unsigned width, uint64_t plain = 0);
 
   // The loss of knowledge. A cause is a literal, such as "undecided branch".
   // From here on the lanes may do anything that the program can: their outputs and all that it writes are unknown.
@@ -144,12 +163,15 @@ class Subgroup {
   uint32_t Primitive(uint32_t lane) const;
   Region Emitted(uint32_t lane, uint32_t vertex) const;
   bool IsOwn(const Region& region) const;
-  std::optional<Accessor> AccessorOf(uint32_t lane, const Region& region) const;
+  std::optional<Accessor> AccessorOf(uint32_t lane, const Address& address, bool writes) const;
+  // Whether an access to the region may be made again by a second run of the same invocation.
+  bool MayRepeat(const Region& region) const;
   void Write(uint32_t lane, const Address& address, const Value& value, AtomicOp op);
   void NoteFault(uint32_t lane, Fault::Kind kind, std::string_view check, const std::string& place);
   void SpoilProgramWrites();
 
   void StartOutputs();
+  bool MayShareAPrimitive(uint32_t quad, uint32_t other) const;
   void Undefine(const Region& region, std::span<const ByteRange> ranges);
   // The device's words in a record. Those past its end read as 0.
   uint32_t LoadWord(const Region& record, uint32_t offset) const;
@@ -161,6 +183,8 @@ class Subgroup {
   uint32_t lane_count_;
   LaneMask helpers_ = 0;
   LaneMask lost_ = 0;
+  // For each quad, its derivative group, or 0 until that is needed.
+  std::vector<LaneMask> derivative_groups_;
 
   std::array<uint32_t, kMemoryClassCount> synchronized_ = {};
   // Since the last workgroup barrier: the classes that were fenced, and those written after their last fence.

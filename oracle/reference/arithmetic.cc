@@ -86,12 +86,6 @@ unsigned ResultWidth(Decoder& decoder, const Instruction& instruction) {
   return width;
 }
 
-// In a run with garbage, a result that is undefined for operands known exactly takes some, so that it shows.
-Value WithGarbage(Interpreter& in, const Value& result, bool exact_operands) {
-  const bool shows = result.undefined && exact_operands && in.subgroup().options().garbage_seed != 0;
-  return shows ? in.subgroup().Undefined(result.width) : result;
-}
-
 // Integer operations are quick, so they get the plainest loop.
 void EmitInteger(Decoder& decoder, const Instruction& instruction, IntegerBinary function, const Registers& results) {
   decoder.Emit([function, a = decoder.Operand(instruction[0], results.size()),
@@ -101,7 +95,10 @@ void EmitInteger(Decoder& decoder, const Instruction& instruction, IntegerBinary
       const Row left = in.row(a[i]);
       const Row right = in.row(b[i]);
       for (const uint32_t lane : in.lanes()) {
-        result[lane] = WithGarbage(in, function(left[lane], right[lane]), left[lane].exact() && right[lane].exact());
+        result[lane] = function(left[lane], right[lane]);
+        if (result[lane].undefined && left[lane].exact() && right[lane].exact()) {
+          result[lane] = in.subgroup().Undefined(result[lane].width, result[lane].bits);
+        }
       }
     }
   });
@@ -137,9 +134,10 @@ void EmitWrapChecks(Decoder& decoder, const Instruction& instruction) {
       for (const uint32_t lane : in.lanes()) {
         for (size_t i = 0; i < results.size(); ++i) {
           In result = in.at(results[i], lane);
-          if (result.unknown() || Wraps(op, is_signed, in.at(a[i], lane), in.at(b[i], lane), result)) {
-            in.subgroup().Lose(LaneBit(lane), "forbidden overflow");
-          }
+          const bool wraps = Wraps(op, is_signed, in.at(a[i], lane), in.at(b[i], lane), result);
+          if (!wraps && !result.unknown()) continue;
+          const bool doubt = !wraps && in.subgroup().for_others();
+          in.subgroup().Lose(LaneBit(lane), doubt ? "undecided overflow" : "forbidden overflow");
         }
       }
     });
@@ -207,8 +205,13 @@ void DecodeBitcast(Decoder& decoder, const Instruction& instruction) {
     if (type->kind == SpirvType::Kind::kPointer && !type->IsPhysicalPointer())
       Unsupported("a cast of a logical pointer");
   }
-  if (from.bits == to.bits) return decoder.Alias(instruction, decoder.Operand(instruction[0]));
-  decoder.EmitPerLane(instruction, decoder.Operand(instruction[0]), decoder.Result(instruction),
+  // A constant, and what was just cast to a float, have been through no instruction that could lose their bits.
+  const bool moved = decoder.module().FindConstant(instruction[0]) == nullptr &&
+                     decoder.module().Definition(instruction[0]).op != OpBitcast;
+  Registers operand = decoder.Operand(instruction[0]);
+  if (moved) operand = AfterMoves(decoder, from, std::move(operand));
+  if (from.bits == to.bits) return decoder.Alias(instruction, operand);
+  decoder.EmitPerLane(instruction, operand, decoder.Result(instruction),
                       [width = to.bits](Context, Values in, Out out) { Bitcast(in, width, out); });
 }
 

@@ -1,10 +1,11 @@
 #include "oracle/reference/components.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "oracle/reference/interpreter.h"
-#include "oracle/value/conversion.h"
+#include "oracle/value/latitude.h"
 
 namespace shrike::oracle::reference {
 namespace {
@@ -39,6 +40,7 @@ void EmitComponents(Decoder& decoder, const Instruction& instruction, std::span<
   decoder.Emit([context = decoder.ContextOf(instruction), sources = std::move(sources), results = std::move(results),
                 function = std::move(function)](Interpreter& in) {
     const FloatContext complete = in.Complete(context);
+    const bool flushes = MustFlush(complete);
     for (size_t i = 0; i < results.size(); ++i) {
       const Row result = in.row(results[i]);
       const Row a = in.row(sources[0][i]);
@@ -49,6 +51,10 @@ void EmitComponents(Decoder& decoder, const Instruction& instruction, std::span<
       for (const uint32_t lane : in.lanes()) {
         const bool same = lane != last && a[lane] == a[last] && b[lane] == b[last] && c[lane] == c[last];
         result[lane] = same ? result[last] : function(complete, a[lane], b[lane], c[lane]);
+        if (flushes) result[lane] = AfterFlush(complete, result[lane], std::array{a[lane], b[lane], c[lane]});
+        if (result[lane].undefined && a[lane].exact() && b[lane].exact() && c[lane].exact()) {
+          result[lane] = in.subgroup().Undefined(result[lane].width, result[lane].bits);
+        }
         last = lane;
       }
     }
@@ -60,16 +66,27 @@ void EmitComponents(Decoder& decoder, const Instruction& instruction, std::span<
   EmitComponents(decoder, instruction, operands, decoder.Result(instruction), std::move(function));
 }
 
-void EmitRelax(Decoder& decoder, const SpirvType& type, const Registers& registers) {
-  decoder.Emit([registers, readings = ReadingsOf(type)](Interpreter& in) {
-    const FloatContext context = in.Complete({.relaxed = true});
-    if (context.precision == Precision::kOurs) return;
-    for (size_t i = 0; i < registers.size(); ++i) {
-      if (readings[i] == Reading::kBits) continue;
-      for (const uint32_t lane : in.lanes())
-        in.at(registers[i], lane) = Relax(context, in.at(registers[i], lane), readings[i]);
+Registers AfterMoves(Decoder& decoder, const SpirvType& type, Registers values, bool preserved) {
+  const std::vector<Reading> readings = ReadingsOf(type);
+  Registers from;
+  Registers to;
+  for (size_t i = 0; i < std::min(values.size(), readings.size()); ++i) {
+    if (readings[i] != Reading::kFloat) continue;
+    from.push_back(values[i]);
+    to.push_back(values[i] = decoder.Temporaries(1)[0]);
+  }
+  if (from.empty()) return values;
+  decoder.Emit([context = preserved ? decoder.MoveContext() : InstructionContext(), from = std::move(from),
+                to = std::move(to)](Interpreter& in) {
+    const FloatContext complete = in.Complete(context);
+    for (size_t i = 0; i < from.size(); ++i) {
+      for (const uint32_t lane : in.lanes()) {
+        const Value& value = in.at(from[i], lane);
+        in.at(to[i], lane) = complete.precision == Precision::kOurs ? value : AfterMove(complete, value);
+      }
     }
   });
+  return values;
 }
 
 Reading ReadingOf(const SpirvType& scalar) {

@@ -27,8 +27,9 @@ void EmitComponents(Decoder& decoder, const Instruction& instruction, std::span<
 void EmitComponents(Decoder& decoder, const Instruction& instruction, std::span<const Id> operands,
                     ComponentFunction function);
 
-// What RelaxedPrecision allows to happen to registers of this type, in place.
-void EmitRelax(Decoder& decoder, const SpirvType& type, const Registers& registers);
+// New registers, in which the floats are what another compiler may have made of them by moving them. It is enough to
+// ask where their bits can be seen: in memory and in a cast. Where `preserved` is false, no execution mode helps.
+Registers AfterMoves(Decoder& decoder, const SpirvType& type, Registers values, bool preserved = true);
 
 // How to bound two values of a scalar type, or each scalar of any type.
 Reading ReadingOf(const SpirvType& scalar);

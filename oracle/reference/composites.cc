@@ -33,7 +33,7 @@ Registers ShuffleComponents(Decoder& decoder, const Instruction& instruction) {
   const unsigned width = decoder.ResultType(instruction).bits;
   Registers result;
   for (const uint32_t index : indices) {
-    result.push_back(index < both.size() ? both[index] : decoder.Constant(Value::Undefined(0, width)));
+    result.push_back(index < both.size() ? both[index] : decoder.Constant(Value::Arbitrary(0, width)));
   }
   return result;
 }

@@ -7,6 +7,7 @@
 #include "oracle/reference/interpreter.h"
 #include "oracle/spirv/constant.h"
 #include "oracle/spirv/opcodes.h"
+#include "oracle/value/latitude.h"
 
 namespace shrike::oracle::reference {
 namespace {
@@ -19,21 +20,6 @@ bool NamesNoValue(spv::Op op, size_t index) {
   if (op == OpSwitch || op == OpCompositeExtract || op == OpLoad) return index >= 1;
   if (op == OpCompositeInsert || op == OpVectorShuffle || op == OpStore) return index >= 2;
   return op == OpLine || op == OpLoopMerge || index == ImageOperandsAt(op);
-}
-
-FloatContext ContextOfModes(const SpirvModule& module) {
-  using enum spv::ExecutionMode;
-  FloatContext context;
-  for (const auto& [mode, operands] : module.modes()) {
-    if (operands.empty() || (operands[0] != 16 && operands[0] != 32 && operands[0] != 64)) continue;
-    FloatControls& controls = context.ControlsFor(operands[0]);
-    controls.preserve_denormals |= mode == DenormPreserve;
-    controls.flush_denormals |= mode == DenormFlushToZero;
-    controls.preserve_specials |= mode == SignedZeroInfNanPreserve;
-    if (mode == RoundingModeRTE) controls.rounding = Rounding::kNearestEven;
-    if (mode == RoundingModeRTZ) controls.rounding = Rounding::kTowardZero;
-  }
-  return context;
 }
 
 bool PointsAtDescriptors(const SpirvModule& module, const SpirvType& pointer) {
@@ -60,12 +46,12 @@ Registers ListOf(RegisterRange range) {
 }
 
 Decoder::Decoder(const SpirvModule& module, Program& program)
-    : module_(module), program_(program), context_(ContextOfModes(module)) {
+    : module_(module), program_(program), context_(ContextOfModes(module)), memory_model_(module) {
   // No variable may lie at the null pointer.
   Reserve(1);
 }
 
-FloatContext Decoder::ContextOf(const Instruction& instruction) const {
+InstructionContext Decoder::ContextOf(const Instruction& instruction) const {
   static constexpr std::array kRoundings = {Rounding::kNearestEven, Rounding::kTowardZero, Rounding::kUp,
                                             Rounding::kDown};
   const auto find = [&](spv::Decoration decoration) { return module_.Decoration(instruction.result, decoration); };
@@ -73,7 +59,7 @@ FloatContext Decoder::ContextOf(const Instruction& instruction) const {
   context.no_contraction = find(spv::Decoration::NoContraction).has_value();
   context.relaxed = find(spv::Decoration::RelaxedPrecision).has_value();
   if (const auto mode = find(spv::Decoration::FPRoundingMode)) context.conversion_rounding = kRoundings[*mode % 4];
-  return context;
+  return {context, ModesThatBind(instruction)};
 }
 
 void Decoder::Count(size_t scalars) {
@@ -83,6 +69,7 @@ void Decoder::Count(size_t scalars) {
 }
 
 Registers Decoder::Find(Id id) {
+  if (const auto found = substitutes_.find(id); found != substitutes_.end()) return found->second;
   if (const auto found = values_.find(id); found != values_.end()) return found->second;
   if (const auto found = pointers_.find(id); found != pointers_.end() && found->second.fixed) {
     return {Constant(Value::Exact(*found->second.fixed, 64))};
@@ -125,7 +112,7 @@ Registers Decoder::Concatenate(std::span<const Id> ids) {
 
 Register Decoder::Constant(const Value& value) {
   const bool shareable = value.plain() || value.undefined;
-  const std::tuple key(value.bits, value.width, value.undefined);
+  const std::tuple key(value.bits, value.width, value.undefined, value.arbitrary);
   if (const auto found = constants_.find(key); shareable && found != constants_.end()) return found->second;
   const Register index = Reserve(1).first;
   program_.constants.emplace_back(index, value);
@@ -223,11 +210,16 @@ void Decoder::EmitPerLane(const Instruction& instruction, Registers operands, Re
   Emit([context = ContextOf(instruction), operands = std::move(operands), results = std::move(results),
         function = std::move(function)](Interpreter& in) {
     const FloatContext complete = in.Complete(context);
+    const bool flushes = MustFlush(complete);
     std::vector<Value> values(results.size());
     // Tracked arithmetic is slow, and neighbouring lanes often agree.
     std::optional<uint32_t> previous;
     for (const uint32_t lane : in.lanes()) {
-      if (!previous || !AreSame(in, operands, lane, *previous)) function(complete, in.Gather(operands, lane), values);
+      if (!previous || !AreSame(in, operands, lane, *previous)) {
+        const Values inputs = in.Gather(operands, lane);
+        function(complete, inputs, values);
+        for (size_t i = 0; flushes && i < values.size(); ++i) values[i] = AfterFlush(complete, values[i], inputs);
+      }
       in.Scatter(results, lane, values);
       previous = lane;
     }
@@ -263,6 +255,7 @@ void Decoder::Release(Register index) {
 }
 
 void Decoder::FinishInstruction(const Instruction& instruction) {
+  substitutes_.clear();
   const auto end_life = [&](Id id) {
     const Lifetime& lifetime = lifetimes_[id];
     const auto value = values_.find(id);

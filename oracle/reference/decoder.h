@@ -13,6 +13,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "oracle/reference/float_modes.h"
+#include "oracle/reference/ordering.h"
 #include "oracle/reference/program.h"
 #include "oracle/spirv/module.h"
 #include "oracle/value/context.h"
@@ -45,9 +47,12 @@ class Decoder {
   Decoder(const SpirvModule& module, Program& program);
 
   const SpirvModule& module() const { return module_; }
+  const MemoryModel& memory_model() const { return memory_model_; }
   Program& program() { return program_; }
   const SpirvType& ResultType(const Instruction& instruction) const { return module_.Type(instruction.type); }
-  FloatContext ContextOf(const Instruction& instruction) const;
+  InstructionContext ContextOf(const Instruction& instruction) const;
+  // For an instruction that only moves floats.
+  InstructionContext MoveContext() const { return {context_, {.preserve_specials = true}}; }
 
   // Operands.
   Registers Operand(Id id);
@@ -57,6 +62,8 @@ class Decoder {
   Registers Concatenate(std::span<const Id> ids);
   Register Scalar(Id id) { return Operand(id, 1)[0]; }
   Register Constant(const Value& value);
+  // Until the end of the instruction, the id stands for these registers.
+  void Substitute(Id id, Registers registers) { substitutes_[id] = std::move(registers); }
 
   // Results.
   Registers Result(const Instruction& instruction);
@@ -105,12 +112,14 @@ class Decoder {
   const SpirvModule& module_;
   Program& program_;
   FloatContext context_;
+  MemoryModel memory_model_;
   Block* block_ = nullptr;
 
   std::unordered_map<Id, Registers> values_;
+  std::map<Id, Registers> substitutes_;
   std::unordered_map<Id, PointerFacts> pointers_;
   std::unordered_map<Id, const GlobalVariable*> sources_;
-  std::map<std::tuple<uint64_t, uint8_t, bool>, Register> constants_;
+  std::map<std::tuple<uint64_t, uint8_t, bool, bool>, Register> constants_;
   std::set<Register> escaped_;
   std::deque<Layout> layouts_;
   uint64_t operand_scalars_ = 0;

@@ -167,7 +167,10 @@ void DecodeFunction(Decoder& decoder, const Instruction& instruction, GLSLstd450
   } else if (const auto integer_binary = LookUp(kIntegerBinary, number)) {
     EmitComponents(decoder, instruction, operands, PerComponent(*integer_binary));
   } else if (const auto whole = LookUp(kWhole, number)) {
-    decoder.EmitPerLane(instruction, decoder.Concatenate(operands), decoder.Result(instruction), *whole);
+    Registers values = decoder.Concatenate(operands);
+    if (number == GLSLstd450UnpackDouble2x32)
+      values = AfterMoves(decoder, decoder.module().TypeOf(operands[0]), values, false);
+    decoder.EmitPerLane(instruction, values, decoder.Result(instruction), *whole);
   } else {
     Unsupported("{}: instruction {} of GLSL.std.450", instruction.Describe(), instruction[1]);
   }

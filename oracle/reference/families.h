@@ -18,6 +18,9 @@ bool DecodeStage(Decoder& decoder, const Instruction& instruction);
 bool DecodeSubgroup(Decoder& decoder, const Instruction& instruction);
 bool DecodeVariable(Decoder& decoder, const Instruction& instruction);
 
+// obligations.cc: the steps that come before an instruction, and lose the lanes in which Vulkan leaves it undefined.
+void EmitObligations(Decoder& decoder, const Instruction& instruction);
+
 // variables.cc: the variables outside functions, and the steps that give them their first values.
 void DeclareGlobals(Decoder& decoder);
 void InitializeGlobals(Decoder& decoder);

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "oracle/reference/block_order.h"
-#include "oracle/reference/components.h"
 #include "oracle/reference/families.h"
 #include "oracle/reference/interpreter.h"
+#include "oracle/reference/relaxed.h"
 
 namespace shrike::oracle::reference {
 namespace {
@@ -69,8 +69,9 @@ class FunctionDecoder {
     function_.blocks.resize(sources_.size());
     for (uint32_t index = 0; index < sources_.size(); ++index) DeclareBlock(index);
     for (current_ = 0; current_ < sources_.size(); ++current_) {
+      function_.blocks[current_].merge = MergeOf(sources_[current_]);
       decoder_.StartBlock(function_.blocks[current_]);
-      if (current_ == 0 && body_.id == module_.functions().back().id) InitializeGlobals(decoder_);
+      if (current_ == 0) StartBody();
       for (const Instruction& instruction : sources_[current_].instructions) Decode(instruction);
     }
     return std::move(function_);
@@ -94,6 +95,11 @@ class FunctionDecoder {
     }
   }
 
+  std::optional<uint32_t> MergeOf(const SourceBlock& block) const {
+    const auto merge = block.construct_ends.empty() ? indices_.end() : indices_.find(block.construct_ends[0]);
+    return merge == indices_.end() ? std::nullopt : std::optional(merge->second);
+  }
+
   Edge EdgeTo(Id label) {
     Edge edge = {.target = indices_.at(label)};
     edge.phis = function_.blocks[edge.target].phis;
@@ -104,27 +110,22 @@ class FunctionDecoder {
   }
 
   void Decode(const Instruction& instruction) {
+    const bool relaxed = IsRelaxed(module_, instruction.result);
+    if (relaxed) RelaxOperands(decoder_, instruction);
+    EmitObligations(decoder_, instruction);
     const auto decodes = [&](const auto& family) { return family(decoder_, instruction); };
     if (!DecodeControl(instruction) && !std::ranges::any_of(kFamilies, decodes))
       Unsupported("{}", instruction.Describe());
-    if (instruction.op != OpVariable && module_.Decoration(instruction.result, spv::Decoration::RelaxedPrecision)) {
-      Relax(instruction);
-    }
+    if (relaxed) (instruction.op == OpPhi ? RelaxInPlace : RelaxResult)(decoder_, instruction);
     decoder_.FinishInstruction(instruction);
   }
 
-  // Float arithmetic sees to RelaxedPrecision itself. Other results are relaxed here, in a copy.
-  void Relax(const Instruction& instruction) {
-    const SpirvType& type = decoder_.ResultType(instruction);
-    const bool moves_data =
-        instruction.op == OpLoad || (instruction.op >= OpImageSampleImplicitLod && instruction.op <= OpImageRead);
-    const bool is_integer = type.Scalar().kind == SpirvType::Kind::kInt;
-    if (type.bits != 32 || instruction.op == OpPhi || !(moves_data || is_integer) || !decoder_.IsUsed(instruction))
-      return;
-    const Registers exact = decoder_.Operand(instruction.result);
-    const Registers relaxed = decoder_.Result(instruction);
-    decoder_.EmitCopy(relaxed, exact);
-    EmitRelax(decoder_, type, relaxed);
+  void StartBody() {
+    if (body_.id == module_.functions().back().id) InitializeGlobals(decoder_);
+    for (const Instruction& parameter : body_.instructions) {
+      if (parameter.op == OpFunctionParameter && IsRelaxed(module_, parameter.result))
+        RelaxInPlace(decoder_, parameter);
+    }
   }
 
   bool DecodeControl(const Instruction& instruction) {
@@ -178,9 +179,7 @@ class FunctionDecoder {
 
   void DecodeSwitch(const Instruction& instruction) {
     const SourceBlock& block = sources_[current_];
-    const auto merge = block.construct_ends.empty() ? indices_.end() : indices_.find(block.construct_ends[0]);
-    Switch step = {.selector = decoder_.Scalar(instruction[0]),
-                   .merge = merge == indices_.end() ? UINT32_MAX : merge->second};
+    Switch step = {.selector = decoder_.Scalar(instruction[0]), .merge = MergeOf(block).value_or(UINT32_MAX)};
     const uint32_t words = CaseWords(module_, instruction);
     const uint64_t mask = WidthMask(module_.TypeOf(instruction[0]).bits);
     std::map<Id, uint32_t> edges;
@@ -201,6 +200,7 @@ class FunctionDecoder {
     decoder_.EmitCopy(callee.parameters, decoder_.Concatenate(instruction.From(1)));
     decoder_.Emit([index](Interpreter& in) { in.Call(index); });
     decoder_.EmitCopy(decoder_.Result(instruction), callee.result);
+    if (IsRelaxed(module_, instruction[0])) RelaxResult(decoder_, instruction);
   }
 
   void DecodeStop(bool unreachable) {
@@ -249,6 +249,7 @@ void CheckSize(const SpirvModule& module, const Program& program) {
 Program DecodeProgram(const SpirvModule& module) {
   Program program;
   program.maximally_reconverges = module.FindMode(spv::ExecutionMode::MaximallyReconvergesKHR) != nullptr;
+  program.subgroup_uniform_control_flow = module.FindMode(spv::ExecutionMode::SubgroupUniformControlFlowKHR) != nullptr;
   Decoder decoder(module, program);
   DeclareGlobals(decoder);
   std::map<Id, uint32_t> indices;

@@ -6,9 +6,11 @@
 #include "oracle/image/access.h"
 #include "oracle/image/sample.h"
 #include "oracle/machine/bound_image.h"
+#include "oracle/reference/components.h"
 #include "oracle/reference/families.h"
 #include "oracle/reference/interpreter.h"
 #include "oracle/reference/memory.h"
+#include "oracle/reference/relaxed.h"
 #include "oracle/spirv/opcodes.h"
 #include "oracle/spirv/table.h"
 #include "oracle/value/conversion.h"
@@ -40,6 +42,7 @@ constexpr std::pair<spv::Op, int> kSampleKinds[] = {
 struct ImageOperands {
   DeclaredImage declared;
   bool attachment = false;
+  Ordering ordering;
   // The image, then any sampler.
   Registers handles;
   Registers coordinate;
@@ -61,6 +64,9 @@ ImageOperands ReadOperands(Decoder& decoder, const Instruction& instruction, con
                             .handles = decoder.Operand(instruction[0]),
                             .coordinate = decoder.Operand(instruction[1])};
   const size_t first = ImageOperandsAt(instruction.op).value_or(instruction.operands.size());
+  operands.ordering = decoder.memory_model().OfTexel(decoder.SourceOf(instruction[0]),
+                                                     first < instruction.operands.size() ? instruction[first] : 0,
+                                                     instruction.op == OpImageWrite);
   if (first >= instruction.operands.size()) return operands;
   Registers scope;
   size_t next = first + 1;
@@ -120,7 +126,11 @@ class Sampling {
       if (Is(kImplicit)) requests[lane].gradients = GradientsOf(in, requests, lane);
       BoundImage bound(in.subgroup(), lane, in.at(operands_.handles[0], lane), declared);
       const SamplerState sampler = bound.Sampler(in.at(operands_.handles[1], lane));
-      in.Scatter(results_, lane, bound.Finish(Perform(in, lane, bound.image(), sampler, requests[lane])));
+      TrackedTexel texel = bound.Finish(Perform(in, lane, bound.image(), sampler, requests[lane]));
+      if (Is(kImplicit) && !in.HasDerivativeGroup(lane)) {
+        for (Value& channel : texel) channel = in.subgroup().Undefined(channel.width, channel.bits);
+      }
+      in.Scatter(results_, lane, texel);
     }
   }
 
@@ -172,7 +182,7 @@ class Sampling {
   }
 
   int kind_;
-  FloatContext context_;
+  InstructionContext context_;
   ImageOperands operands_;
   bool arrayed_ = false;
   Registers results_;
@@ -203,11 +213,17 @@ class IntegerPlace {
   TexelPlace place_;
 };
 
+// A relaxed image variable relaxes the instructions that use it.
+bool IsRelaxedImage(const Decoder& decoder, Id image) {
+  const GlobalVariable* source = decoder.SourceOf(image);
+  return IsRelaxed(decoder.module(), image) || (source != nullptr && IsRelaxed(decoder.module(), source->id));
+}
+
 void DecodeRead(Decoder& decoder, const Instruction& instruction) {
   decoder.Emit([operands = ReadOperands(decoder, instruction, decoder.ResultType(instruction)),
                 results = TexelResults(decoder, instruction)](Interpreter& in) {
     for (const uint32_t lane : in.lanes()) {
-      BoundImage bound(in.subgroup(), lane, in.at(operands.handles[0], lane), operands.declared);
+      BoundImage bound(in.subgroup(), lane, in.at(operands.handles[0], lane), operands.declared, operands.ordering);
       in.Scatter(results, lane, bound.Finish(ReadTexel(bound.image(), IntegerPlace(in, operands, lane).get())));
     }
   });
@@ -215,10 +231,13 @@ void DecodeRead(Decoder& decoder, const Instruction& instruction) {
 
 void DecodeWrite(Decoder& decoder, const Instruction& instruction) {
   NoteImageWrite(decoder, decoder.SourceOf(instruction[0]));
-  decoder.Emit([operands = ReadOperands(decoder, instruction, decoder.module().TypeOf(instruction[2])),
-                texel = decoder.Operand(instruction[2])](Interpreter& in) {
+  const SpirvType& type = decoder.module().TypeOf(instruction[2]);
+  const Registers texel = AfterMoves(
+      decoder, type,
+      RelaxValue(decoder, type, decoder.Operand(instruction[2]), IsRelaxedImage(decoder, instruction[0])), false);
+  decoder.Emit([operands = ReadOperands(decoder, instruction, type), texel](Interpreter& in) {
     for (const uint32_t lane : in.lanes()) {
-      BoundImage bound(in.subgroup(), lane, in.at(operands.handles[0], lane), operands.declared);
+      BoundImage bound(in.subgroup(), lane, in.at(operands.handles[0], lane), operands.declared, operands.ordering);
       bound.Write(IntegerPlace(in, operands, lane).get(), in.Gather(texel, lane));
     }
   });
@@ -267,14 +286,16 @@ bool DecodeImage(Decoder& decoder, const Instruction& instruction) {
   switch (instruction.op) {
     case OpSampledImage:
       decoder.Alias(instruction, {decoder.Scalar(instruction[0]), decoder.Scalar(instruction[1])});
+      decoder.SetSource(instruction.result, decoder.SourceOf(instruction[0]));
       return true;
     case OpImage:
       decoder.Alias(instruction, {decoder.Operand(instruction[0], 2)[0]});
+      decoder.SetSource(instruction.result, decoder.SourceOf(instruction[0]));
       return true;
     case OpImageFetch:
     case OpImageRead:
       DecodeRead(decoder, instruction);
-      return true;
+      break;
     case OpImageWrite:
       DecodeWrite(decoder, instruction);
       return true;
@@ -289,9 +310,11 @@ bool DecodeImage(Decoder& decoder, const Instruction& instruction) {
       return true;
     default:
       const std::optional<int> kind = LookUp(kSampleKinds, instruction.op);
-      if (kind) decoder.Emit(Sampling(decoder, instruction, *kind));
-      return kind.has_value();
+      if (!kind) return false;
+      decoder.Emit(Sampling(decoder, instruction, *kind));
   }
+  if (IsRelaxedImage(decoder, instruction[0])) RelaxResult(decoder, instruction);
+  return true;
 }
 
 }  // namespace shrike::oracle::reference

@@ -6,6 +6,8 @@ namespace shrike::oracle::reference {
 namespace {
 
 using Home = GlobalVariable::Home;
+using pointer::ElementOf;
+using pointer::VariableIndex;
 
 constexpr std::string_view kUndecidedBranch = "undecided branch";
 constexpr uint64_t kNoDescriptor = UINT32_MAX;
@@ -15,10 +17,6 @@ uint32_t WidthOf(const Program& program, const Case& launch) {
   const auto [x, y, z] = program.traits.workgroup_size;
   return std::min(launch.subgroup_size, launch.stage == Stage::kCompute ? x * y * z : launch.invocations);
 }
-
-// Past the last variable for a null pointer.
-uint64_t VariableIndex(uint64_t bits) { return ((bits & ~pointer::kStray) >> pointer::kVariableShift) - 1; }
-uint64_t ElementOf(uint64_t bits) { return (bits & pointer::kElementMask) >> pointer::kElementShift; }
 
 }  // namespace
 
@@ -31,12 +29,29 @@ Interpreter::Interpreter(const Program& program, const Case& launch)
     range.first = launch.FindDescriptor(variable.set, variable.binding, 0).value_or(0);
     while (launch.FindDescriptor(variable.set, variable.binding, range.count)) ++range.count;
   }
+  FindSharedMemories(launch);
+}
+
+void Interpreter::FindSharedMemories(const Case& launch) {
+  std::vector<DescriptorRange*> first_users(launch.contents.size());
+  for (DescriptorRange& range : descriptors_) {
+    for (const Descriptor& descriptor : std::span(launch.descriptors).subspan(range.first, range.count)) {
+      if (!descriptor.memory || *descriptor.memory >= first_users.size()) continue;
+      DescriptorRange*& first = first_users[*descriptor.memory];
+      if (first == nullptr) first = &range;
+      if (first != &range) first->shared = range.shared = true;
+    }
+  }
 }
 
 void Interpreter::Start(Subgroup& subgroup) {
   subgroup_ = &subgroup;
   frames_.clear();
   stopped_ = in_doubt_ = 0;
+  converged_ = true;
+  for (const auto& [index, value] : program_.constants) {
+    if (value.arbitrary) std::ranges::generate(row(index), [&] { return Garble(value); });
+  }
   Enter(program_.functions.back(), subgroup.launched());
 }
 
@@ -63,6 +78,20 @@ void Interpreter::SetActive(LaneMask lanes) {
 void Interpreter::Enter(const Function& function, LaneMask lanes) {
   frames_.push_back({.function = &function, .rest = function.blocks.front().steps, .active = lanes});
   SetActive(lanes);
+  FollowConvergence(frames_.back(), false);
+}
+
+// Lanes stay together until a branch parts them. They are promised to meet again only at the merge block of a construct
+// that the whole workgroup entered together, or under SubgroupUniformControlFlowKHR the whole subgroup.
+void Interpreter::FollowConvergence(Frame& frame, bool by_back_edge) {
+  if (subgroup_->options().device.reconverges) return;
+  const bool ends_uniform_construct = std::erase(frame.uniform_merges, frame.block) != 0;
+  converged_ = frame.active == subgroup_->launched() && (converged_ || ends_uniform_construct);
+  const std::optional<uint32_t> merge = frame.function->blocks[frame.block].merge;
+  if (!merge || by_back_edge) return;
+  std::erase(frame.uniform_merges, *merge);
+  const bool alone = subgroup_->launch().stage == Stage::kCompute && subgroup_->subgroup_count() == 1;
+  if (converged_ && (alone || program_.subgroup_uniform_control_flow)) frame.uniform_merges.push_back(*merge);
 }
 
 // Goes on to the next block, or back to the caller.
@@ -76,6 +105,7 @@ void Interpreter::Advance() {
     if (active_ == 0) frames_.back().rest = {};
     return;
   }
+  const bool by_back_edge = frame.waiting.back().block <= frame.block;
   frame.block = frame.waiting.back().block;
   frame.active = frame.waiting.back().lanes;
   frame.waiting.pop_back();
@@ -83,6 +113,7 @@ void Interpreter::Advance() {
   if (frame.block >= frame.loose_until) frame.loose_until = 0;
   CloseDoubts(frame, frame.block);
   SetActive(frame.active);
+  FollowConvergence(frame, by_back_edge);
 }
 
 void Interpreter::Take(const Edge& edge, LaneMask lanes) {
@@ -144,11 +175,17 @@ Tangle Interpreter::QuadTangle() const { return {subgroup_->size(), active_, in_
 
 Tangle Interpreter::SubgroupTangle() const {
   Tangle tangle = QuadTangle();
-  if (subgroup_->options().precision == Precision::kOurs) return tangle;
+  if (!subgroup_->for_others()) return tangle;
   const bool in_switch = std::ranges::any_of(frames_, [](const Frame& frame) { return frame.loose_until != 0; });
-  const bool promised = program_.maximally_reconverges || active_ == subgroup_->launched();
-  if (in_switch || !promised || subgroup_->helpers() != 0) tangle.doubtful = subgroup_->launched();
+  const bool promised = program_.maximally_reconverges || (converged_ && active_ == subgroup_->launched());
+  if (in_switch || !promised || subgroup_->helpers() != 0 || !subgroup_->packed()) tangle.doubtful = ~LaneMask{0};
   return tangle;
+}
+
+bool Interpreter::HasDerivativeGroup(uint32_t lane) {
+  const LaneMask quad = LanesBelow(4) << (lane & ~3U);
+  if ((active_ & quad) != quad) return false;
+  return active_ == subgroup_->launched() || (subgroup_->DerivativeGroup(lane) & ~active_) == 0;
 }
 
 void Interpreter::Copy(Register to, Register from) {
@@ -167,8 +204,16 @@ void Interpreter::Scatter(const Registers& registers, uint32_t lane, Values valu
   for (size_t i = 0; i < registers.size(); ++i) at(registers[i], lane) = values[i];
 }
 
-FloatContext Interpreter::Complete(FloatContext context) const {
+FloatContext Interpreter::Complete(const InstructionContext& instruction) const {
+  FloatContext context = instruction.declared;
   context.precision = subgroup_->options().precision;
+  context.keeps_infinities = !subgroup_->for_others() || subgroup_->options().keeps_infinities;
+  if (!subgroup_->for_others()) return context;
+  for (FloatControls& controls : context.controls) {
+    controls.preserve_specials &= instruction.bound.preserve_specials;
+    controls.preserve_denormals &= instruction.bound.preserve_denormals;
+    controls.flush_denormals &= instruction.bound.flush_denormals;
+  }
   return context;
 }
 

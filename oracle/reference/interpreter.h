@@ -12,6 +12,7 @@
 #include "oracle/machine/cross_lane.h"
 #include "oracle/machine/launch.h"
 #include "oracle/reference/extent.h"
+#include "oracle/reference/float_modes.h"
 #include "oracle/reference/program.h"
 #include "oracle/value/context.h"
 
@@ -43,17 +44,23 @@ class Interpreter final : public Executor {
   // One lane's values. They last until the next call.
   Values Gather(const Registers& registers, uint32_t lane);
   void Scatter(const Registers& registers, uint32_t lane, Values values);
-  // An instruction's context, with the run's precision.
-  FloatContext Complete(FloatContext context) const;
+  // An instruction's context, with the run's options.
+  FloatContext Complete(const InstructionContext& instruction) const;
+  // Gives an arbitrary value the run's garbage.
+  Value Garble(const Value& value) { return value.arbitrary ? subgroup_->Undefined(value.width, value.bits) : value; }
 
   // For derivatives, and for subgroup operations, where other compilers may converge less than ours.
   Tangle QuadTangle() const;
   Tangle SubgroupTangle() const;
+  // Whether all the lanes that a derivative in this one needs are active.
+  bool HasDerivativeGroup(uint32_t lane);
 
   // For a pointer that is not to an own variable. `one_region` is true if only its offset can vary.
   Address Resolve(uint32_t lane, const Value& pointer, bool one_region);
   // The index in Case::descriptors that a pointer to an image or sampler stands for.
   Value DescriptorOf(const Value& pointer) const;
+  // Whether another variable that the program uses reaches the memory of Program::variables[variable].
+  bool SharesMemory(uint32_t variable) const { return descriptors_[variable].shared; }
   // Accounts for an index into registers. Returns whether it is `inside`.
   bool AdmitIndex(uint32_t lane, const Value& index, bool inside, bool writes);
 
@@ -63,6 +70,8 @@ class Interpreter final : public Executor {
   void StopLanes();
   // For a workgroup barrier.
   void Pause() { paused_ = true; }
+  // A workgroup barrier is in uniform control flow, or else the workgroup is lost.
+  void Converge() { converged_ = true; }
   // The current block's branch could go another way in these lanes.
   void Doubt(LaneMask lanes);
   // Until that block, which lanes run together is up to the compiler.
@@ -88,16 +97,21 @@ class Interpreter final : public Executor {
     std::vector<Waiting> waiting;
     std::vector<OpenDoubt> doubts;
     uint32_t loose_until = 0;
+    // The merge blocks of the constructs that were entered in uniform control flow.
+    std::vector<uint32_t> uniform_merges;
   };
 
   struct DescriptorRange {
     uint32_t first = 0;
     uint32_t count = 0;
+    bool shared = false;
   };
 
   void SetActive(LaneMask lanes);
   void Enter(const Function& function, LaneMask lanes);
   void Advance();
+  void FollowConvergence(Frame& frame, bool by_back_edge);
+  void FindSharedMemories(const Case& launch);
   void CloseDoubts(Frame& frame, uint32_t join);
   uint64_t DescriptorIndex(uint64_t pointer) const;
 
@@ -116,6 +130,8 @@ class Interpreter final : public Executor {
   LaneMask stopped_ = 0;
   // The lanes between an undecided branch and its join.
   LaneMask in_doubt_ = 0;
+  // Whether Vulkan promises that the subgroup's lanes run together here. Kept only for a device that needs it.
+  bool converged_ = true;
   bool paused_ = false;
 };
 

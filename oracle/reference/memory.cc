@@ -1,12 +1,15 @@
 #include "oracle/reference/memory.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "oracle/reference/components.h"
 #include "oracle/reference/families.h"
 #include "oracle/reference/interpreter.h"
+#include "oracle/reference/relaxed.h"
 #include "oracle/value/integer.h"
+#include "oracle/value/latitude.h"
 
 namespace shrike::oracle::reference {
 namespace {
@@ -19,6 +22,7 @@ struct Transfer {
   uint64_t offset = 0;
   unsigned width = 0;
   Register value = 0;
+  bool is_float = false;
 };
 
 std::vector<Transfer> Transfers(const PointerFacts& facts, const Registers& values) {
@@ -26,7 +30,8 @@ std::vector<Transfer> Transfers(const PointerFacts& facts, const Registers& valu
   for (const Leaf& leaf : Leaves(*facts.layout)) {
     // A sampled image is two scalars from one descriptor.
     const uint64_t offset = leaf.type->IsOpaque() ? leaf.offset & pointer::kElementMask : leaf.offset;
-    transfers.push_back({offset, leaf.type->bits, values[transfers.size()]});
+    transfers.push_back(
+        {offset, leaf.type->bits, values[transfers.size()], leaf.type->kind == SpirvType::Kind::kFloat});
   }
   return transfers;
 }
@@ -118,9 +123,29 @@ void NoteBindingWrite(Decoder& decoder, const GlobalVariable& variable, ByteRang
   decoder.effects().shared.bindings.insert({variable.set, variable.binding, range.offset, range.size});
 }
 
+// By the memory operands that start at operand `index`, which may be absent.
+Ordering OrderingOf(Decoder& decoder, const Instruction& instruction, Id pointer, size_t index, bool writes) {
+  const PointerFacts facts = decoder.FactsOf(pointer);
+  if (facts.space == Space::kOwn) return {};
+  const uint32_t mask = index < instruction.operands.size() ? instruction[index] : 0;
+  return decoder.memory_model().OfPointer(facts.storage, facts.global, mask, writes);
+}
+
+// A second set of memory operands is the source's. A lone one serves both pointers.
+void DecodeCopyMemory(Decoder& decoder, const Instruction& instruction) {
+  using enum spv::MemoryAccessMask;
+  constexpr uint32_t kWithOperand = std::to_underlying(Aligned | MakePointerAvailable | MakePointerVisible);
+  const size_t second = instruction.operands.size() > 2 ? 3 + std::popcount(instruction[2] & kWithOperand) : 2;
+  const Ordering source =
+      OrderingOf(decoder, instruction, instruction[1], second < instruction.operands.size() ? second : 2, false);
+  EmitStore(decoder, instruction[0], EmitLoad(decoder, instruction[1], {}, source),
+            OrderingOf(decoder, instruction, instruction[0], 2, true));
+}
+
 }  // namespace
 
-Locator::Locator(Decoder& decoder, Id pointer) : pointer_(decoder.AddressOf(pointer)) {
+Locator::Locator(Decoder& decoder, Id pointer, Ordering ordering)
+    : pointer_(decoder.AddressOf(pointer)), ordering_(ordering) {
   const PointerFacts facts = decoder.FactsOf(pointer);
   physical_ = facts.space == Space::kPhysical;
   one_region_ = facts.global != nullptr && !facts.global->arrayed;
@@ -128,12 +153,28 @@ Locator::Locator(Decoder& decoder, Id pointer) : pointer_(decoder.AddressOf(poin
 
 Address Locator::Locate(Interpreter& in, uint32_t lane, uint32_t owner, uint64_t offset) const {
   const Value& pointer = in.at(pointer_, lane);
-  if (physical_) return in.subgroup().AtDeviceAddress(pointer) + offset;
-  if (offset == 0) return in.Resolve(owner, pointer, one_region_);
-  return in.Resolve(owner, IAdd(pointer, Value::Exact(offset, 64)), one_region_);
+  Address address = physical_     ? in.subgroup().AtDeviceAddress(pointer) + offset
+                    : offset == 0 ? in.Resolve(owner, pointer, one_region_)
+                                  : in.Resolve(owner, IAdd(pointer, Value::Exact(offset, 64)), one_region_);
+  address.ordering = ordering_;
+  return address;
 }
 
-Registers EmitLoad(Decoder& decoder, Id pointer, QuadMove move) {
+std::vector<ByteRange> BytesOf(const Layout& layout) {
+  std::vector<ByteRange> ranges;
+  for (const Leaf& leaf : Leaves(layout)) {
+    if (leaf.offset > pointer::kOffsetMask) continue;
+    const ByteRange range = {static_cast<uint32_t>(leaf.offset), leaf.type->ScalarBytes()};
+    if (!ranges.empty() && ranges.back().offset + ranges.back().size == range.offset) {
+      ranges.back().size += range.size;
+    } else {
+      ranges.push_back(range);
+    }
+  }
+  return ranges;
+}
+
+Registers EmitLoad(Decoder& decoder, Id pointer, QuadMove move, Ordering ordering) {
   const PointerFacts facts = decoder.FactsOf(pointer);
   const SpirvType& type = *facts.layout->type;
   Registers values = decoder.Temporaries(type.scalars);
@@ -146,31 +187,33 @@ Registers EmitLoad(Decoder& decoder, Id pointer, QuadMove move) {
   } else {
     const bool uniform = facts.fixed && facts.layout->size <= pointer::kOffsetMask &&
                          (facts.global->home == Home::kBuffer || facts.global->home == Home::kPushConstants);
-    EmitMemoryLoad(decoder, Locator(decoder, pointer), Transfers(facts, values), move, uniform);
+    EmitMemoryLoad(decoder, Locator(decoder, pointer, ordering), Transfers(facts, values), move, uniform);
   }
-  if (facts.relaxed) EmitRelax(decoder, type, values);
-  return values;
+  // No execution mode protects a fragment's inputs from interpolation.
+  if (facts.storage == spv::StorageClass::Input && decoder.module().stage() == Stage::kFragment &&
+      decoder.module().FindMode(spv::ExecutionMode::SignedZeroInfNanPreserve) != nullptr) {
+    values = AfterMoves(decoder, type, std::move(values), false);
+  }
+  return RelaxValue(decoder, type, std::move(values), facts.relaxed);
 }
 
-void EmitStore(Decoder& decoder, Id pointer, Registers values) {
+void EmitStore(Decoder& decoder, Id pointer, Registers values, Ordering ordering) {
   const PointerFacts facts = decoder.FactsOf(pointer);
   if (values.size() != facts.layout->type->scalars) Reject("the value stored through %{} has another type", pointer);
-  if (facts.relaxed) {
-    Registers relaxed = decoder.Temporaries(values.size());
-    decoder.EmitCopy(relaxed, std::move(values));
-    EmitRelax(decoder, *facts.layout->type, relaxed);
-    values = std::move(relaxed);
-  }
+  values = RelaxValue(decoder, *facts.layout->type, std::move(values), facts.relaxed);
   NoteWrite(decoder, facts);
   if (facts.space == Space::kOwn) {
     if (!facts.fixed) return EmitOwnStore(decoder, decoder.AddressOf(pointer), std::move(values));
     return decoder.EmitCopy(ListOf({static_cast<Register>(*facts.fixed), static_cast<uint32_t>(values.size())}),
                             values);
   }
-  decoder.Emit([locator = Locator(decoder, pointer), transfers = Transfers(facts, values)](Interpreter& in) {
+  decoder.Emit([locator = Locator(decoder, pointer, ordering), transfers = Transfers(facts, values),
+                context = decoder.MoveContext()](Interpreter& in) {
+    const FloatContext complete = in.Complete(context);
     for (const uint32_t lane : in.lanes()) {
       ForEachAddress(in, locator, lane, lane, transfers, [&](const Transfer& transfer, const Address& address) {
-        Store(in, lane, address, in.at(transfer.value, lane));
+        const Value& value = in.at(transfer.value, lane);
+        Store(in, lane, address, transfer.is_float && in.subgroup().for_others() ? AfterMove(complete, value) : value);
       });
     }
   });
@@ -217,17 +260,19 @@ void NoteImageWrite(Decoder& decoder, const GlobalVariable* variable) {
 bool DecodeMemory(Decoder& decoder, const Instruction& instruction) {
   switch (instruction.op) {
     case spv::Op::OpLoad:
-      decoder.Alias(instruction, EmitLoad(decoder, instruction[0]));
+      decoder.Alias(instruction,
+                    EmitLoad(decoder, instruction[0], {}, OrderingOf(decoder, instruction, instruction[0], 1, false)));
       if (const PointerFacts facts = decoder.FactsOf(instruction[0]);
           facts.storage == spv::StorageClass::UniformConstant) {
         decoder.SetSource(instruction.result, facts.global);
       }
       return true;
     case spv::Op::OpStore:
-      EmitStore(decoder, instruction[0], decoder.Operand(instruction[1]));
+      EmitStore(decoder, instruction[0], decoder.Operand(instruction[1]),
+                OrderingOf(decoder, instruction, instruction[0], 2, true));
       return true;
     case spv::Op::OpCopyMemory:
-      EmitStore(decoder, instruction[0], EmitLoad(decoder, instruction[1]));
+      DecodeCopyMemory(decoder, instruction);
       return true;
     default:
       return false;

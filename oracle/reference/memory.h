@@ -11,13 +11,14 @@ namespace shrike::oracle::reference {
 // Finds at run time where a pointer leads, unless it is to an own variable.
 class Locator {
  public:
-  Locator(Decoder& decoder, Id pointer);
+  Locator(Decoder& decoder, Id pointer, Ordering ordering = {});
 
   // `lane` holds the pointer, and `owner` is the lane whose record it means.
   Address Locate(Interpreter& in, uint32_t lane, uint32_t owner, uint64_t offset = 0) const;
 
  private:
   Register pointer_;
+  Ordering ordering_;
   bool physical_;
   bool one_region_;
 };
@@ -29,8 +30,11 @@ struct QuadMove {
 };
 
 // Returns temporaries.
-Registers EmitLoad(Decoder& decoder, Id pointer, QuadMove move = {});
-void EmitStore(Decoder& decoder, Id pointer, Registers values);
+Registers EmitLoad(Decoder& decoder, Id pointer, QuadMove move = {}, Ordering ordering = {});
+void EmitStore(Decoder& decoder, Id pointer, Registers values, Ordering ordering = {});
+
+// The bytes of a layout's scalars, without its padding.
+std::vector<ByteRange> BytesOf(const Layout& layout);
 
 // These add a write to the block's effects. `variable` is null if the image could be any.
 void NoteWrite(Decoder& decoder, const PointerFacts& facts);

@@ -8,6 +8,7 @@
 #include <compare>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -41,6 +42,10 @@ inline constexpr uint64_t kElementMask = uint64_t{0xffff} << kElementShift;
 inline constexpr int kVariableShift = 48;
 // Set in any kind of pointer by an index that is outside its array.
 inline constexpr uint64_t kStray = uint64_t{1} << 63;
+
+// Past the last variable for a null pointer.
+constexpr uint64_t VariableIndex(uint64_t bits) { return ((bits & ~kStray) >> kVariableShift) - 1; }
+constexpr uint64_t ElementOf(uint64_t bits) { return (bits & kElementMask) >> kElementShift; }
 }  // namespace pointer
 
 // What is left of a GlobalVariable at run time.
@@ -50,6 +55,7 @@ struct Variable {
   uint32_t set = 0;
   uint32_t binding = 0;
   ByteRange workgroup_bytes;
+  bool aliased = false;
 };
 
 // What running a block may change, for the case that it is not known to run.
@@ -71,6 +77,8 @@ struct Block {
   std::vector<Step> steps;
   // Indices in Function::blocks. A block that leaves the function has none.
   std::vector<uint32_t> successors;
+  // The merge block of the construct that it heads, if that can be reached.
+  std::optional<uint32_t> merge;
   Registers phis;
   Effects effects;
 };
@@ -92,6 +100,7 @@ struct Program {
   // The own variables whose pointers are passed around.
   std::vector<RegisterRange> escaped;
   bool maximally_reconverges = false;
+  bool subgroup_uniform_control_flow = false;
   bool has_workgroup_barrier = false;
   ProgramTraits traits;
 };

@@ -6,9 +6,12 @@
 #include "oracle/reference/functions.h"
 #include "oracle/reference/interpreter.h"
 #include "oracle/spirv/module.h"
+#include "runtime/base/random.h"
 
 namespace shrike::oracle {
 namespace {
+
+constexpr int kGarbageRounds = 8;
 
 MakeExecutor Interpreters(const reference::Program& program, const Case& launch) {
   return [&] { return std::make_unique<reference::Interpreter>(program, launch); };
@@ -54,6 +57,28 @@ FirstRun ReferenceProgram::Run(const Case& launch, const RunOptions& options) co
 
 FirstRun ReferenceProgram::RunNominally(const Case& launch, const RunOptions& options) const {
   return RunLaunchNominally(launch, program_->traits, options, Interpreters(*program_, launch));
+}
+
+std::optional<Mismatch> ReferenceProgram::FindMismatch(const Case& launch, const Envelope& allowed,
+                                                       const FirstRun& later, const RunOptions& options) const {
+  if (std::optional<Mismatch> undefined = allowed.CheckDefined(launch, later.envelope)) return undefined;
+  const auto check = [&](const Contents& contents, RunOptions with) {
+    std::optional<Mismatch> mismatch = allowed.Check(launch, contents);
+    if (!mismatch || with.precision == Precision::kOurs) return mismatch;
+    with.precision = Precision::kOurs;
+    return allowed.CheckRearranged(launch, contents, Run(launch, with).envelope);
+  };
+  std::optional<Mismatch> mismatch = check(later.nominal, options);
+  if (mismatch || !allowed.KnowsMoreThan(launch, later.envelope)) return mismatch;
+  // An undefined value that reaches a word through a comparison, a mask or a maximum shows only with some garbage.
+  Random seeds(options.garbage_seed);
+  for (int round = 0; round < kGarbageRounds && !mismatch; ++round) {
+    RunOptions other = options;
+    other.garbage_seed = seeds.Next() | 1;
+    const FirstRun run = RunNominally(launch, other);
+    if (!run.fault) mismatch = check(run.nominal, other);
+  }
+  return mismatch;
 }
 
 std::unique_ptr<Engine> MakeReferenceEngine() { return std::make_unique<ReferenceEngine>(); }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "oracle/envelope/first_run.h"
 #include "runtime/base/error.h"
@@ -24,6 +25,12 @@ class ReferenceProgram {
   FirstRun Run(const Case& launch, const RunOptions& options) const;
   // The same nominal contents and fault, sooner, with an empty envelope.
   FirstRun RunNominally(const Case& launch, const RunOptions& options) const;
+
+  // Where this program, which a compiler made of another, leaves that other's envelope. `later` is its Run of the case
+  // with `options`, whose garbage seed is not 0. It finds wrong words and undefined ones. Under Precision::kVulkan it
+  // allows a float that is only rearranged.
+  std::optional<Mismatch> FindMismatch(const Case& launch, const Envelope& allowed, const FirstRun& later,
+                                       const RunOptions& options) const;
 
  private:
   explicit ReferenceProgram(std::shared_ptr<const reference::Program> program);

@@ -72,7 +72,7 @@ void DecodeDerivative(Decoder& decoder, const Instruction& instruction, Derivati
     for (size_t i = 0; i < results.size(); ++i) {
       for (const uint32_t lane : in.lanes()) {
         const auto along = [&](Axis axis) {
-          return Derivative(tangle, complete, in.row(operand[i]), lane, axis, kind.grain);
+          return in.Garble(Derivative(tangle, complete, in.row(operand[i]), lane, axis, kind.grain));
         };
         in.at(results[i], lane) =
             kind.axis ? along(*kind.axis)
@@ -106,6 +106,7 @@ void EmitWorkgroupBarrier(Decoder& decoder, MemoryClasses classes, uint32_t site
   decoder.program().has_workgroup_barrier = true;
   decoder.Emit([classes, site](Interpreter& in) {
     in.subgroup().WorkgroupBarrier(in.active(), classes, site);
+    in.Converge();
     in.Pause();
   });
 }

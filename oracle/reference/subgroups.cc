@@ -96,7 +96,8 @@ void DecodeShuffle(Decoder& decoder, const Instruction& instruction, Shuffle shu
             shuffle.uniform == Shuffle::Uniform::kQuad ? LanesBelow(4) << (lane & ~3U) : ~LaneMask{0};
         source = IfUniform(in, {tangle.size, tangle.active & peers, tangle.doubtful & peers}, operand, source);
       }
-      for (size_t i = 0; i < results.size(); ++i) in.at(results[i], lane) = ReadLane(tangle, in.row(values[i]), source);
+      for (size_t i = 0; i < results.size(); ++i)
+        in.at(results[i], lane) = in.Garble(ReadLane(tangle, in.row(values[i]), source));
     }
   });
 }

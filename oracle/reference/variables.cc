@@ -70,6 +70,11 @@ Components Compute(Interpreter& in, BuiltIn built_in, uint32_t lane) {
   }
 }
 
+bool DependsOnPacking(BuiltIn built_in) {
+  return built_in == BuiltIn::NumSubgroups || built_in == BuiltIn::SubgroupId ||
+         built_in == BuiltIn::SubgroupLocalInvocationId || MaskBuiltIn(built_in, 1) != 0;
+}
+
 void EmitBuiltIn(Decoder& decoder, const GlobalVariable& variable) {
   const RegisterRange range = *decoder.FactsOf(variable.id).registers;
   const unsigned width = variable.type->bits;
@@ -79,7 +84,10 @@ void EmitBuiltIn(Decoder& decoder, const GlobalVariable& variable) {
       Components components = Compute(in, built_in, lane);
       // A mask may be one 64-bit integer.
       if (range.count == 1 && width == 64) components[0] |= components[1] << 32;
-      for (uint32_t i = 0; i < range.count; ++i) in.at(range.first + i, lane) = Value::Exact(components[i], width);
+      const bool known = in.subgroup().packed() || !DependsOnPacking(built_in);
+      for (uint32_t i = 0; i < range.count; ++i) {
+        in.at(range.first + i, lane) = (known ? Value::Exact : Value::Unknown)(components[i], width);
+      }
     }
   });
 }
@@ -95,8 +103,11 @@ PointerFacts OwnFacts(Decoder& decoder, Id id, const Layout& layout) {
 
 PointerFacts MemoryFacts(Decoder& decoder, const GlobalVariable& variable) {
   std::vector<Variable>& variables = decoder.program().variables;
-  variables.push_back(
-      {.home = variable.home, .arrayed = variable.arrayed, .set = variable.set, .binding = variable.binding});
+  variables.push_back({.home = variable.home,
+                       .arrayed = variable.arrayed,
+                       .set = variable.set,
+                       .binding = variable.binding,
+                       .aliased = decoder.module().Decoration(variable.id, spv::Decoration::Aliased).has_value()});
   PointerFacts facts = {.layout = variable.layout, .fixed = uint64_t{variables.size()} << pointer::kVariableShift};
   facts.relaxed = decoder.module().Decoration(variable.id, spv::Decoration::RelaxedPrecision).has_value();
   if (variable.home == Home::kWorkgroup) {
@@ -127,8 +138,7 @@ void EmitUndefined(Decoder& decoder, const SpirvType& type, Registers registers)
   for (const SpirvType* scalar : Flatten(type)) widths.push_back(scalar->bits);
   decoder.Emit([registers = std::move(registers), widths = std::move(widths)](Interpreter& in) {
     for (size_t i = 0; i < registers.size(); ++i) {
-      const Value garbage = in.subgroup().Undefined(widths[i]);
-      for (const uint32_t lane : in.lanes()) in.at(registers[i], lane) = garbage;
+      for (const uint32_t lane : in.lanes()) in.at(registers[i], lane) = in.subgroup().Undefined(widths[i]);
     }
   });
 }

@@ -87,7 +87,7 @@ class Evaluator {
     const Scalars both = Concatenate(1, 3);
     Scalars scalars;
     for (const uint32_t index : instruction_.From(3)) {
-      scalars.push_back(index < both.size() ? both[index] : Value::Undefined(0, type_.bits));
+      scalars.push_back(index < both.size() ? both[index] : Value::Arbitrary(0, type_.bits));
     }
     return scalars;
   }
@@ -123,7 +123,7 @@ std::optional<Constant> EvaluateConstant(const SpirvModule& module, const Instru
   const Evaluator evaluator(module, instruction);
   switch (instruction.op) {
     case OpUndef:
-      return evaluator.Checked(evaluator.Fill(Value::Undefined));
+      return evaluator.Checked(evaluator.Fill(Value::Arbitrary));
     case OpConstantNull:
       return evaluator.Checked(evaluator.Fill(Value::Exact));
     case OpConstant:

@@ -40,6 +40,37 @@ bool IsPreserved(const Rules& rules, bool apart, uint64_t nominal, const Value& 
   return apart && rules.rounding_known && (std::isinf(result) || (result == 0 && !rules.may_flush));
 }
 
+Value Overflowed(uint64_t nominal, unsigned width) {
+  return {.bits = nominal, .width = static_cast<uint8_t>(width), .kind = Value::Kind::kOverflow};
+}
+
+// Whether one operation on known numbers must overflow, which SignedZeroInfNanPreserve does not let it ignore.
+bool MustOverflow(const Rules& rules, bool apart, const Value& a, const Value& b) {
+  const auto certain = [&](const Value& x) { return x.exact() && (apart || x.plain()) && !IsSpecial(x); };
+  return rules.preserve_specials && !rules.ours && !rules.narrowed && certain(a) && certain(b);
+}
+
+// Whether an infinite operand gives an infinite result, however the expression is regrouped. A sum must not overflow
+// the other way first. A factor must not be a sum, whose terms could differ in sign, nor so small that it could vanish
+// in a product with the next.
+bool KeepsInfinity(const Rules& rules, const Operation& operation, const Value& a, const Value& b) {
+  if (!rules.IsKeptInfinity(a) && !rules.IsKeptInfinity(b)) return false;
+  const Value& other = rules.IsKeptInfinity(a) ? b : a;
+  const bool adds = &operation == &kAdd;
+  if (rules.IsKeptInfinity(other)) return adds && a.bits == b.bits;
+  const std::optional<Estimate> estimate = rules.Read(other);
+  if (!estimate) return false;
+  if (adds) return estimate->polynomial.reach <= rules.format.max / 4;
+  return rules.width >= 32 && estimate->polynomial.terms == 1 && Mignitude(estimate->Bounds()) >= 0x1p-16;
+}
+
+// Whether one operand is arbitrary, and the other cannot hide that.
+bool PassesArbitrary(const Operation& operation, const Value& a, const Value& b) {
+  if (!HasOneArbitrary(a, b)) return false;
+  const Interval other = (a.arbitrary ? b : a).FloatBounds();
+  return std::isfinite(Magnitude(other)) && (&operation == &kAdd || !other.Contains(0));
+}
+
 // The least and the greatest float within `bounds`.
 std::array<uint64_t, 2> Ends(Interval bounds, unsigned width) {
   return {EncodeFloat(bounds.low, width, Rounding::kUp), EncodeFloat(bounds.high, width, Rounding::kDown)};
@@ -73,8 +104,13 @@ Value Apply(const FloatContext& context, const Operation& operation, const Value
   const uint64_t nominal =
       rules.Flush(operation.round(rules.Flush(a.bits), rules.Flush(b.bits), rules.width, rules.rounding));
   if (IsPreserved(rules, context.no_contraction, nominal, a, b)) return Preserved(nominal, rules.width);
+  if (KeepsInfinity(rules, operation, a, b)) return Value::Exact(nominal, rules.width);
+  if (PassesArbitrary(operation, a, b)) return Value::Arbitrary(nominal, rules.width);
+  if (MustOverflow(rules, context.no_contraction, a, b) && std::isinf(DecodeFloat(nominal, rules.width))) {
+    return Overflowed(nominal, rules.width);
+  }
   if (!context.no_contraction) return Regroup(rules, operation, nominal, a, b);
-  if (rules.relaxed) return Settle(Regroup(rules, operation, nominal, Settle(a), Settle(b)));
+  if (rules.narrowed) return Settle(Regroup(rules, operation, nominal, Settle(a), Settle(b)));
   return RoundOnce(rules, operation, nominal, a, b);
 }
 
@@ -98,6 +134,34 @@ Value Reduce(const FloatContext& context, const Operation& operation, Values ope
   return formula.Edge(result);
 }
 
+// What SignedZeroInfNanPreserve makes of a quotient that takes or gives a zero, an infinity or a NaN, if it fixes that.
+std::optional<Value> SpecialQuotient(const Rules& rules, bool apart, const Value& a, const Value& b) {
+  const auto certain = [&](const Value& x) {
+    return x.kind == Value::Kind::kNan || (x.exact() && (apart || x.plain()));
+  };
+  if (!rules.preserve_specials || rules.ours || !certain(a) || !certain(b)) return std::nullopt;
+  const double x = std::abs(a.AsFloat());
+  const double y = std::abs(b.AsFloat());
+  const uint64_t nominal = rules.Encode(rules.Number(a) / rules.Number(b));
+  if (std::isnan(x) || std::isnan(y)) return Preserved(nominal, rules.width);
+  // A denormal may flush, and the reciprocal of a huge divisor is one. Regrouping turns a / a into 1.
+  const auto within = [](double number, double low, double high) {
+    return number == 0 || std::isinf(number) || (low <= number && number <= high);
+  };
+  const double least = rules.format.min_normal;
+  if (!within(x, least, rules.format.max) || !within(y, least, 1 / least) || (x == y && !apart)) return std::nullopt;
+  if (x == 0 || y == 0 || std::isinf(x) || std::isinf(y)) return Preserved(nominal, rules.width);
+  const bool overflows = !rules.narrowed && x / y > rules.format.max * (1 + rules.Ulps(4));
+  return overflows ? std::optional(Overflowed(nominal, rules.width)) : std::nullopt;
+}
+
+// The context of a formula that is one product, or one product and one sum, and so has no other form.
+FloatContext WithInfinities(const Formula& formula, const FloatContext& context) {
+  FloatContext inside = formula.inside();
+  inside.keeps_infinities = context.keeps_infinities;
+  return inside;
+}
+
 }  // namespace
 
 Value FAdd(const FloatContext& context, const Value& a, const Value& b) { return Apply(context, kAdd, a, b); }
@@ -110,6 +174,7 @@ Value FNegate(const FloatContext& context, const Value& a) {
   const Rules rules(context, a.width);
   const uint64_t nominal = rules.Flush(a.bits) ^ SignBit(a.width);
   if (rules.preserve_specials && (IsSpecial(a) || (a.plain() && a.AsFloat() == 0))) return Preserved(nominal, a.width);
+  if (rules.IsKeptInfinity(a)) return Value::Exact(nominal, a.width);
   const std::optional<Estimate> x = rules.Read(a);
   return x ? (-*x).ToValue(nominal, a.width) : UnknownFrom(nominal, a.width, a);
 }
@@ -120,13 +185,15 @@ Value Fma(const FloatContext& context, const Value& a, const Value& b, const Val
   const uint64_t nominal =
       rules.Flush(FuseFloats(rules.Flush(a.bits), rules.Flush(b.bits), rules.Flush(c.bits), a.width, rules.rounding));
   const Formula formula(context);
-  const Value product = FMul(formula.inside(), formula.Edge(a), formula.Edge(b));
-  return formula.Edge(Renominate(FAdd(formula.inside(), product, formula.Edge(c)), nominal));
+  const FloatContext inside = WithInfinities(formula, context);
+  const Value product = FMul(inside, formula.Edge(a), formula.Edge(b));
+  return formula.Edge(Renominate(FAdd(inside, product, formula.Edge(c)), nominal));
 }
 
 Value Reciprocal(const FloatContext& context, const Value& a) {
   const Rules rules = Rules::Approximate(context, a.width);
   const uint64_t nominal = rules.Encode(1 / rules.Number(a));
+  if (rules.IsKeptInfinity(a)) return rules.Within(nominal, {});
   const std::optional<Interval> x = rules.Bounds(a);
   if (!x || Mignitude(*x) < rules.format.min_normal || Magnitude(*x) > 1 / rules.format.min_normal) {
     return UnknownFrom(nominal, a.width, a);
@@ -139,9 +206,10 @@ Value Reciprocal(const FloatContext& context, const Value& a) {
 
 Value FDiv(const FloatContext& context, const Value& a, const Value& b) {
   const Rules rules(context, a.width);
+  if (const std::optional<Value> special = SpecialQuotient(rules, context.no_contraction, a, b)) return *special;
   const Formula formula(context);
   // Division may flush even where products may not.
-  FloatContext inside = formula.inside();
+  FloatContext inside = WithInfinities(formula, context);
   if (!rules.ours) inside.ControlsFor(a.width).preserve_denormals = false;
   inside.ControlsFor(a.width).preserve_specials = false;
   const Value quotient = FMul(inside, formula.Edge(a), Reciprocal(context, b));

@@ -16,7 +16,7 @@ constexpr unsigned kUnordered = 8;
 // As Rules::Bounds, but where they are preserved an infinity or a NaN is its own range.
 std::optional<Interval> ExtendedBounds(const Rules& rules, const Value& a) {
   const bool certain = a.exact() || a.kind == Value::Kind::kNan;
-  if (rules.preserve_specials && rules.ours && certain && !std::isfinite(a.AsFloat())) {
+  if (rules.IsKeptInfinity(a) || (rules.preserve_specials && certain && !std::isfinite(a.AsFloat()))) {
     return Interval{a.AsFloat(), a.AsFloat()};
   }
   return rules.Bounds(a);

@@ -25,6 +25,8 @@ struct FloatContext {
   Precision precision = Precision::kOurs;
   // For 16, 32 and 64 bits.
   std::array<FloatControls, 3> controls;
+  // Infinities follow IEEE 754 even without the float controls, in the operations that docs/precision.md lists.
+  bool keeps_infinities = false;
   // The instruction's decorations.
   bool no_contraction = false;
   bool relaxed = false;

@@ -13,7 +13,7 @@ namespace {
 
 Rules ResultRules(const FloatContext& context, unsigned width) {
   Rules rules(context, width);
-  if (context.conversion_rounding && !rules.relaxed) {
+  if (context.conversion_rounding && !rules.narrowed) {
     rules.rounding = *context.conversion_rounding;
     rules.rounding_known = true;
   }
@@ -21,7 +21,7 @@ Rules ResultRules(const FloatContext& context, unsigned width) {
 }
 
 Value Rounded(const Rules& rules, uint64_t nominal, Interval range) {
-  const unsigned width = rules.relaxed ? 16 : rules.width;
+  const unsigned width = rules.least_width;
   range = rules.WithFlush(range);
   return rules.Within(nominal,
                       {RoundTo(range.low, width, rules.lowest()), RoundTo(range.high, width, rules.highest())});
@@ -104,6 +104,7 @@ Value FConvert(const FloatContext& context, const Value& x, unsigned width) {
   if (preserved && std::isnan(x.AsFloat()) && (x.exact() || x.kind == Value::Kind::kNan)) {
     return {.bits = nominal, .width = static_cast<uint8_t>(width), .kind = Value::Kind::kNan};
   }
+  if (context.keeps_infinities && from.IsKeptInfinity(x) && to.keeps_infinities) return Value::Exact(nominal, width);
   if (x.exact() && ((preserved && std::isinf(x.AsFloat())) || ((preserved || to.ours) && x.AsFloat() == 0))) {
     return Value::Exact(nominal, width);
   }
@@ -135,18 +136,6 @@ Value QuantizeToF16(const FloatContext& context, const Value& x) {
   if (!bounds) return UnknownFrom(nominal, x.width, x);
   return rules.Within(nominal,
                       {QuantizeNumber(bounds->low, Rounding::kDown), QuantizeNumber(bounds->high, Rounding::kUp)});
-}
-
-Value Relax(const FloatContext& context, const Value& x, Reading reading) {
-  if (x.width != 32 || reading == Reading::kBits) return x;
-  const Rules rules(context, 32);
-  if (!rules.relaxed) return x;
-  if (reading == Reading::kInteger) {
-    // The upper 16 bits are copies of the sign or zeros, as the unknown type has it.
-    return x.IntegerBounds().low >= -0x1p15 && x.IntegerBounds().high < 0x1p15 ? x : Forget(x);
-  }
-  const std::optional<Estimate> estimate = rules.Read(x);
-  return estimate ? estimate->ToValue(x.bits, 32) : Forget(x);
 }
 
 Value Pack(const FloatContext& context, Packing packing, Values components) {

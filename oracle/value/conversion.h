@@ -16,10 +16,6 @@ Value ConvertFToS(const FloatContext& context, const Value& x, unsigned width);
 Value ConvertFToU(const FloatContext& context, const Value& x, unsigned width);
 Value QuantizeToF16(const FloatContext& context, const Value& x);
 
-// What a load, a store or an integer result may become under RelaxedPrecision. Float instructions apply it
-// themselves. It changes nothing but for a relaxed 32-bit value under Precision::kVulkan.
-Value Relax(const FloatContext& context, const Value& x, Reading reading);
-
 // Between a 32-bit word and two or four 32-bit floats. PackDouble2x32 and its inverse are a Bitcast.
 enum class Packing : uint8_t { kSnorm, kUnorm, kHalf };
 Value Pack(const FloatContext& context, Packing packing, Values components);

@@ -16,6 +16,7 @@ using Function = double (*)(double);
 Value Exponential(const FloatContext& context, const Value& x, Function function, double log_of_base) {
   const Rules rules = Rules::Approximate(context, x.width);
   const uint64_t nominal = rules.Encode(function(rules.Number(x)));
+  if (rules.IsKeptInfinity(x)) return x.AsFloat() < 0 ? rules.Within(nominal, {}) : Value::Exact(nominal, x.width);
   const std::optional<Estimate> estimate = rules.Read(x);
   if (!estimate) return UnknownFrom(nominal, x.width, x);
   const double drift = rules.Ulps(2.125 * estimate->polynomial.magnitude) / log_of_base;

@@ -94,6 +94,7 @@ Value Extend(const Value& a, bool is_signed, unsigned width) {
 
 Value IAdd(const Value& a, const Value& b) {
   if (a.exact() && b.exact()) return Value::Exact(a.bits + b.bits, a.width);
+  if (HasOneArbitrary(a, b)) return Value::Arbitrary(a.bits + b.bits, a.width);
   const Range x = SignedRange(a);
   const Range y = SignedRange(b);
   return Ranged(a.bits + b.bits, a.width, {x.low + y.low, x.high + y.high}, a, b);
@@ -101,6 +102,7 @@ Value IAdd(const Value& a, const Value& b) {
 
 Value ISub(const Value& a, const Value& b) {
   if (a.exact() && b.exact()) return Value::Exact(a.bits - b.bits, a.width);
+  if (HasOneArbitrary(a, b)) return Value::Arbitrary(a.bits - b.bits, a.width);
   const Range x = SignedRange(a);
   const Range y = SignedRange(b);
   return Ranged(a.bits - b.bits, a.width, {x.low - y.high, x.high - y.low}, a, b);
@@ -225,7 +227,10 @@ Value BitwiseOr(const Value& a, const Value& b) {
   return BitwiseUnion(a.bits | b.bits, a, b);
 }
 
-Value BitwiseXor(const Value& a, const Value& b) { return BitwiseUnion(a.bits ^ b.bits, a, b); }
+Value BitwiseXor(const Value& a, const Value& b) {
+  return HasOneArbitrary(a, b) ? Value::Arbitrary(a.bits ^ b.bits, a.width) : BitwiseUnion(a.bits ^ b.bits, a, b);
+}
+
 Value Not(const Value& a) { return ISub(Value::Exact(-1, a.width), a); }
 Value Any(Values conditions) {
   return std::accumulate(conditions.begin(), conditions.end(), Value::Bool(false), BitwiseOr);

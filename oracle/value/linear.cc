@@ -1,4 +1,5 @@
-// Each instruction inherits the bounds of its formula in Vulkan's table. Determinants and inverses use cofactors.
+// Each instruction inherits the bounds of its formula in Vulkan's table. That has no row for determinants and inverses,
+// so only our compiler is held to their cofactor formulas.
 #include "oracle/value/linear.h"
 
 #include <array>
@@ -32,6 +33,10 @@ Value SumOfSquares(const FloatContext& context, Values x) {
     sum = index == 0 ? square : FAdd(inside, sum, square);
   }
   return sum;
+}
+
+Value IfOurs(const FloatContext& context, const Value& value) {
+  return context.precision == Precision::kOurs ? value : Forget(value);
 }
 
 unsigned SideOf(Values matrix) { return matrix.size() == 4 ? 2 : matrix.size() == 9 ? 3 : 4; }
@@ -138,7 +143,7 @@ void MatrixProduct(const FloatContext& context, Values left, Values right, unsig
 Value Determinant(const FloatContext& context, Values matrix) {
   const Formula formula(context);
   const auto all = static_cast<unsigned>(WidthMask(SideOf(matrix)));
-  return formula.Edge(Minor(formula, matrix, all, all));
+  return IfOurs(context, formula.Edge(Minor(formula, matrix, all, all)));
 }
 
 void MatrixInverse(const FloatContext& context, Values matrix, std::span<Value> result) {
@@ -150,7 +155,7 @@ void MatrixInverse(const FloatContext& context, Values matrix, std::span<Value> 
     for (unsigned row = 0; row < side; ++row) {
       Value cofactor = Minor(formula, matrix, all & ~(1U << row), all & ~(1U << column));
       if ((row + column) % 2 != 0) cofactor = FNegate(formula.inside(), cofactor);
-      result[column * side + row] = formula.Edge(FDiv(formula.inside(), cofactor, determinant));
+      result[column * side + row] = IfOurs(context, formula.Edge(FDiv(formula.inside(), cofactor, determinant)));
     }
   }
 }

@@ -21,11 +21,7 @@ Value Staircase(const FloatContext& context, const Value& x, Function nominal, F
   const uint64_t bits = rules.Encode(nominal(rules.Number(x)));
   const std::optional<Interval> bounds = rules.Bounds(x);
   if (!bounds) return UnknownFrom(bits, x.width, x);
-  // DenormPreserve does not bind these instructions.
-  Rules flushing = rules;
-  flushing.may_flush = rules.may_flush || !rules.ours;
-  const Interval seen = flushing.WithFlush(*bounds);
-  return rules.Within(bits, {lowest(seen.low), highest(seen.high)});
+  return rules.Within(bits, {lowest(bounds->low), highest(bounds->high)});
 }
 
 Value Staircase(const FloatContext& context, const Value& x, Function function) {
@@ -59,6 +55,11 @@ Value Extreme(const FloatContext& context, const Value& a, const Value& b, doubl
   const uint64_t nominal = rules.Flush(first ? a.bits : b.bits);
   const std::optional<Estimate> x = rules.Read(a);
   const std::optional<Estimate> y = rules.Read(b);
+  if ((rules.IsKeptInfinity(a) || rules.IsKeptInfinity(b)) && (x || rules.IsKeptInfinity(a)) &&
+      (y || rules.IsKeptInfinity(b))) {
+    const std::optional<Estimate>& chosen = first ? x : y;
+    return chosen ? chosen->ToValue(nominal, a.width) : Value::Exact(nominal, a.width);
+  }
   if (!x || !y) return UnknownFrom(nominal, a.width, a, b);
   const Interval p = x->Bounds();
   const Interval q = y->Bounds();
@@ -92,6 +93,7 @@ std::optional<int> CommonExponent(const Rules& rules, const Value& x) {
 Value FAbs(const FloatContext& context, const Value& x) {
   const Rules rules(context, x.width);
   const uint64_t nominal = rules.Flush(x.bits) & ~SignBit(x.width);
+  if (rules.IsKeptInfinity(x)) return Value::Exact(nominal, x.width);
   const std::optional<Estimate> estimate = rules.Read(x);
   if (!estimate) return UnknownFrom(nominal, x.width, x);
   const Interval bounds = estimate->Bounds();

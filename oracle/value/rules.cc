@@ -11,13 +11,16 @@ constexpr FloatFormat kRelaxedFormat = {11, -14, 0x1p-14, 0x1p-24, 0x1p14};
 Rules::Rules(const FloatContext& context, unsigned value_width)
     : width(value_width), ours(context.precision == Precision::kOurs) {
   const FloatControls& controls = context.ControlsFor(width);
-  relaxed = context.relaxed && !ours && width == 32;
-  format = relaxed ? kRelaxedFormat : FormatOfWidth(width);
+  const bool relaxed = context.relaxed && !ours && width == 32;
+  narrowed = relaxed || (!ours && width == 64);
+  least_width = narrowed ? width / 2 : width;
+  format = relaxed ? kRelaxedFormat : FormatOfWidth(least_width);
   rounding = controls.rounding.value_or(Rounding::kNearestEven);
-  rounding_known = !relaxed && (ours || controls.rounding);
+  rounding_known = !narrowed && (ours || controls.rounding);
   must_flush = controls.flush_denormals;
-  may_flush = must_flush || relaxed || !(controls.preserve_denormals || (ours && width == 16));
+  may_flush = must_flush || narrowed || !(controls.preserve_denormals || (ours && width == 16));
   preserve_specials = controls.preserve_specials && !relaxed;
+  keeps_infinities = (context.keeps_infinities || (preserve_specials && !ours)) && !relaxed;
 }
 
 Rules Rules::Approximate(const FloatContext& context, unsigned width) {
@@ -37,12 +40,14 @@ Interval Rules::WithFlush(Interval range) const {
 std::optional<Interval> Rules::Bounds(const Value& operand) const {
   Interval bounds = operand.FloatBounds();
   if (!(Magnitude(bounds) <= format.max)) return std::nullopt;
-  if (relaxed) bounds = {RoundTo(bounds.low, 16, Rounding::kDown), RoundTo(bounds.high, 16, Rounding::kUp)};
+  if (narrowed) {
+    bounds = {RoundTo(bounds.low, least_width, Rounding::kDown), RoundTo(bounds.high, least_width, Rounding::kUp)};
+  }
   return WithFlush(bounds);
 }
 
 std::optional<Estimate> Rules::Read(const Value& operand) const {
-  if (operand.polynomial.accuracy != 0 && !relaxed) return Estimate{operand.range, operand.polynomial};
+  if (operand.polynomial.accuracy != 0 && !narrowed) return Estimate{operand.range, operand.polynomial};
   const std::optional<Interval> bounds = Bounds(operand);
   if (!bounds) return std::nullopt;
   if (operand.polynomial.terms == 0) return Estimate::Atom(*bounds);

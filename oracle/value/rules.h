@@ -1,6 +1,7 @@
 // What a context allows at one width: how operands may be read, and results written. Private to oracle/value.
 #pragma once
 
+#include <cmath>
 #include <optional>
 
 #include "oracle/value/context.h"
@@ -23,6 +24,11 @@ struct Rules {
   std::optional<Estimate> Read(const Value& operand) const;
   std::optional<Interval> Bounds(const Value& operand) const;
 
+  // Whether the operand is an infinity that the operation must treat as one.
+  bool IsKeptInfinity(const Value& operand) const {
+    return keeps_infinities && operand.exact() && std::isinf(operand.AsFloat());
+  }
+
   // At least `count` units in the last place, as a relative error.
   double Ulps(double count) const { return count * PowerOfTwo(1 - format.precision); }
   // With zero, if the range holds a denormal that may flush.
@@ -40,15 +46,18 @@ struct Rules {
   Rounding highest() const { return rounding_known ? rounding : Rounding::kUp; }
 
   unsigned width;
-  // The coarsest format that the operation may use.
+  // The coarsest format that the operation may use, and that format's width.
+  unsigned least_width;
   FloatFormat format;
   Rounding rounding;
   bool ours;
-  bool relaxed;
+  // Whether operands and result may be cut to a narrower format: under RelaxedPrecision, and for doubles.
+  bool narrowed;
   bool rounding_known;
   bool may_flush;
   bool must_flush;
   bool preserve_specials;
+  bool keeps_infinities;
 };
 
 // The value as an atom: a compiler cannot regroup what made it with what uses it.
@@ -59,11 +68,12 @@ Value WithNominal(const Value& value, uint64_t nominal);
 Value Renominate(Value value, uint64_t nominal);
 
 // An instruction that stands for a formula. The formula may be regrouped inside even under NoContraction, which then
-// only keeps it apart from its operands and its users.
+// only keeps it apart from its operands and its users. Equivalent formulas differ on infinities, so none is kept.
 class Formula {
  public:
   explicit Formula(const FloatContext& context) : inside_(context), apart_(context.no_contraction) {
     inside_.no_contraction = false;
+    inside_.keeps_infinities = false;
   }
 
   const FloatContext& inside() const { return inside_; }

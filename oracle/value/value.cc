@@ -82,11 +82,13 @@ bool Value::Admits(uint64_t actual) const {
     case Kind::kExact:
       return (actual & WidthMask(width)) == bits;
     case Kind::kFloatRange:
-      return FloatBounds().Contains(DecodeFloat(actual, width));
+      return FloatBounds().Contains(DecodeFloat(actual, width)) && !(flushed && FlushDenormal(actual, width) != actual);
     case Kind::kIntegerRange:
       return range.Contains(static_cast<double>(SignExtend(actual, width)));
     case Kind::kNan:
       return std::isnan(DecodeFloat(actual, width));
+    case Kind::kOverflow:
+      return std::copysign(1.0, AsFloat()) * DecodeFloat(actual, width) >= FormatOfWidth(width).max;
     case Kind::kUnknown:
       break;
   }
@@ -101,19 +103,23 @@ bool Value::UsefullyBounded() const {
 }
 
 std::string Value::Describe() const {
+  const int digits = width == 64 ? 17 : 9;
   switch (kind) {
     case Kind::kExact: {
       // Values carry no type. A normal float of moderate size is seldom meant as an integer.
       const double number = width >= 32 ? std::abs(AsFloat()) : 0;
-      if (number > 1e-20 && number < 1e20) return fmt::format("{:#x} ({:.9g})", bits, AsFloat());
+      if (number > 1e-20 && number < 1e20) return fmt::format("{:#x} ({:.{}g})", bits, AsFloat(), digits);
       return fmt::format("{:#x} ({})", bits, width == 1 ? static_cast<int64_t>(bits) : AsSigned());
     }
     case Kind::kFloatRange:
-      return fmt::format("[{0:.{2}g}, {1:.{2}g}]", FloatBounds().low, FloatBounds().high, width == 64 ? 17 : 9);
+      return fmt::format("[{0:.{2}g}, {1:.{2}g}]{3}", FloatBounds().low, FloatBounds().high, digits,
+                         flushed ? " with denormals flushed" : "");
     case Kind::kIntegerRange:
       return fmt::format("an integer in [{:.0f}, {:.0f}]", range.low, range.high);
     case Kind::kNan:
       return "any NaN";
+    case Kind::kOverflow:
+      return AsFloat() > 0 ? "infinity or the largest float" : "minus infinity or the lowest float";
     case Kind::kUnknown:
       break;
   }

@@ -49,6 +49,7 @@ struct Value {
     kFloatRange,    // A finite float within FloatBounds(). A zero of either sign is the range [0, 0].
     kIntegerRange,  // An integer within `range`, when read as signed.
     kNan,           // Any NaN. Arises only where float controls preserve NaNs.
+    kOverflow,      // The infinity, or the largest finite float, of the nominal sign. Likewise.
     kUnknown,
   };
 
@@ -56,8 +57,13 @@ struct Value {
   uint64_t bits = 0;
   uint8_t width = 32;
   Kind kind = Kind::kExact;
-  // Comes from an undefined value or operation. Implies kUnknown.
+  // May come from an undefined value or operation. Implies kUnknown.
   bool undefined = false;
+  // Is undefined for certain, and so freely that no bounds hold it. Implies `undefined`. Moves keep this, and of the
+  // operations only those that cannot hide an operand, such as adding a defined number.
+  bool arbitrary = false;
+  // Is no denormal, even where its range holds some.
+  bool flushed = false;
   Interval range;
   Polynomial polynomial;
 
@@ -65,6 +71,11 @@ struct Value {
   static Value Bool(bool truth) { return Exact(truth ? 1 : 0, 1); }
   static Value Unknown(uint64_t nominal, unsigned width) { return Make(nominal, width, Kind::kUnknown, false); }
   static Value Undefined(uint64_t garbage, unsigned width) { return Make(garbage, width, Kind::kUnknown, true); }
+  static Value Arbitrary(uint64_t garbage, unsigned width) {
+    Value value = Undefined(garbage, width);
+    value.arbitrary = true;
+    return value;
+  }
   // Exactly the float nearest to `number`.
   static Value Float(double number, unsigned width) { return Exact(EncodeFloat(number, width), width); }
   // A float within `bounds`, which are widened to hold the nominal value. Unknown if they are not finite.
@@ -104,13 +115,18 @@ struct Value {
 
 using Values = std::span<const Value>;
 
-// The same nominal value, with nothing else known. It stays undefined if it was.
-inline Value Forget(const Value& value) { return value.undefined ? value : Value::Unknown(value.bits, value.width); }
-
 // An unknown result, which is undefined if an operand is.
 template <typename... Operands>
 Value UnknownFrom(uint64_t nominal, unsigned width, const Operands&... operands) {
   return (operands.undefined || ...) ? Value::Undefined(nominal, width) : Value::Unknown(nominal, width);
+}
+
+// The same nominal value, with nothing else known. It stays undefined if it was.
+inline Value Forget(const Value& value) { return UnknownFrom(value.bits, value.width, value); }
+
+// Whether exactly one operand is undefined, and that one arbitrary. Two undefined operands may cancel.
+inline bool HasOneArbitrary(const Value& a, const Value& b) {
+  return a.undefined != b.undefined && (a.arbitrary || b.arbitrary);
 }
 
 // How to read two different exact values when bounding both. kBits is for untyped values: it follows a side that is

@@ -1,0 +1,37 @@
+// What Vulkan lets another compiler do to a value, or requires of it, apart from the operation that made it.
+#pragma once
+
+#include "oracle/value/context.h"
+#include "oracle/value/value.h"
+
+namespace shrike::oracle {
+
+// A 32-bit float under RelaxedPrecision.
+Value RelaxFloat(const Value& x);
+// The same, with the nominal value cut to half precision too.
+Value NarrowFloat(const Value& x);
+
+// The integers that 16 bits hold.
+inline constexpr Interval kSignedShorts = {-0x1p15, 0x1p15 - 1};
+inline constexpr Interval kUnsignedShorts = {0, 0x1p16 - 1};
+// A 32-bit integer under RelaxedPrecision, which survives only within `safe`.
+Value RelaxInteger(const Value& x, Interval safe);
+// The same, with the nominal value cut to 16 bits too.
+Value NarrowInteger(const Value& x, bool is_signed);
+
+// A float that has been loaded, stored, selected or copied. Without SignedZeroInfNanPreserve even those instructions
+// may lose the sign of a zero, and need not keep an infinity or a NaN. With it they may still quiet a NaN.
+Value AfterMove(const FloatContext& context, const Value& x);
+
+// Whether AfterFlush can change anything.
+bool MustFlush(const FloatContext& context);
+// The float result of an instruction that DenormFlushToZero may bind. Unless NoContraction forbids it, a compiler may
+// regroup a + b - a into b, which flushes nothing. So the mode binds only if no operand is itself a sum or a product.
+Value AfterFlush(const FloatContext& context, Value result, Values operands);
+
+// Whether `actual`, which `allowed` does not admit, can be the same real number computed by another formula, which
+// gave `later`. Vulkan permits any rearrangement that holds for real numbers, and no bound covers them all. Zeros and
+// denormals have rules of their own, so a difference among them is no matter of rounding.
+bool IsRearrangement(const Value& allowed, const Value& later, uint64_t actual);
+
+}  // namespace shrike::oracle

@@ -1,0 +1,15 @@
+#version 450
+#extension GL_KHR_shader_subgroup_ballot : require
+layout(local_size_x = 32) in;
+struct Item {
+  uint x, y, z, r;
+  uint tag;
+};
+layout(binding = 0) buffer Items { Item items[]; };
+layout(binding = 1) readonly buffer Source { uint word; } sources[4];
+void main() {
+  uint i = gl_GlobalInvocationID.x;
+  uint x = items[i].x, y = items[i].y, z = items[i].z;
+  items[i].r = sources[subgroupBroadcastFirst(i) & 3u].word;
+  items[i].tag = i;
+}

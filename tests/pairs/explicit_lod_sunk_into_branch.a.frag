@@ -1,0 +1,9 @@
+#version 450
+layout(location = 0) in vec3 at;
+layout(location = 0) out vec4 ink;
+layout(binding = 0) uniform sampler2D tex;
+void main() {
+  ink = vec4(0.25);
+  vec4 texel = textureLod(tex, at.xy, 0.0);
+  if (at.z > 0.5) ink = texel;
+}

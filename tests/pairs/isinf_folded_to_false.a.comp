@@ -1,0 +1,16 @@
+#version 450
+#extension GL_EXT_spirv_intrinsics : require
+layout(local_size_x = 32) in;
+struct Item {
+  float x, y, z, r;
+  uint tag;
+};
+layout(binding = 0) buffer Items { Item items[]; };
+// SignedZeroInfNanPreserve
+spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4466], 4461, 32);
+void main() {
+  uint i = gl_GlobalInvocationID.x;
+  float x = items[i].x, y = items[i].y, z = items[i].z;
+  items[i].r = isinf(x) ? 1.0 : 2.0;
+  items[i].tag = i;
+}

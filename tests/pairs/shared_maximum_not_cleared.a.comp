@@ -1,0 +1,18 @@
+#version 450
+layout(local_size_x = 32) in;
+struct Item {
+  uint x, y, z, r;
+  uint tag;
+};
+layout(binding = 0) buffer Items { Item items[]; };
+shared uint peak;
+void main() {
+  uint i = gl_GlobalInvocationID.x;
+  uint x = items[i].x, y = items[i].y, z = items[i].z;
+  if (gl_LocalInvocationIndex == 0u) peak = 0u;
+  barrier();
+  atomicMax(peak, x);
+  barrier();
+  items[i].r = peak;
+  items[i].tag = i;
+}

@@ -1,0 +1,18 @@
+#version 450
+#extension GL_EXT_spirv_intrinsics : require
+layout(local_size_x = 32) in;
+struct Item {
+  float x, y, z, r;
+  uint tag;
+};
+layout(binding = 0) buffer Items { Item items[]; };
+// DenormPreserve
+spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4464], 4459, 32);
+float flushed(float v) { return (floatBitsToUint(v) & 0x7f800000u) == 0u ? v * 0.0 : v; }
+void main() {
+  uint i = gl_GlobalInvocationID.x;
+  float x = items[i].x, y = items[i].y, z = items[i].z;
+  precise float sum = x + x;
+  items[i].r = flushed(sum);
+  items[i].tag = i;
+}

@@ -40,8 +40,8 @@ Recipe ChooseRecipe(const Interface& interface, InputStyle style, uint64_t seed)
   Recipe recipe = kMixes[seed % kMixes.size()];
   // The two wilder mixes dwell on the values that the program gives a meaning.
   if (interface.has_float_controls && recipe.wild_integers != 0) {
-    recipe.wild_floats = recipe.special_floats == 0 ? 2 : 1;
-    recipe.special_floats = 2;
+    recipe.wild_floats = 1;
+    recipe.special_floats = recipe.special_floats == 0 ? 2 : 1;
   }
   recipe.signed_edges = interface.divides_signed;
   recipe.varied = true;

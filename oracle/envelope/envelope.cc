@@ -46,7 +46,16 @@ std::optional<Mismatch> Envelope::Check(const Case& launch, const Contents& late
 
 std::optional<Mismatch> Envelope::CheckRearranged(const Case& launch, const Contents& later,
                                                   const Envelope& tracked) const {
-  return FindDeparture(launch, later, &tracked);
+  return FindDeparture(launch, later, [&](MemoryId memory, const Cell& cell, uint64_t actual) {
+    const std::optional<TrackedBytes>& other = tracked.memory(memory);
+    return other && IsRearrangement(cell.value, other->Load(cell.offset, cell.value.width), actual);
+  });
+}
+
+std::optional<Mismatch> Envelope::CheckLoosely(const Case& launch, const Contents& later) const {
+  return FindDeparture(launch, later, [](MemoryId, const Cell& cell, uint64_t actual) {
+    return MayBeRearrangement(cell.value, actual);
+  });
 }
 
 std::optional<Mismatch> Envelope::CheckDefined(const Case& launch, const Envelope& later) const {
@@ -57,19 +66,14 @@ bool Envelope::KnowsMoreThan(const Case& launch, const Envelope& later) const {
   return FindLoss(launch, later, false).has_value();
 }
 
-std::optional<Mismatch> Envelope::FindDeparture(const Case& launch, const Contents& later,
-                                                const Envelope* tracked) const {
+std::optional<Mismatch> Envelope::FindDeparture(const Case& launch, const Contents& later, const Excuse& excuse) const {
   SHRIKE_CHECK(later.size() == memories_.size() && launch.contents.size() == memories_.size());
   for (MemoryId memory = 0; memory < later.size(); ++memory) {
     SHRIKE_CHECK(later[memory].size() == launch.contents[memory].size());
     const std::optional<TrackedBytes>& known = memories_[memory];
     if (!known && later[memory] == launch.contents[memory]) continue;
     const auto actual = [&](const Cell& cell) { return LoadBits(later[memory], cell.offset, cell.value.width / 8); };
-    const auto excused = [&](const Cell& cell) {
-      if (tracked == nullptr) return false;
-      const std::optional<TrackedBytes>& other = tracked->memory(memory);
-      return other && IsRearrangement(cell.value, other->Load(cell.offset, cell.value.width), actual(cell));
-    };
+    const auto excused = [&](const Cell& cell) { return excuse && excuse(memory, cell, actual(cell)); };
     const std::optional<Cell> cell = known ? known->FindDeparture(later[memory], excused)
                                            : TrackedBytes(launch.contents[memory]).FindDeparture(later[memory]);
     if (cell) return MismatchAt(launch, memory, *cell, DescribeLike(cell->value, actual(*cell)));

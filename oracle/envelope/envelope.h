@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,6 +42,9 @@ class Envelope {
   // rounds it differently. `tracked` is the later program's envelope under Precision::kOurs: it must hold both the
   // result and, in real arithmetic, a value that is allowed.
   std::optional<Mismatch> CheckRearranged(const Case& launch, const Contents& later, const Envelope& tracked) const;
+  // The same where the later program cannot be tracked, as on a driver: it passes over any such float that is near. A
+  // mismatch that only Check finds is doubtful, and needs to be confirmed with NoContraction.
+  std::optional<Mismatch> CheckLoosely(const Case& launch, const Contents& later) const;
   // The first word that is known here and that a later tracked run is certain to leave undefined, whatever garbage
   // it had there. A word that the later run merely knows less about is none.
   std::optional<Mismatch> CheckDefined(const Case& launch, const Envelope& later) const;
@@ -61,7 +65,9 @@ class Envelope {
   std::string_view cause() const { return cause_; }
 
  private:
-  std::optional<Mismatch> FindDeparture(const Case& launch, const Contents& later, const Envelope* tracked) const;
+  using Excuse = std::function<bool(MemoryId, const TrackedBytes::Cell&, uint64_t actual)>;
+
+  std::optional<Mismatch> FindDeparture(const Case& launch, const Contents& later, const Excuse& excuse) const;
   std::optional<Mismatch> FindLoss(const Case& launch, const Envelope& later, bool certain) const;
 
   std::vector<std::optional<TrackedBytes>> memories_;

@@ -43,6 +43,9 @@ struct FirstRun {
   bool imprecise = false;
   // Whether this run compared nothing or was undecided, and would not with RunOptions::keeps_infinities.
   bool needs_infinities = false;
+  // Under Precision::kVulkan, whether two invocations store to one place in no order. If they store the same value no
+  // work is lost, but it is still a data race, which a compiler must not bring in.
+  bool stores_overlap = false;
 };
 
 }  // namespace shrike::oracle

@@ -102,8 +102,10 @@ struct Interface {
   // Tessellation evaluation: whether TessCoord is barycentric, rather than (u, v, 0).
   bool triangle_domain = true;
   bool prints = false;
-  // Whether special floats have a meaning for it, and whether the least integer and -1 may meet in a division.
+  // Whether special floats have a meaning for it.
   bool has_float_controls = false;
+  // Whether an input may reach the divisor of an integer division, or the dividend of a signed one.
+  bool divides_by_input = false;
   bool divides_signed = false;
   // The length of the shortest array, matrix or vector whose index may come from an input, or 0 if there is none.
   uint32_t index_limit = 0;

@@ -29,4 +29,16 @@ Result<Case> MakeCase(const Interface& interface, uint64_t seed, InputStyle styl
   return Build(interface, Frugal(recipe), stream);
 }
 
+std::vector<Case> MakeDivisionCases(const Interface& interface, uint64_t seed) {
+  std::vector<Case> cases;
+  for (const auto& [wanted, integers] : {std::pair(interface.divides_by_input, Recipe::Integers::kZero),
+                                         std::pair(interface.divides_signed, Recipe::Integers::kLeast)}) {
+    if (!wanted) continue;
+    Recipe recipe = ChooseRecipe(interface, InputStyle::kOneWorkgroup, seed);
+    recipe.integers = integers;
+    if (Result<Case> launch = Build(interface, recipe, seed)) cases.push_back(*std::move(launch));
+  }
+  return cases;
+}
+
 }  // namespace shrike::oracle

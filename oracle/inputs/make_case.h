@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "oracle/inputs/interface.h"
 #include "runtime/base/error.h"
@@ -24,5 +25,9 @@ inline constexpr std::array kInputStyles = {InputStyle::kMixed, InputStyle::kSma
 // The same arguments give the same case. Consecutive seeds take turns at a style's mixes, of which kMixed has four and
 // the others two. An interface past the limits is unsupported.
 Result<Case> MakeCase(const Interface& interface, uint64_t seed, InputStyle style);
+
+// Further cases for a program that divides integers, with the values that a random choice seldom puts in the one place
+// that matters: a zero divisor, and the least dividend. Most programs get none.
+std::vector<Case> MakeDivisionCases(const Interface& interface, uint64_t seed);
 
 }  // namespace shrike::oracle

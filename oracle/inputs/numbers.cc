@@ -43,6 +43,8 @@ uint64_t Numbers::WildFloat(uint32_t width) {
 }
 
 uint64_t Numbers::Integer(uint32_t width, bool is_signed) {
+  if (recipe_.integers == Recipe::Integers::kZero) return 0;
+  if (recipe_.integers == Recipe::Integers::kLeast && is_signed) return uint64_t{1} << (width - 1);
   if (recipe_.wild_integers != 0 && random_.OneIn(recipe_.wild_integers)) {
     const uint64_t sign = uint64_t{1} << (width - 1);
     if (recipe_.signed_edges && random_.OneIn(2)) return random_.Pick<uint64_t>({sign, ~uint64_t{0}});

@@ -21,6 +21,8 @@ struct Recipe {
   uint32_t special_floats = 0;
   // Whether half the wild integers are the least one or -1.
   bool signed_edges = false;
+  // In place of all the above, zero for every integer, or the least value for every signed one.
+  enum class Integers : uint8_t { kVaried, kZero, kLeast } integers = Integers::kVaried;
 
   // Odd formats, sizes, samplers and buffer offsets, rather than the most forgiving ones.
   bool varied = false;

@@ -35,6 +35,7 @@ class Reflector {
     interface_.prints = usage_.prints;
     interface_.index_limit = usage_.index_limit;
     interface_.has_float_controls = usage_.has_float_controls;
+    interface_.divides_by_input = usage_.divides_by_input;
     interface_.divides_signed = usage_.divides_signed;
     for (const GlobalVariable& variable : module_.variables()) AddVariable(variable);
     for (const SpirvType* pointer : usage_.integer_pointers) {

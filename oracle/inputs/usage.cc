@@ -142,6 +142,10 @@ void Note(const SpirvModule& module, const InputFlow& flow, const Instruction& i
     case OpSRem:
     case OpSMod:
       usage.divides_signed |= flow.Reaches(instruction[0]);
+      [[fallthrough]];
+    case OpUDiv:
+    case OpUMod:
+      usage.divides_by_input |= flow.Reaches(instruction[1]);
       return;
     case OpConvertUToPtr:
     case OpBitcast:

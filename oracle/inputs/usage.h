@@ -12,6 +12,7 @@ namespace shrike::oracle {
 struct Usage {
   bool prints = false;
   bool has_float_controls = false;
+  bool divides_by_input = false;
   bool divides_signed = false;
   // The variables that are sampled with a depth reference, or their image types where the variable is not evident.
   std::set<Id> compared;

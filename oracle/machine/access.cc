@@ -66,7 +66,8 @@ std::optional<Accessor> Subgroup::AccessorOf(uint32_t lane, const Address& addre
       .invocation = Invocation(lane),
       .time = ordering.precedes ? state_.time : Accessor::kNever,
       .subgroup = {Invocation(0), lane_count_, ordering.follows ? synchronized_[kind] : 0},
-      .workgroup = {group_.first_invocation, group_.invocations, ordering.follows ? group_.synchronized[kind] : 0}};
+      .workgroup = {group_.first_invocation, group_.invocations, ordering.follows ? group_.synchronized[kind] : 0},
+      .exclusive = !ordering.may_coincide};
 }
 
 bool Subgroup::Admit(uint32_t lane, const Address& address, uint32_t size, bool writes) {

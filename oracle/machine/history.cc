@@ -102,6 +102,7 @@ AccessHistory::Conflicts AccessHistory::Write(const Accessor& accessor, ByteRang
       if (readers->outdated && readers->crowd.IsUnordered(accessor)) conflicts.with_reads |= readers->kinds;
     }
     for (Writers* writers : {&entry.recent_writers, &entry.earlier_writers}) {
+      conflicts.overlaps |= accessor.exclusive && writers->crowd.IsUnordered(accessor);
       if (may_commute && writers->commuting == commuting) continue;
       writers->commuting = 0;
       conflicts.with_writes |= writers->crowd.IsUnordered(accessor);

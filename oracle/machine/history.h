@@ -29,6 +29,8 @@ struct Accessor {
   uint32_t time = 0;
   Circle subgroup;
   Circle workgroup;
+  // Whether it is a data race for a write to overlap an unordered one that stores the same value.
+  bool exclusive = false;
 };
 
 // Flags.
@@ -45,6 +47,8 @@ class AccessHistory {
   struct Conflicts {
     // The bytes may end up with another value in another order.
     bool with_writes = false;
+    // The write is exclusive, and an earlier one is unordered with it, even if the two commute.
+    bool overlaps = false;
     // The ReadKinds of the earlier reads that might have seen this write.
     uint8_t with_reads = 0;
   };

@@ -131,6 +131,7 @@ void Memory::Write(const Accessor* accessor, MemoryId memory, uint32_t offset, c
   const ByteRange range = {offset, value.width / 8U};
   const bool changes = !IsSame(tracked.bytes.Load(offset, value.width), value);
   const AccessHistory::Conflicts conflicts = tracked.history.Write(*accessor, range, op, changes);
+  stores_overlap_ |= conflicts.overlaps;
   if (conflicts.with_reads != 0) stale_ |= AddHazard(memory, range, conflicts.with_reads);
   if (conflicts.with_reads != 0 || conflicts.with_writes) {
     const bool plain = op == AtomicOp::kExchange && conflicts.with_reads != kAtomicRead;
@@ -195,6 +196,7 @@ FirstRun Memory::Finish() && {
   }
   if (hazards_ != nullptr) run.envelope = Envelope(std::move(touched), hazards_->cause);
   run.imprecise = hazards_ != nullptr && hazards_->imprecise;
+  run.stores_overlap = stores_overlap_;
   return run;
 }
 

@@ -112,6 +112,7 @@ class Memory {
   MemoryId workgroup_;
   MemoryId private_;
   bool stale_ = false;
+  bool stores_overlap_ = false;
 };
 
 }  // namespace shrike::oracle

@@ -26,6 +26,8 @@ namespace shrike::oracle {
 struct Ordering {
   bool follows = true;
   bool precedes = true;
+  // Whether unordered stores of one value are allowed, as they are if atomic, or to a patch's outputs.
+  bool may_coincide = true;
 };
 
 struct Address {

@@ -136,7 +136,8 @@ void RequireUnaliasedImage(Decoder& decoder, Id id, bool writes) {
   });
 }
 
-// Two parameters are distinct objects too. Whether the callee writes through one is not followed, so this is a doubt.
+// Two parameters are distinct objects too. What the callee does with those that it uses is not followed, so this is a
+// doubt.
 void RequireUnaliasedArguments(Decoder& decoder, const Instruction& call) {
   const SpirvModule& module = decoder.module();
   const std::span<const Instruction> callee =
@@ -154,6 +155,8 @@ void RequireUnaliasedArguments(Decoder& decoder, const Instruction& call) {
     const Id argument = call[++index];
     const SpirvType& type = module.TypeOf(argument);
     if (type.kind != SpirvType::Kind::kPointer || type.storage == StorageClass::UniformConstant) continue;
+    const auto uses = [&](const Instruction& user) { return std::ranges::count(user.operands, parameter.result) != 0; };
+    if (std::ranges::none_of(callee, uses)) continue;
     arguments.push_back({decoder.AddressOf(argument), type.storage,
                          module.Decoration(parameter.result, spv::Decoration::Aliased).has_value()});
   }

@@ -37,13 +37,13 @@ bool MemoryModel::IsCoherent(const GlobalVariable& variable) const {
 
 Ordering MemoryModel::Of(const GlobalVariable* variable, bool non_private, bool published, bool writes) const {
   if (vulkan_) {
-    if (!non_private) return {.follows = false, .precedes = false};
+    if (!non_private) return {.follows = false, .precedes = false, .may_coincide = false};
     published |= writes ? makes_available_ : makes_visible_;
   } else {
     published = variable == nullptr || variable->home == GlobalVariable::Home::kWorkgroup || IsCoherent(*variable);
   }
   // A write that follows a read needs neither availability nor visibility.
-  return {.follows = writes || published, .precedes = !writes || published};
+  return {.follows = writes || published, .precedes = !writes || published, .may_coincide = false};
 }
 
 Ordering MemoryModel::OfPointer(spv::StorageClass storage, const GlobalVariable* variable, uint32_t mask,

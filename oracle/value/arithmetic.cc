@@ -150,7 +150,12 @@ std::optional<Value> SpecialQuotient(const Rules& rules, bool apart, const Value
   };
   const double least = rules.format.min_normal;
   if (!within(x, least, rules.format.max) || !within(y, least, 1 / least) || (x == y && !apart)) return std::nullopt;
-  if (x == 0 || y == 0 || std::isinf(x) || std::isinf(y)) return Preserved(nominal, rules.width);
+  if (x == 0 || y == 0 || std::isinf(x) || std::isinf(y)) {
+    // A later product may still cancel the divisor.
+    Value quotient = Preserved(nominal, rules.width);
+    if (!apart) quotient.polynomial = (Estimate::Atom({}) * Estimate::Atom({})).polynomial;
+    return quotient;
+  }
   const bool overflows = !rules.narrowed && x / y > rules.format.max * (1 + rules.Ulps(4));
   return overflows ? std::optional(Overflowed(nominal, rules.width)) : std::nullopt;
 }

@@ -38,7 +38,7 @@ Value Logarithm(const FloatContext& context, const Value& x, Function function) 
 // The bounds of `formula` around the correctly rounded function(x).
 Value Inherit(const FloatContext& context, const Value& formula, Function function, const Value& x) {
   const Rules rules(context, x.width);
-  return WithNominal(formula, rules.Encode(function(rules.Number(x))));
+  return Centre(context, WithNominal(formula, rules.Encode(function(rules.Number(x)))));
 }
 
 // (exp(x) + sign * exp(-x)) / 2
@@ -89,7 +89,7 @@ Value Pow(const FloatContext& context, const Value& x, const Value& y) {
   }
   const FloatContext inside = Formula(context).inside();
   const auto formula = [&](const Value& of) { return Exp2(inside, FMul(inside, y, Log2(inside, of))); };
-  if (base->low > 0) return WithNominal(formula(x), nominal);
+  if (base->low > 0) return Centre(context, WithNominal(formula(x), nominal));
   // From a base of zero, whose power is zero, the function rises.
   if (base->high == 0) return rules.Within(nominal, {});
   const uint64_t top = EncodeFloat(std::max(base->high, rules.format.min_normal), x.width, Rounding::kUp);

@@ -8,8 +8,8 @@
 namespace shrike::oracle {
 namespace {
 
-// Relative. Far more than a few functions of single precision lose, and less than a rounding to half precision.
-constexpr double kRearrangedSpread = 0x1p-13;
+// Relative: more than a few functions lose. For single precision it is still less than one rounding to half precision.
+double SpreadOf(const Value& value) { return value.width == 16 ? 0x1p-6 : 0x1p-13; }
 
 }  // namespace
 
@@ -70,9 +70,16 @@ bool IsRearrangement(const Value& allowed, const Value& later, uint64_t actual) 
   // The range is the formula's value in real arithmetic, given the bounds of its functions. A wide one stands for a
   // choice that the later program leaves open, such as a coarse derivative, and every such choice must be allowed.
   const Interval real = later.range;
-  const bool narrow = real.high - real.low <= kRearrangedSpread * Magnitude(real);
+  const bool narrow = real.high - real.low <= SpreadOf(later) * Magnitude(real);
   return narrow ? real.low <= bounds.high && bounds.low <= real.high
                 : bounds.Contains(real.low) && bounds.Contains(real.high);
+}
+
+bool MayBeRearrangement(const Value& allowed, uint64_t actual) {
+  const Interval bounds = allowed.FloatBounds();
+  const double scale = std::max(Magnitude(bounds), allowed.polynomial.magnitude);
+  if (allowed.plain() || !std::isfinite(scale) || scale < FormatOfWidth(allowed.width).min_normal) return false;
+  return Widen(bounds, SpreadOf(allowed) * scale).Contains(DecodeFloat(actual, allowed.width));
 }
 
 }  // namespace shrike::oracle

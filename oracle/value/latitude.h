@@ -33,5 +33,7 @@ Value AfterFlush(const FloatContext& context, Value result, Values operands);
 // gave `later`. Vulkan permits any rearrangement that holds for real numbers, and no bound covers them all. Zeros and
 // denormals have rules of their own, so a difference among them is no matter of rounding.
 bool IsRearrangement(const Value& allowed, const Value& later, uint64_t actual);
+// Whether it is near enough that some formula could explain it, where the formula is not known.
+bool MayBeRearrangement(const Value& allowed, uint64_t actual);
 
 }  // namespace shrike::oracle

@@ -42,8 +42,10 @@ Value Remainder(const FloatContext& context, const Value& x, const Value& y, dou
                 Value (*whole)(const FloatContext&, const Value&)) {
   const Formula formula(context);
   const FloatContext& inside = formula.inside();
-  const Value multiple = FMul(inside, formula.Edge(y), whole(inside, FDiv(context, x, y)));
-  return formula.Edge(Renominate(FSub(inside, formula.Edge(x), multiple), Rules(context, x.width).Encode(nominal)));
+  const Value count = whole(inside, FDiv(context, x, y));
+  const Value multiple = FMul(inside, formula.Edge(y), count);
+  const Value rest = Renominate(FSub(inside, formula.Edge(x), multiple), Rules(context, x.width).Encode(nominal));
+  return formula.Edge(IsPoint(count.FloatBounds()) ? rest : Centre(context, rest));
 }
 
 // The lesser operand, or with `sign` -1 the greater. The nominal result passes over a NaN, and orders zeros.

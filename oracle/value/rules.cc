@@ -97,6 +97,14 @@ Value WithNominal(const Value& value, uint64_t nominal) {
   return Value::BoundedFloat(nominal, value.width, value.FloatBounds());
 }
 
+Value Centre(const FloatContext& context, const Value& value) {
+  if (context.precision == Precision::kOurs || value.kind != Value::Kind::kFloatRange) return value;
+  const Interval bounds = value.FloatBounds();
+  const double centre = value.AsFloat();
+  return Value::BoundedFloat(value.bits, value.width,
+                             Join(bounds, {2 * centre - bounds.high, 2 * centre - bounds.low}));
+}
+
 Value Renominate(Value value, uint64_t nominal) {
   if (!value.Admits(nominal)) return WithNominal(value, nominal);
   value.bits = nominal;

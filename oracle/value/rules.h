@@ -67,6 +67,10 @@ Value WithNominal(const Value& value, uint64_t nominal);
 // The same, but if the bounds hold `nominal` already, later arithmetic may still regroup the value.
 Value Renominate(Value value, uint64_t nominal);
 
+// Vulkan lets an instruction that inherits a formula's precision be as far from the true result, on either side, as
+// the formula can be on one. `value` holds the formula's bounds around the true result.
+Value Centre(const FloatContext& context, const Value& value);
+
 // An instruction that stands for a formula. The formula may be regrouped inside even under NoContraction, which then
 // only keeps it apart from its operands and its users. Equivalent formulas differ on infinities, so none is kept.
 class Formula {

@@ -46,6 +46,11 @@ Value Scale(const FloatContext& context, const Value& x, double factor) {
   return FMul(context, x, Value::BoundedFloat(EncodeFloat(factor, x.width), x.width, constant));
 }
 
+// The bounds of `formula` around the true result.
+Value Around(const FloatContext& context, const Value& formula, double result) {
+  return Centre(context, WithNominal(formula, EncodeFloat(result, formula.width)));
+}
+
 // sqrt(1 - x * x)
 Value OtherLeg(const FloatContext& context, const Value& operand) {
   const FloatContext inside = Formula(context).inside();
@@ -61,15 +66,15 @@ Value Sin(const FloatContext& context, const Value& x) { return Wave(context, x,
 Value Cos(const FloatContext& context, const Value& x) { return Wave(context, x, ::cos, 0); }
 
 Value Tan(const FloatContext& context, const Value& x) {
-  return WithNominal(FDiv(context, Sin(context, x), Cos(context, x)), EncodeFloat(std::tan(x.AsFloat()), x.width));
+  return Around(context, FDiv(context, Sin(context, x), Cos(context, x)), std::tan(x.AsFloat()));
 }
 
 Value Asin(const FloatContext& context, const Value& x) {
-  return WithNominal(Atan2(context, x, OtherLeg(context, x)), EncodeFloat(std::asin(x.AsFloat()), x.width));
+  return Around(context, Atan2(context, x, OtherLeg(context, x)), std::asin(x.AsFloat()));
 }
 
 Value Acos(const FloatContext& context, const Value& x) {
-  return WithNominal(Atan2(context, OtherLeg(context, x), x), EncodeFloat(std::acos(x.AsFloat()), x.width));
+  return Around(context, Atan2(context, OtherLeg(context, x), x), std::acos(x.AsFloat()));
 }
 
 Value Atan(const FloatContext& context, const Value& x) { return Atan2(context, x, Value::Float(1, x.width)); }

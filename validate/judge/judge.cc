@@ -13,6 +13,7 @@
 #include "oracle/ir/reflect.h"
 #include "oracle/ir/track.h"
 #include "oracle/reference/reference.h"
+#include "oracle/spirv/no_contraction.h"
 #include "validate/judge/job_state.h"
 #include "validate/judge/machine.h"
 #include "validate/judge/read_only.h"
@@ -136,6 +137,10 @@ void Judge::RunFirst(const Program& program, std::span<const Case> cases, uint64
       trials_.pop_back();
     }
   }
+  if (!rules_.vulkan()) return;
+  for (Case& launch : oracle::MakeDivisionCases(interface, seed_)) {
+    if (IsLeftOut(add(std::move(launch)))) trials_.pop_back();
+  }
 }
 
 std::optional<Finding> Judge::Compare(const Trial& trial, const oracle::IrRun* baseline,
@@ -222,23 +227,59 @@ void Judge::RunKernel(Isa isa, const abi::Kernel& kernel, const ir::Shader& sour
   }
 }
 
-// Undefined results take garbage, and so leave the envelope. Undefined behaviour shows as a cause of lost work.
+std::optional<Finding> Judge::Confirm(const Trial& trial, std::optional<Finding> nominal,
+                                      const std::optional<oracle::Mismatch>& mismatch, const Contents& contents) const {
+  if (!mismatch) return std::nullopt;
+  if (nominal && nominal->message == mismatch->Describe()) return nominal;
+  const oracle::Mismatch& at = *mismatch;
+  Finding finding = {
+      .kind = FindingKind::kWrongResult,
+      .cause = "envelope",
+      .message = at.Describe(),
+      .evidence = {.memory = {{0, at.memory, at.offset, trial.first.nominal[at.memory], contents[at.memory]}}},
+      .place = at.place,
+      .vague = true};
+  finding.evidence.memory->case_index = &trial - trials_.data();
+  finding.evidence.words = {at.Describe()};
+  return finding;
+}
+
+// The later run is tracked too, so it shows undefined words, and undefined behaviour as a cause of lost work.
 void Judge::RunModule(const SpirvProgram& module, std::string_view producer) {
   blame_.Enter(step::kOracle);
   const auto loaded = Unwrap(oracle::ReferenceProgram::Load(module), "the output");
   for (const Trial& trial : trials_) {
     if (IsLeftOut(trial)) continue;
-    const oracle::FirstRun later = loaded.Run(trial.launch, {.fuel = trial.later_fuel(), .garbage_seed = seed_ + 1});
+    const oracle::RunOptions options = {
+        .fuel = trial.later_fuel(), .garbage_seed = std::max<uint64_t>(seed_ + 1, 1), .precision = rules_.precision};
+    const oracle::FirstRun later = loaded.Run(trial.launch, options);
     std::optional<Finding> wrong = Compare(trial, nullptr, later.fault, later.nominal);
+    if (!later.fault)
+      wrong = Confirm(trial, std::move(wrong), loaded.FindMismatch(trial.launch, trial.first.envelope, later, options),
+                      later.nominal);
     // The oracle overlooks the order of atomics while their results are unused, which a dead store may change.
-    const std::string cause(later.envelope.cause());
+    const bool races = later.stores_overlap && !trial.first.stores_overlap && later.envelope.deterministic();
+    const std::string cause(races ? "race" : later.envelope.cause());
     const bool excused = trial.first.envelope.excuses_faults() || cause == "order-dependent atomic";
-    if (!wrong && !excused && !later.envelope.deterministic())
+    if (!wrong && !excused && (races || !later.envelope.deterministic()))
       wrong = FindingOf({Fault::Kind::kIllegal, cause, "only the output has undefined behaviour: " + cause});
     if (!wrong) continue;
     blame_.Enter(producer);
     blame_.Fail(*std::move(wrong));
   }
+}
+
+// Vulkan allows rearrangements that no bound covers. So floats that are only a little off count against an engine only
+// if it also gets the case wrong when NoContraction forbids them all.
+bool Judge::IsOnlyRearranged(Engine& engine, const SpirvProgram& module, const Trial& trial,
+                             const Contents& contents) const {
+  if (!rules_.vulkan() || trial.first.envelope.CheckLoosely(trial.launch, contents)) return false;
+  const SpirvProgram strict = Unwrap(oracle::WithNoContraction(module));
+  const oracle::FirstRun first = Unwrap(oracle::ReferenceProgram::Load(strict))
+                                     .Run(trial.launch, {.fuel = trial.later_fuel(), .precision = rules_.precision});
+  if (first.fault || first.envelope.excuses_faults()) return false;
+  Contents result = trial.launch.contents;
+  return !Unwrap(engine.Load(strict))->Run(trial.launch, result) && !first.envelope.Check(trial.launch, result);
 }
 
 void Judge::RunOn(Engine& engine, const SpirvProgram& module, std::string_view name) {
@@ -251,7 +292,8 @@ void Judge::RunOn(Engine& engine, const SpirvProgram& module, std::string_view n
     const std::optional<Fault> fault = loaded->Run(trial.launch, contents);
     if (fault && fault->check == "unsupported") Unsupported("{}", fault->message);
     if (fault) blame_.Fail(Hung(fault) ? FindingKind::kHang : FindingKind::kCrash, fault->check, fault->message);
-    if (std::optional<Finding> wrong = Compare(trial, nullptr, fault, contents)) blame_.Fail(*std::move(wrong));
+    std::optional<Finding> wrong = Compare(trial, nullptr, fault, contents);
+    if (wrong && !IsOnlyRearranged(engine, module, trial, contents)) blame_.Fail(*std::move(wrong));
   }
 }
 

@@ -90,6 +90,10 @@ class Judge {
   std::optional<Finding> Compare(const Trial& trial, const oracle::IrRun* baseline, const std::optional<Fault>& fault,
                                  const Contents& contents) const;
   std::optional<Finding> Compare(const Trial& trial, const oracle::IrRun* baseline, emulator::EmulatorRun run) const;
+  // The finding for the oracle's last word on a module's run. `nominal` is what Compare made of its `contents`.
+  std::optional<Finding> Confirm(const Trial& trial, std::optional<Finding> nominal,
+                                 const std::optional<oracle::Mismatch>& mismatch, const Contents& contents) const;
+  bool IsOnlyRearranged(Engine& engine, const SpirvProgram& module, const Trial& trial, const Contents& contents) const;
 
   Rules rules_;
   uint64_t seed_;

@@ -86,7 +86,7 @@ Descriptor& AddBuffer(Case& launch, uint32_t bytes) {
   return launch.descriptors.back();
 }
 
-Ran RunCompute(const ComputeTest& test) {
+SpirvProgram ComputeProgram(const ComputeTest& test) {
   const std::string text = fmt::format(R"(
       layout(local_size_x = {}) in;
       layout(binding = 0) buffer O {{ uint o[]; }};
@@ -95,10 +95,16 @@ Ran RunCompute(const ComputeTest& test) {
       {}
       void main() {{ {} }})",
                                        test.invocations, test.declarations, test.body);
+  return FromGlsl(Stage::kCompute, text);
+}
+
+Ran RunCompute(const ComputeTest& test) {
   Case launch = {.subgroup_size = test.subgroup_size, .workgroups = {test.workgroups, 1, 1}};
   AddBuffer(launch, 64);
   AddBuffer(launch, 64);
-  return RunCase(FromGlsl(Stage::kCompute, text), launch, {.fuel = 1000, .precision = test.precision});
+  return RunCase(
+      ComputeProgram(test), launch,
+      {.fuel = 1000, .precision = test.precision, .device = test.device, .keeps_infinities = test.keeps_infinities});
 }
 
 void ExpectAll(std::initializer_list<ComputeTest> tests) {

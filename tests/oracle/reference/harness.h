@@ -42,8 +42,11 @@ struct ComputeTest {
   uint32_t workgroups = 1;
   uint32_t subgroup_size = kDefaultSubgroupSize;
   Precision precision = Precision::kOurs;
+  DeviceTraits device;
+  bool keeps_infinities = false;
 };
 
+SpirvProgram ComputeProgram(const ComputeTest& test);
 Ran RunCompute(const ComputeTest& test);
 void ExpectAll(std::initializer_list<ComputeTest> tests);
 

@@ -31,7 +31,7 @@ TEST(Float, SmallDyadicProgramsAreExact) {
       {Dot(kVulkan, Vector({63, 17, 40}), Vector({1, -2, 4})), 189},
       {FMix(kVulkan, F(2), F(10), F(0.25)), 4},
       {Fma(kVulkan, F(1.5), F(3), F(-0.25)), 4.25},
-      {Determinant(kVulkan, Vector({2, 0, 1, 1, 3, 2, 1, 1, 4})), 18},
+      {Determinant(kOurs, Vector({2, 0, 1, 1, 3, 2, 1, 1, 4})), 18},
       {FDiv(kOurs, F(7), F(4)), 1.75},
       {FMod(kOurs, F(-7), F(4)), 1},
       {FRem(kVulkan, F(-7), F(3)), -1},
@@ -95,6 +95,53 @@ TEST(Float, RelaxedPrecisionLoosensOnlyOtherCompilers) {
   EXPECT_FALSE(product(Precision::kOurs).Admits(F(0.3001).bits));
 }
 
+TEST(Float, VulkanPromisesLessOfDoublesAndMatrices) {
+  const Value tenth = Value::Float(0.1, 64);
+  const uint64_t single = Value::Float(0.1F + 0.1F, 64).bits;
+  EXPECT_TRUE(FAdd(kVulkan, tenth, tenth).Admits(single));
+  EXPECT_FALSE(FAdd(kVulkan, tenth, tenth).Admits(Value::Float(0.200001, 64).bits));
+  EXPECT_FALSE(FAdd(kOurs, tenth, tenth).Admits(single));
+  EXPECT_TRUE(Determinant(kVulkan, Vector({2, 0, 1, 1})).unknown());
+}
+
+TEST(Float, AnInheritedErrorMayFallOnEitherSide) {
+  EXPECT_TRUE(FMod(kOurs, F(6), F(3)).Admits(F(3).bits));
+  EXPECT_FALSE(FMod(kOurs, F(6), F(3)).Admits(F(-3).bits));
+  EXPECT_TRUE(FMod(kVulkan, F(6), F(3)).Admits(F(-3).bits));
+  EXPECT_FALSE(FMod(kVulkan, F(6), F(3)).Admits(F(-4).bits));
+}
+
+TEST(Float, PreservedQuotients) {
+  FloatContext preserving = kVulkan;
+  preserving.ControlsFor(32).preserve_specials = true;
+  const Value overflow = FDiv(preserving, F(0x1p127), F(-0.25));
+  EXPECT_TRUE(overflow.Admits(F(-HUGE_VAL).bits));
+  EXPECT_TRUE(overflow.Admits(0xff7fffff));
+  EXPECT_FALSE(overflow.Admits(F(HUGE_VAL).bits));
+  EXPECT_FALSE(overflow.Admits(0));
+  const Value infinite = FDiv(preserving, F(3), F(0));
+  EXPECT_FALSE(infinite.Admits(0x7f7fffff));
+  // Regrouping may turn b / a * a into b, and a / a into 1.
+  EXPECT_TRUE(FMul(preserving, infinite, F(0)).Admits(F(3).bits));
+  EXPECT_TRUE(FDiv(preserving, F(0), F(0)).Admits(F(1).bits));
+  preserving.no_contraction = true;
+  EXPECT_EQ(FDiv(preserving, F(0), F(0)).kind, Value::Kind::kNan);
+}
+
+TEST(Float, KeptInfinitiesSurviveOnlyWhatNoRegroupingChanges) {
+  const FloatContext keeping = {.keeps_infinities = true};
+  const Value lowest = F(-HUGE_VAL);
+  EXPECT_EQ(FMax(keeping, lowest, NearTwo()).FloatBounds(), NearTwo().FloatBounds());
+  EXPECT_EQ(FMax(keeping, lowest, lowest), lowest);
+  EXPECT_EQ(Fma(keeping, lowest, F(0.125), NearTwo()), lowest);
+  EXPECT_EQ(Exp(keeping, FSub(keeping, lowest, NearTwo())).FloatBounds(), Interval());
+  EXPECT_EQ(FOrdLessThan(keeping, lowest, NearTwo()), Value::Bool(true));
+  EXPECT_TRUE(FSub(keeping, lowest, lowest).unknown());
+  EXPECT_TRUE(FMul(keeping, lowest, F(0)).unknown());
+  EXPECT_TRUE(FMul(keeping, lowest, FSub(keeping, F(3), F(1))).unknown());
+  EXPECT_TRUE(Tanh(keeping, lowest).unknown());
+}
+
 TEST(Float, Conversions) {
   const std::pair<Value, Value> cases[] = {
       {ConvertUToF(kOurs, Value::Exact(0x1000001, 32), 32), F(0x1p24)},
@@ -139,7 +186,7 @@ TEST(Linear, VectorsAndMatrices) {
   ExpectNear(three, {-1, 5, -3});
   MatrixProduct(kVulkan, Vector({1, 2, 3, 4, 5, 6}), Vector({1, 10}), 2, three);
   ExpectNear(three, {41, 52, 63});
-  MatrixInverse(kVulkan, Vector({4, 2, 7, 6}), four);
+  MatrixInverse(kOurs, Vector({4, 2, 7, 6}), four);
   ExpectNear(four, {0.6, -0.2, -0.7, 0.4});
   Unpack(kVulkan, Packing::kSnorm, Value::Exact(0x7f800081, 32), four);
   ExpectNear(four, {-1, 0, -1, 1});

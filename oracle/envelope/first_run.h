@@ -19,6 +19,8 @@ struct DeviceTraits {
   bool reconverges = true;
   // Each invocation of a vertex, tessellation or geometry shader runs once, and so do its stores and atomics.
   bool shades_vertices_once = true;
+  // Quads whose flat inputs differ are drawn as different primitives, and so are different derivative groups.
+  bool separates_primitives = true;
 };
 
 struct RunOptions {

@@ -62,7 +62,8 @@ LaneMask Subgroup::DerivativeGroup(uint32_t lane) {
   LaneMask& group = derivative_groups_[quad];
   if (group != 0) return group;
   for (uint32_t other = 0; other < derivative_groups_.size(); ++other) {
-    if (other == quad || MayShareAPrimitive(quad, other)) group |= LanesBelow(4) << 4 * other;
+    if (other == quad || !options().device.separates_primitives || MayShareAPrimitive(quad, other))
+      group |= LanesBelow(4) << 4 * other;
   }
   return group;
 }

@@ -8,7 +8,7 @@ layout(binding = 0) buffer Items { Item items[]; };
 void main() {
   uint i = gl_GlobalInvocationID.x;
   float x = items[i].x, y = items[i].y, z = items[i].z;
-  float a = abs(x) + 0.7;
-  items[i].r = y * 2.0;
+  float a = min(abs(x), 9.0) + 0.7, b = clamp(y, -9.0, 9.0);
+  items[i].r = b * 2.0;
   items[i].tag = i;
 }

@@ -8,6 +8,7 @@ layout(binding = 0) buffer Items { Item items[]; };
 void main() {
   uint i = gl_GlobalInvocationID.x;
   float x = items[i].x, y = items[i].y, z = items[i].z;
+  x = clamp(x, -9.0, 9.0);
   float shifted = x + 100.0;
   items[i].r = x * x * 0.1;
   items[i].tag = i;

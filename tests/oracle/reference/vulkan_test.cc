@@ -1,6 +1,8 @@
 // What another compiler, or a device, is held to where that differs from our compiler. tests/pairs has the rest.
 #include <gtest/gtest.h>
 
+#include "oracle/inputs/make_case.h"
+#include "oracle/inputs/reflect.h"
 #include "tests/oracle/reference/harness.h"
 
 namespace shrike::oracle {
@@ -97,6 +99,18 @@ TEST(Devices, MayShadeAVertexTwice) {
   EXPECT_EQ(words(kAtomics, true), "6 3");
   EXPECT_EQ(words(kAtomics, false), "? 3");
   EXPECT_EQ(words("o[0] = 5; o[1] += 1;", false), "5 ?");
+}
+
+TEST(Devices, MayDrawAllQuadsAsOnePrimitive) {
+  const SpirvProgram program = FromGlsl(Stage::kFragment, R"(
+      layout(location = 0) out float slope;
+      void main() { if (gl_FrontFacing) slope = dFdx(gl_FragCoord.x); })");
+  const Case launch = MakeCase(Reflect(program).value(), 0, InputStyle::kMixed).value();
+  const auto cause = [&](DeviceTraits device) {
+    return RunCase(program, launch, {.precision = kVulkan, .device = device}).run.envelope.cause();
+  };
+  EXPECT_EQ(cause({}), "");
+  EXPECT_EQ(cause({.separates_primitives = false}), "divergent derivative");
 }
 
 TEST(Infinities, LetASoftmaxBeCompared) {

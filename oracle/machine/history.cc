@@ -25,6 +25,10 @@ AccessHistory::Crowd::Spread AccessHistory::Crowd::SpreadWith(const Accessor& ac
   return empty() ? Spread::kInvocation : std::max(spread, distance);
 }
 
+void AccessHistory::Crowd::Add(const Accessor& accessor) {
+  *this = {accessor.invocation, std::max(time, accessor.time), SpreadWith(accessor)};
+}
+
 bool AccessHistory::Crowd::IsBehindBarrier(const Accessor& accessor) const {
   if (empty()) return false;
   const Spread together = SpreadWith(accessor);
@@ -98,6 +102,7 @@ AccessHistory::Conflicts AccessHistory::Write(const Accessor& accessor, ByteRang
       if (readers->outdated && readers->crowd.IsUnordered(accessor)) conflicts.with_reads |= readers->kinds;
     }
     for (Writers* writers : {&entry.recent_writers, &entry.earlier_writers}) {
+      conflicts.overlaps |= accessor.exclusive && writers->crowd.IsUnordered(accessor);
       if (may_commute && writers->commuting == commuting) continue;
       writers->commuting = 0;
       conflicts.with_writes |= writers->crowd.IsUnordered(accessor);

@@ -9,6 +9,7 @@ shrike_library(
         "//fuzz/targets",
         "//fuzz/triage/reduce",
         "//oracle/ir",
+        "//oracle/spirv",
         "//runtime/amber",
         "//runtime/raster",
         "//runtime/source",
@@ -16,5 +17,6 @@ shrike_library(
         "//validate/job",
         "//validate/pipeline",
         "@deps//:json",
+        "@deps//:spirv_tools",
     ],
 )

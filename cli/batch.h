@@ -27,6 +27,11 @@ struct Batch {
 // abandons the enclosing Guard.
 ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string>& files, const Batch& batch);
 
+// What `check` and `diff` share: a batch whose findings are saved. With `needs_pass`, any other verdict is bad input.
+ExitStatus CheckFiles(const CommonArguments& common, const CheckArguments& arguments,
+                      const std::vector<std::string>& files,
+                      const std::function<validate::Report(const std::string& path)>& process, bool needs_pass = false);
+
 // A failed expectation of a script is a report with a finding's verdict and no finding. Its word is "fail".
 std::string_view VerdictOf(const validate::Report& report);
 ExitStatus StatusOf(validate::Verdict verdict);

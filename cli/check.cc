@@ -6,9 +6,30 @@
 
 namespace shrike::cli {
 
+ExitStatus CheckFiles(const CommonArguments& common, const CheckArguments& arguments,
+                      const std::vector<std::string>& files,
+                      const std::function<validate::Report(const std::string& path)>& process, bool needs_pass) {
+  std::vector<fuzz::CiResult> results;
+  const auto describe = [&](const std::string& path, validate::Report report) {
+    const std::string reproducer = SaveReproducer(path, report, arguments.findings);
+    Outcome outcome = OutcomeOf(path, report, VerdictOf(report), reproducer, common.verbose);
+    if (needs_pass && report.verdict < validate::Verdict::kPass) outcome.status = ExitStatus::kBadInput;
+    if (arguments.strict && report.verdict != validate::Verdict::kPass) {
+      outcome.status = ExitStatus::kFailure;
+      report.verdict = validate::Verdict::kFinding;
+    }
+    report.reproducer.clear();
+    results.emplace_back(path, true, std::move(report), reproducer);
+    return outcome;
+  };
+  const Result<ExitStatus> status = Guard([&] { return RunBatch(common, files, {process, describe}); });
+  WriteCiFiles(arguments.ci, needs_pass ? "diff" : "check", results);
+  return Unwrap(status);
+}
+
 ExitStatus Check(const CommonArguments& common, const CheckArguments& arguments) {
   const ChosenSubjects chosen(common);
-  const auto process = [&](const std::string& path) {
+  return CheckFiles(common, arguments, ExpandPaths(common, validate::HasInputExtension), [&](const std::string& path) {
     std::string script_failure;
     Result<std::vector<validate::Job>> jobs = chosen.Load(path, &script_failure);
     if (jobs && arguments.seed) {
@@ -17,23 +38,7 @@ ExitStatus Check(const CommonArguments& common, const CheckArguments& arguments)
     validate::Report report = CheckAll(jobs, {.subjects = &chosen.subjects(), .fast = arguments.fast});
     if (!script_failure.empty()) report.Merge({.verdict = validate::Verdict::kFinding, .message = script_failure});
     return report;
-  };
-  std::vector<fuzz::CiResult> results;
-  const auto describe = [&](const std::string& path, validate::Report report) {
-    const std::string reproducer = SaveReproducer(path, report, arguments.findings);
-    Outcome outcome = OutcomeOf(path, report, VerdictOf(report), reproducer, common.verbose);
-    if (arguments.strict && report.verdict == validate::Verdict::kInconclusive) {
-      outcome.status = ExitStatus::kFailure;
-      report.verdict = validate::Verdict::kFinding;
-    }
-    report.reproducer.clear();
-    results.emplace_back(path, true, std::move(report), reproducer);
-    return outcome;
-  };
-  const Result<ExitStatus> status =
-      Guard([&] { return RunBatch(common, ExpandPaths(common, validate::HasInputExtension), {process, describe}); });
-  WriteCiFiles(arguments.ci, "check", results);
-  return Unwrap(status);
+  });
 }
 
 }  // namespace shrike::cli

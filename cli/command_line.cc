@@ -39,7 +39,7 @@ std::string TargetNames(std::span<const validate::Subject* const> rows) {
   std::vector<std::string> names;
   for (const fuzz::Target* target : fuzz::AllTargets()) names.push_back(target->name);
   for (const validate::Subject* row : rows) {
-    if (!row->ours()) names.push_back(fuzz::TargetName(*row));
+    if (row->is_fuzzed_apart()) names.push_back(fuzz::TargetName(*row));
   }
   return fmt::to_string(fmt::join(names, "|"));
 }
@@ -57,6 +57,7 @@ class CommandLine {
                 "\n\nExit status: 1 for a finding, a failed expectation or a rejection; else 2 for invalid\nor "
                 "unsupported input, a wrong call, or if nothing was checked.");
     AddCheck();
+    AddDiff();
     AddRun();
     AddCompile();
     AddFuzz();
@@ -153,9 +154,25 @@ class CommandLine {
     AddInputs(command);
     AddOurs(command);
     AddOthers(command);
-    AddCiFiles(command, check_.ci);
     command.add_flag("--fast", check_.fast, "Validate after each pass, but execute only at the end");
-    command.add_flag("--strict", check_.strict, "Fail on an inconclusive input too");
+    AddJudging(command);
+  }
+
+  void AddDiff() {
+    CLI::App& command = Add("diff", "Say whether a Vulkan compiler may turn one shader into another",
+                            [this] { return Diff(common_, check_); });
+    command.add_option("paths", common_.paths, "Before and after: two files, or two folders matched by name")
+        ->required()
+        ->expected(2);
+    AddStdinName(command);
+    command.add_flag("-v,--verbose", common_.verbose, "Explain each finding, also for folders");
+    AddProcesses(command);
+    AddJudging(command);
+  }
+
+  void AddJudging(CLI::App& command) {
+    AddCiFiles(command, check_.ci);
+    command.add_flag("--strict", check_.strict, "Fail on anything short of a pass");
     command.add_option("--seed", check_.seed, "Chooses the inputs of bare shaders");
     command.add_option("--findings", check_.findings, "The folder for the case file of each finding")
         ->capture_default_str();

@@ -108,6 +108,7 @@ int Main(int argc, char** argv, std::vector<const validate::Subject*> rows);
 
 // A wrong call abandons the enclosing Guard.
 ExitStatus Check(const CommonArguments& common, const CheckArguments& arguments);
+ExitStatus Diff(const CommonArguments& common, const CheckArguments& arguments);
 ExitStatus Run(const CommonArguments& common, const RunArguments& arguments);
 ExitStatus Compile(const CommonArguments& common, const CompileArguments& arguments);
 ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments);

@@ -16,6 +16,8 @@ inline constexpr auto kExamples = std::to_array<std::pair<std::string_view, std:
   shrike check --passes opt_cse,opt_dce --backend none shader.frag
   shrike check --spirv-opt=-O shaders/
   shrike check --stdin-name shader.frag - < shader.frag)"},
+    {"diff", R"(  shrike diff before.spv after.spv
+  shrike diff --strict shaders/ optimized/)"},
     {"run", R"(  shrike run test.amber
   shrike run --engine gfx10 --image out.png test.amber)"},
     {"compile", R"(  shrike compile shader.frag --emit asm

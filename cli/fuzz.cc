@@ -30,7 +30,7 @@ std::vector<const fuzz::Target*> ChooseTargets(std::vector<std::string> names, c
   if (names.empty()) return all;
   for (std::string& name : names) std::ranges::replace(name, '-', '_');
   for (const validate::Subject* row : chosen.subjects().rows()) {
-    if (row->ours()) continue;
+    if (!row->is_fuzzed_apart()) continue;
     const std::optional<validate::SubjectOptions> options = chosen.OptionsFor(*row);
     all.push_back(&others.emplace_back(fuzz::TargetFor(chosen.subjects(), *row, options)));
     if (std::ranges::count(names, all.back()->name) == 0) continue;

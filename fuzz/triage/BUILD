@@ -16,6 +16,7 @@ shrike_library(
         "//validate/isolate",
         "//validate/job",
         "//validate/pipeline",
+        "//validate/subjects/diff",
         "@deps//:json",
         "@deps//:spirv_tools",
     ],

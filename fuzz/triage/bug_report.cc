@@ -118,7 +118,7 @@ Result<void> WriteBugReport(const validate::Job& job, validate::Subjects& subjec
       const validate::SubjectUse& use = sent.subjects[index];
       const validate::Subject& subject = subjects.Find(use.name);
       if (subject.start == nullptr) {
-        module = report.AddSubject(subject, subjects.WorkFor(use, module), checked.outputs[index]);
+        module = report.AddSubject(subject, subjects.WorkFor(sent, use, module), checked.outputs[index]);
         continue;
       }
       validate::Executor& executor = subjects.ExecutorFor(use, subjects.TimeoutFor(sent));

@@ -82,7 +82,7 @@ struct Finding {
   bool vague = false;
   // Whether it is a sanitizer's report, which a build without one may not repeat.
   bool sanitized = false;
-  // Whether it showed on an input of which no word could be compared.
+  // Whether it shows even if no word can be compared.
   bool inconclusive = false;
   // Once it is reduced: the features of a program that the fault needs, such as "OpIAdd".
   std::set<std::string> trigger = {};

@@ -118,6 +118,7 @@ Job ReadJob(std::string_view text) {
     if (!header.contains("spirv")) return read;
     read.program = ReadSpirv(header["spirv"]);
     if (header.contains("original")) read.original = ReadSpirv(header["original"]);
+    read.replacement = header.value("replacement", std::vector<uint32_t>());
     return read;
   });
   size_t line = 2;
@@ -165,6 +166,7 @@ std::string WriteCaseFile(const Job& job) {
   if (job.finding) header["finding"] = Describe(*job.finding);
   if (const auto* spirv = std::get_if<SpirvProgram>(&job.program)) header["spirv"] = Describe(*spirv);
   if (job.original) header["original"] = Describe(*job.original);
+  if (!job.replacement.empty()) header["replacement"] = job.replacement;
   std::string text = Dump(header);
   for (const Case& launch : job.cases) text += WriteCase(launch) + '\n';
   if (const auto* shader = std::get_if<ir::Shader>(&job.program)) text += Print(*shader);

@@ -69,6 +69,8 @@ struct Job {
   uint64_t seed = 0;
   // A module of which the program, also SPIR-V, is a mutant that must give the same results.
   std::optional<SpirvProgram> original = {};
+  // For the subject "diff": the module that the program is said to become.
+  std::vector<uint32_t> replacement = {};
   // What it was seen to show, and the seconds that each step had then.
   std::optional<Finding> finding = {};
   std::optional<double> timeout = {};

@@ -18,6 +18,7 @@ shrike_library(
         "//oracle/reference",
         "//oracle/spirv",
         "//runtime/state",
+        "//validate/interface",
         "//validate/isolate",
         "//validate/job",
     ],

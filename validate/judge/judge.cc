@@ -260,6 +260,16 @@ void Judge::RunOn(Engine& engine, const SpirvProgram& module, std::string_view n
   }
 }
 
+void Judge::CompareInterfaces(const SpirvProgram& before, const SpirvProgram& after, const InterfaceOptions& given_up,
+                              std::string_view producer) {
+  blame_.Enter(step::kOracle);
+  const std::optional<InterfaceChange> change = validate::CompareInterfaces(before, after, given_up);
+  if (!change) return;
+  blame_.Enter(producer);
+  blame_.Fail(
+      {.kind = FindingKind::kWrongResult, .cause = change->cause, .message = change->message, .inconclusive = true});
+}
+
 Report Judge::Summary() const {
   Report report;
   std::string_view cause;

@@ -19,6 +19,7 @@
 #include "runtime/abi/kernel.h"
 #include "runtime/device/engine.h"
 #include "validate/finding/report.h"
+#include "validate/interface/compare.h"
 #include "validate/isolate/blame.h"
 #include "validate/job/job.h"
 #include "validate/judge/machine.h"
@@ -62,6 +63,9 @@ class Judge {
   void RunKernel(Isa isa, const abi::Kernel& kernel, const ir::Shader& source, bool to_the_bit);
   // So must a valid module, on the reference interpreter. It may have no undefined behaviour that the first run lacked.
   void RunModule(const SpirvProgram& module, std::string_view producer);
+  // It must also keep what no run shows of the interface of the module that it was made from.
+  void CompareInterfaces(const SpirvProgram& before, const SpirvProgram& after, const InterfaceOptions& given_up,
+                         std::string_view producer);
   // So must a module on an engine, which is then to blame.
   void RunOn(Engine& engine, const SpirvProgram& module, std::string_view name);
 

@@ -77,6 +77,7 @@ Job Pipeline::Replay() const {
           .subjects = uses_,
           .seed = job_.seed,
           .original = at_original_ ? job_.original : std::nullopt,
+          .replacement = job_.replacement,
           .finding = report_.finding,
           .timeout = input_ ? std::optional(options_.subjects->TimeoutFor(job_)) : job_.timeout,
           .outside_pass = job_.outside_pass};
@@ -88,7 +89,7 @@ void Pipeline::Attempt(const std::function<void()>& work) {
   if (!outcome) {
     report_ = ReportOf(outcome.error());
   } else if (*outcome) {
-    (*outcome)->inconclusive = report_.compared == 0;
+    (*outcome)->inconclusive |= report_.compared == 0;
     report_.Merge(ReportOf(**std::move(outcome)));
     report_.reproducer = WriteCaseFile(Replay());
     report_.outputs = outputs_;

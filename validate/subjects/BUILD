@@ -12,6 +12,7 @@ shrike_library(
     deps = [
         "//runtime/raster",
         "//runtime/source",
+        "//validate/interface",
         "//validate/isolate",
         "//validate/job",
         "//validate/judge",
@@ -24,6 +25,7 @@ shrike_library(
     srcs = ["registry.cc"],
     hdrs = ["registry.h"],
     deps = [
+        "//validate/subjects/diff",
         "//validate/subjects/shrike",
         "//validate/subjects/spirv_cross",
         "//validate/subjects/spirv_opt",

@@ -1,5 +1,6 @@
 #include "validate/subjects/registry.h"
 
+#include "validate/subjects/diff/diff.h"
 #include "validate/subjects/shrike/shrike.h"
 #include "validate/subjects/spirv_cross/spirv_cross.h"
 #include "validate/subjects/spirv_opt/spirv_opt.h"
@@ -10,7 +11,7 @@ namespace shrike::validate {
 
 std::vector<const Subject*> AllSubjects() {
   std::vector<const Subject*> rows(OwnSubjects().rows().begin(), OwnSubjects().rows().end());
-  rows.insert(rows.end(), {&kSpirvOpt, &kSpirvCross, &kTool, &kVulkan});
+  rows.insert(rows.end(), {&kSpirvOpt, &kSpirvCross, &kTool, &kDiff, &kVulkan});
   return rows;
 }
 

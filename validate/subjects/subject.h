@@ -19,6 +19,7 @@
 #include "compiler/backend/backend.h"
 #include "runtime/base/random.h"
 #include "runtime/raster/draw.h"
+#include "validate/interface/compare.h"
 #include "validate/job/job.h"
 #include "validate/judge/machine.h"
 
@@ -32,6 +33,7 @@ enum class Naming : uint8_t {
   kEngine,   // --engine NAME, with --device as its option
   kBackEnd,  // --backend NAME
   kPasses,   // --passes, or an argument of the gate
+  kNone,     // A command brings it in.
 };
 
 // What `lower` works with.
@@ -61,8 +63,10 @@ struct Transformation {
   SpirvProgram program;
   SubjectOptions options;
   std::string command;
+  // The job's.
+  std::vector<uint32_t> replacement = {};
 
-  SHRIKE_FIELDS(program, options, command)
+  SHRIKE_FIELDS(program, options, command, replacement)
 };
 
 // What `start` gives. A crash or a hang of what it runs on is a Fault of the launch.
@@ -94,6 +98,10 @@ struct Subject {
   // A refusal abandons the enclosing Guard, as unsupported. It may throw a finding of its own, name further steps with
   // this_worker::Enter, and keep source text that it makes on the way with this_worker::Hold.
   std::vector<uint32_t> (*transform)(const Transformation& work) = nullptr;
+  // What of a module's interface its options allow it to drop.
+  InterfaceOptions (*gives_up)(const SubjectOptions& options) = [](const SubjectOptions&) {
+    return InterfaceOptions();
+  };
 
   // `seconds` is the limit on one launch. A failure abandons the enclosing Guard.
   std::unique_ptr<Executor> (*start)(const SubjectOptions& options, double seconds) = nullptr;
@@ -112,6 +120,7 @@ struct Subject {
   Features features = {};
   SubjectUses (*choose)(Random& random) = nullptr;
 
+  bool is_fuzzed_apart() const { return !ours() && naming != Naming::kNone; }
   bool ours() const { return lower != nullptr; }
 };
 

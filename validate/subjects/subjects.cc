@@ -60,20 +60,21 @@ void Subjects::Require(const SubjectUses& uses) {
     const SpirvProgram empty = {.words = Unwrap(CompileGlsl("#version 450\nvoid main() {}", Stage::kCompute)),
                                 .entry_point = "main"};
     SubjectOutput output;
-    Unwrap(Blame().Try([&] { Transform(use, empty, use.name, std::min(seconds, kSecondsToTry), output); }),
+    Unwrap(Blame().Try([&] {
+      Transform(subject, WorkFor({}, use, empty), use.name, std::min(seconds, kSecondsToTry), output);
+    }),
            "--" + use.name);
   }
 }
 
-Transformation Subjects::WorkFor(const SubjectUse& use, const SpirvProgram& program) const {
+Transformation Subjects::WorkFor(const Job& job, const SubjectUse& use, const SpirvProgram& program) const {
   if (!HaveCommands({use})) Reject("a case file never holds a command: give it again, with --{}", use.name);
   const auto command = settings_.commands.find(use.name);
-  return {program, use.options, command == settings_.commands.end() ? "" : command->second};
+  return {program, use.options, command == settings_.commands.end() ? "" : command->second, job.replacement};
 }
 
-std::string Subjects::Transform(const SubjectUse& use, const SpirvProgram& program, std::string_view step,
+std::string Subjects::Transform(const Subject& subject, const Transformation& work, std::string_view step,
                                 double seconds, SubjectOutput& output) {
-  const Subject& subject = Find(use.name);
   const auto handler = [&subject](const Workers::Request& request) {
     dup2(STDERR_FILENO, STDOUT_FILENO);
     this_worker::NoteCrashSites();
@@ -81,7 +82,7 @@ std::string Subjects::Transform(const SubjectUse& use, const SpirvProgram& progr
     return subject.transform(std::get<Transformation>(request));
   };
   auto& service = workers_->transformers.try_emplace(&subject, handler, /*step_seconds=*/0).first->second;
-  Answer<std::vector<uint32_t>> words = service.Call({std::string(step), WorkFor(use, program)}, seconds);
+  Answer<std::vector<uint32_t>> words = service.Call({std::string(step), work}, seconds);
   if (!words) {
     output = {.source = words.error().held};
     words.error().finding.subject = subject.name;

@@ -41,10 +41,10 @@ class Subjects {
   // Makes sure that each can serve: that its options are right, its command runs, or its device is there.
   void Require(const SubjectUses& uses);
 
-  Transformation WorkFor(const SubjectUse& use, const SpirvProgram& program) const;
+  Transformation WorkFor(const Job& job, const SubjectUse& use, const SpirvProgram& program) const;
   // Runs a subject's `transform` as `step`, and returns the last step that it named. Its crash, hang or finding is
   // thrown as Found. Either way, `output` gets what it made.
-  std::string Transform(const SubjectUse& use, const SpirvProgram& program, std::string_view step, double seconds,
+  std::string Transform(const Subject& subject, const Transformation& work, std::string_view step, double seconds,
                         SubjectOutput& output);
   Executor& ExecutorFor(const SubjectUse& use, double seconds);
 

@@ -89,9 +89,10 @@ class Search {
     if (std::holds_alternative<Bytes>(best_.input)) {
       tactics_ = ByteTactics();
     } else {
-      // Any change to a module that is held to its original would make the two differ.
-      const bool is_pair = best_.finding.cause == validate::kNotEquivalent;
-      if (!is_pair) std::get<validate::Job>(best_.input).original.reset();
+      // Any change to a module that is held to another would make the two differ.
+      Job& job = std::get<Job>(best_.input);
+      const bool is_pair = best_.finding.cause == validate::kNotEquivalent || !job.replacement.empty();
+      if (!is_pair) job.original.reset();
       for (const auto group : {LaunchTactics, SubjectTactics, IrTactics, SpirvTactics, DataTactics}) {
         if (!is_pair || group != SpirvTactics) std::ranges::move(group(), std::back_inserter(tactics_));
       }
@@ -129,7 +130,7 @@ class Search {
   const Tactic& tactic() const { return tactics_[board_->tactic % tactics_.size()]; }
   bool opening() const { return tactic().pace == Pace::kOpening && board_->tactic < tactics_.size(); }
 
-  bool exhausted() const { return board_->tactic > board_->last_tactic; }
+  bool exhausted() const { return board_->tactic > board_->last_tactic || board_->candidates >= options_.candidates; }
 
   std::optional<Reduction::Stop> Stopped() const {
     if (exhausted()) return Reduction::Stop::kMinimal;

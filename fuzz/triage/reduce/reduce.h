@@ -35,6 +35,8 @@ struct Reduction {
 struct ReduceOptions {
   // For the whole reduction, by the clock. 0 is no limit.
   double seconds = 0;
+  // Or the most candidates to judge, which gives the same result each time.
+  uint64_t candidates = UINT64_MAX;
   // The processor time after which a step of the judge hangs. Candidates get less where that is safe.
   double step_seconds = 25;
   // The most loop iterations and calls that the judge gives a first run.

@@ -134,6 +134,13 @@ const Subject kSpirvOpt = {
     .summary = "Judge spirv-opt with these flags, as in --spirv-opt=-O",
     .naming = Naming::kOptions,
     .transform = [](const Transformation& work) { return SpirvOptimizer(work.options).Run(work.program.words); },
+    .gives_up =
+        [](const SubjectOptions& flags) {
+          return InterfaceOptions{.freezes_constants = std::ranges::any_of(flags, [](const std::string& flag) {
+                                    return flag == "--freeze-spec-const" ||
+                                           flag.starts_with("--set-spec-const-default-value");
+                                  })};
+        },
     .spell_out = SpellOutFlags,
     .step_of = StepOfFlag,
     .version = [] { return std::string(spvSoftwareVersionDetailsString()); },

@@ -1,0 +1,11 @@
+load("//third_party:rules.bzl", "shrike_library")
+
+shrike_library(
+    name = "diff",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//:harness"],
+    deps = [
+        "//validate/subjects",
+    ],
+)

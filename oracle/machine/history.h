@@ -22,10 +22,15 @@ struct Accessor {
     uint32_t synchronized = 0;
   };
 
+  // The time of an access that no barrier orders before another.
+  static constexpr uint32_t kNever = UINT32_MAX;
+
   uint32_t invocation = 0;
   uint32_t time = 0;
   Circle subgroup;
   Circle workgroup;
+  // Whether it is a data race for a write to overlap an unordered one that stores the same value.
+  bool exclusive = false;
 };
 
 // Flags.
@@ -42,6 +47,8 @@ class AccessHistory {
   struct Conflicts {
     // The bytes may end up with another value in another order.
     bool with_writes = false;
+    // The write is exclusive, and an earlier one is unordered with it, even if the two commute.
+    bool overlaps = false;
     // The ReadKinds of the earlier reads that might have seen this write.
     uint8_t with_reads = 0;
   };
@@ -63,7 +70,7 @@ class AccessHistory {
     Spread SpreadWith(const Accessor& accessor) const;
     bool IsBehindBarrier(const Accessor& accessor) const;
     bool IsUnordered(const Accessor& accessor) const;
-    void Add(const Accessor& accessor) { *this = {accessor.invocation, accessor.time, SpreadWith(accessor)}; }
+    void Add(const Accessor& accessor);
   };
 
   struct Readers {

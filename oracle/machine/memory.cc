@@ -131,6 +131,7 @@ void Memory::Write(const Accessor* accessor, MemoryId memory, uint32_t offset, c
   const ByteRange range = {offset, value.width / 8U};
   const bool changes = !IsSame(tracked.bytes.Load(offset, value.width), value);
   const AccessHistory::Conflicts conflicts = tracked.history.Write(*accessor, range, op, changes);
+  stores_overlap_ |= conflicts.overlaps;
   if (conflicts.with_reads != 0) stale_ |= AddHazard(memory, range, conflicts.with_reads);
   if (conflicts.with_reads != 0 || conflicts.with_writes) {
     const bool plain = op == AtomicOp::kExchange && conflicts.with_reads != kAtomicRead;
@@ -160,10 +161,12 @@ void Memory::NoteLoss(std::string_view cause) {
   if (hazards_->cause.empty() || (IsImprecision(hazards_->cause) && !IsImprecision(cause))) hazards_->cause = cause;
 }
 
-void Memory::StartWorkgroup() {
+void Memory::StartWorkgroup(Random* garbage) {
   Tracked& tracked = memories_[workgroup_];
   tracked.history.Clear();
-  tracked.bytes = TrackedBytes(Bytes(traits_.workgroup_bytes));
+  Bytes bytes(traits_.workgroup_bytes);
+  if (garbage != nullptr) std::ranges::generate(bytes, [&] { return static_cast<uint8_t>(garbage->Next()); });
+  tracked.bytes = TrackedBytes(std::move(bytes));
   tracked.bytes.Undefine({0, traits_.workgroup_bytes});
   for (const ByteRange& range : traits_.zeroed_workgroup_bytes) {
     for (uint32_t i = 0; i < range.size; ++i) tracked.bytes.Store(range.offset + i, Value::Exact(0, 8));
@@ -193,6 +196,7 @@ FirstRun Memory::Finish() && {
   }
   if (hazards_ != nullptr) run.envelope = Envelope(std::move(touched), hazards_->cause);
   run.imprecise = hazards_ != nullptr && hazards_->imprecise;
+  run.stores_overlap = stores_overlap_;
   return run;
 }
 

@@ -75,7 +75,7 @@ ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string
 }
 
 std::string_view VerdictOf(const validate::Report& report) {
-  return report.verdict == Verdict::kFinding && !report.finding ? "fail" : VerdictName(report.verdict);
+  return report.verdict == Verdict::kFinding && !report.finding ? "fail" : VerdictName(report);
 }
 
 void WriteCiFiles(const CiArguments& arguments, std::string_view command, std::span<const fuzz::CiResult> results) {
@@ -106,15 +106,26 @@ Outcome OutcomeOf(const std::string& path, const validate::Report& report, std::
                   const std::string& reproducer, bool verbose, const JsonFields& more) {
   Outcome outcome{
       .status = StatusOf(report.verdict), .verdict = std::string(word), .checked = WasChecked(report.verdict)};
-  const std::string message = report.message.empty()
-                                  ? fmt::format("{} words compared, {} unknown", report.compared, report.unknown)
-                                  : report.message;
+  const auto [blocks, checked] = report.coverage;
+  std::string message = report.message.empty() ? fmt::format("{} words compared, {} unknown, {} of {} blocks checked",
+                                                             report.compared, report.unknown, checked, blocks)
+                                               : report.message;
+  const bool is_short = report.verdict <= Verdict::kPass && !report.passed();
+  if (is_short && !report.shortfall.empty()) message += "; " + report.shortfall;
   JsonFields fields = {{"file", path},
                        {"verdict", std::string(VerdictOf(report))},
                        {"compared", report.compared},
                        {"unknown", report.unknown},
+                       {"blocks", blocks},
+                       {"blocks_checked", checked},
                        {"message", message}};
+  if (const validate::Coverage& second = report.second_coverage; second.blocks != 0)
+    fields.insert(fields.end(), {{"second_blocks", second.blocks}, {"second_blocks_checked", second.checked}});
   outcome.text = fmt::format("{}: {}: {}\n", Printable(path), word, message);
+  if (verbose && report.verdict <= Verdict::kPass) {
+    for (const std::string& line : report.unchecked)
+      outcome.text += fmt::format("  not checked: {}\n", Printable(line));
+  }
   if (const std::optional<validate::Finding>& finding = report.finding) {
     fields.insert(fields.end(), {{"kind", std::string(KindName(finding->kind))},
                                  {"subject", finding->subject},

@@ -170,10 +170,25 @@ class CommandLine {
     AddJudging(command);
   }
 
+  static void AddSteering(CLI::App& command, SteeringArguments& steering) {
+    const auto add_pins = [&](const char* name, std::vector<std::string>& pins, const char* form, const char* help) {
+      command.add_option(name, pins, help)->type_name(form)->allow_extra_args(false);
+    };
+    command.add_option("--cases", steering.cases, "How many cases to choose for a bare shader")
+        ->check(CLI::Range(1, 1000));
+    add_pins("--spec", steering.specialization, "ID=VALUE", "Pin a specialization constant, by its id or name");
+    add_pins("--push", steering.push_constants, "NAME=VALUE", "Pin a push constant, by its name or byte offset");
+    command.add_option("--dispatch", steering.dispatch, "Pin the number of workgroups")->type_name("X,Y,Z");
+    add_pins("--buffer", steering.buffers, "SET:BINDING=FILE", "Pin a buffer to the bytes of a file");
+    command.add_option("--save-cases", steering.saved_cases, "Write the cases that were checked as an AmberScript")
+        ->type_name("FILE");
+  }
+
   void AddJudging(CLI::App& command) {
     AddCiFiles(command, check_.ci);
     command.add_flag("--strict", check_.strict, "Fail on anything short of a pass");
     command.add_option("--seed", check_.seed, "Chooses the inputs of bare shaders");
+    AddSteering(command, check_.steering);
     command.add_option("--findings", check_.findings, "The folder for the case file of each finding")
         ->capture_default_str();
   }

@@ -41,7 +41,17 @@ struct CiArguments {
   std::string sarif;
 };
 
+struct SteeringArguments {
+  std::optional<uint32_t> cases;
+  std::vector<std::string> specialization;
+  std::vector<std::string> push_constants;
+  std::optional<std::string> dispatch;
+  std::vector<std::string> buffers;
+  std::string saved_cases;
+};
+
 struct CheckArguments {
+  SteeringArguments steering;
   CiArguments ci;
   std::optional<uint64_t> seed;
   bool fast = false;

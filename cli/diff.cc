@@ -6,6 +6,7 @@
 
 #include "cli/batch.h"
 #include "cli/input.h"
+#include "cli/steering.h"
 #include "cli/subject_arguments.h"
 #include "validate/job/load.h"
 
@@ -34,6 +35,8 @@ std::map<std::string, std::string> PairFiles(const std::string& first, const std
 
 ExitStatus Diff(const CommonArguments& common, const CheckArguments& arguments) {
   const ChosenSubjects chosen(common);
+  const validate::CheckOptions options = {
+      .subjects = &chosen.subjects(), .steering = ReadSteering(arguments.steering), .explains = true};
   const std::map<std::string, std::string> pairs = PairFiles(common.paths.at(0), common.paths.at(1));
   const auto process = [&](const std::string& path) {
     const Result<std::vector<validate::Job>> jobs = Guard([&] {
@@ -41,7 +44,8 @@ ExitStatus Diff(const CommonArguments& common, const CheckArguments& arguments) 
       for (validate::Job& job : before) job.seed = arguments.seed.value_or(job.seed);
       return fuzz::PairUp(std::move(before), Unwrap(chosen.Load(pairs.at(path)), pairs.at(path)));
     });
-    return fuzz::Diff(jobs, chosen.bench());
+    return CheckAndSave(arguments.steering, options,
+                        [&](const validate::CheckOptions& with) { return fuzz::Diff(jobs, with); });
   };
   std::vector<std::string> files;
   for (const auto& [first, second] : pairs) files.push_back(first);

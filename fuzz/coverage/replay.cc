@@ -33,7 +33,8 @@ void ReplayCampaign(const std::filesystem::path& folder) {
     fired.insert(pass);
     fired.insert(rules.begin(), rules.end());
   };
-  const validate::CheckOptions options = {.fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel, .fired = note};
+  const validate::CheckOptions options = {
+      .fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel, .searches = false, .fired = note};
   for (const Target* target : AllTargets()) {
     for (const char* part : {"seeds", "corpus"}) {
       for (const std::string& path :

@@ -112,7 +112,8 @@ class Gate {
     if (!input.mutations.empty()) jobs = std::vector{random.Pick(*jobs)};
     for (Job& job : *jobs) {
       job.subjects = {};
-      if (job.cases.empty()) RenewCase(job, random);
+      // For another compiler, the search chooses the cases of a shader that is taken as it is.
+      if (job.cases.empty() && (ours_ || input.path.empty() || !input.mutations.empty())) RenewCase(job, random);
       for (const uint64_t mutation : input.mutations) {
         Random choices(mutation);
         // IR has the richer mutations.

@@ -7,7 +7,7 @@
 #include "validate/isolate/message.h"
 #include "validate/isolate/worker.h"
 #include "validate/judge/job_state.h"
-#include "validate/pipeline/pipeline.h"
+#include "validate/pipeline/searched_check.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -88,10 +88,14 @@ class Trial {
       if (!steps[i].empty()) uses.front().options = {steps[i]};
       bool changed = false;
       for (const validate::SubjectUse& use : uses) changed = pipeline.Run(use);
-      const Report& report = pipeline.report();
+      const bool searches = pipeline.output() != nullptr && IsSearched(job_, options_);
+      Job whole = searches ? job_ : Job();
+      whole.subjects = uses;
+      const Report report = searches ? SearchFurther(whole, options_, pipeline) : pipeline.report();
+      if (report.verdict == Verdict::kPass && searches) result_.input = report;
       if (report.finding && !IsGuilty(candidates_[i], *report.finding)) {
         result_.other.Merge(report);
-      } else if (changed || pipeline.stopped()) {
+      } else if (changed || report.verdict > Verdict::kPass) {
         result_.candidates[i].Merge(report);
       }
     }

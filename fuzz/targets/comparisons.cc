@@ -22,7 +22,7 @@ Bytes Store(const Job& job) {
 
 validate::Report TestJob(ByteSpan input) {
   return CheckAll(validate::LoadJobs("", input),
-                  {.fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel, .fired = CoverRules});
+                  {.fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel, .searches = false, .fired = CoverRules});
 }
 
 using Generator = Job (*)(Random&, Repertoire);

@@ -106,7 +106,7 @@ Target TargetFor(validate::Subjects& subjects, const validate::Subject& subject,
     // The corpus may come from a run with other options.
     if (options || subject.choose == nullptr)
       job->subjects = {{std::string(subject.name), options.value_or(validate::SubjectOptions())}};
-    return Check(*job, {.subjects = &subjects, .fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel});
+    return Check(*job, {.subjects = &subjects, .fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel, .searches = false});
   };
   // A finding of the same subject keeps its options and its time limit.
   const auto seeds = [&subject, choose](const Job& given) {

@@ -127,7 +127,8 @@ std::string AmberCase(const SpirvProgram& source, AmberModule& module, const Cas
   return text;
 }
 
-std::string AmberScriptOf(validate::Job& job, const std::optional<SpirvProgram>& instead) {
+// Gives the job cases and a module, and returns the module that the script runs.
+const SpirvProgram& PrepareForAmber(validate::Job& job, const std::optional<SpirvProgram>& instead) {
   if (job.cases.empty()) job.cases = SeededCases(job);
   if (job.cases[0].stage != Stage::kCompute)
     Unsupported("this is a {} shader, and only compute shaders are exported", StageName(job.cases[0].stage));
@@ -136,31 +137,49 @@ std::string AmberScriptOf(validate::Job& job, const std::optional<SpirvProgram>&
   const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   if (!std::ranges::all_of(program.entry_point, is_plain))
     Unsupported("a script cannot name the entry point {:?}", program.entry_point);
-  AmberModule module(program);
-  const validate::FirstRunner run = validate::LoadForFirstRuns(job.program);
+  return program;
+}
+
+std::string AmberScriptOf(std::span<validate::Job> jobs, const std::optional<SpirvProgram>& instead) {
+  if (jobs.empty()) Unsupported("a script would have nothing to run");
+  const SpirvProgram head = PrepareForAmber(jobs.front(), instead);
+  AmberModule module(head);
   std::string cases;
   std::string_view cause = "it writes nothing that is known";
-  for (size_t index = 0; index < job.cases.size(); ++index) {
-    const oracle::FirstRun first = run(validate::ApplyState(job.cases[index]),
-                                       {.fuel = oracle::kScriptFuel, .precision = oracle::Precision::kVulkan});
-    const oracle::Envelope& envelope = first.envelope;
-    if (!envelope.deterministic()) {
-      cause = envelope.cause();
-    } else if (!first.fault) {
-      cases += AmberCase(std::get<SpirvProgram>(job.program), module, job.cases[index], envelope, index);
+  size_t number = 0;
+  for (validate::Job& job : jobs) {
+    const SpirvProgram& program = PrepareForAmber(job, instead);
+    if (program.words != head.words || program.entry_point != head.entry_point)
+      Unsupported("only one shader is exported at a time");
+    module.Specialize(program);
+    const validate::FirstRunner run = validate::LoadForFirstRuns(job.program);
+    for (const Case& launch : job.cases) {
+      const oracle::FirstRun first =
+          run(validate::ApplyState(launch), {.fuel = oracle::kScriptFuel, .precision = oracle::Precision::kVulkan});
+      const oracle::Envelope& envelope = first.envelope;
+      if (!envelope.deterministic()) {
+        cause = envelope.cause();
+      } else if (!first.fault) {
+        cases += AmberCase(std::get<SpirvProgram>(job.program), module, launch, envelope, number);
+      }
+      ++number;
     }
   }
   if (!cases.contains("\nEXPECT ")) Unsupported("a script would have nothing to expect: {}", cause);
   std::string script = module.Preamble() + cases;
   // It may pass a limit.
-  Unwrap(amber::ParseScript(script, job.cases[0].subgroup_size), "the script");
+  Unwrap(amber::ParseScript(script, jobs.front().cases[0].subgroup_size), "the script");
   return script;
 }
 
 }  // namespace
 
 Result<std::string> ExportAmber(validate::Job job, const std::optional<SpirvProgram>& instead) {
-  return Guard([&] { return AmberScriptOf(job, instead); });
+  return Guard([&] { return AmberScriptOf({&job, 1}, instead); });
+}
+
+Result<std::string> ExportAmber(std::vector<validate::Job> jobs) {
+  return Guard([&] { return AmberScriptOf(jobs, std::nullopt); });
 }
 
 }  // namespace shrike::fuzz

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "runtime/base/error.h"
 #include "validate/job/job.h"
@@ -12,5 +13,7 @@ namespace shrike::fuzz {
 // device may give. Only compute shaders with buffers and push constants are supported.
 // With `instead`, the script runs that module, and expects the same.
 Result<std::string> ExportAmber(validate::Job job, const std::optional<SpirvProgram>& instead = std::nullopt);
+// The same for jobs that have one module, each under its own specialization.
+Result<std::string> ExportAmber(std::vector<validate::Job> jobs);
 
 }  // namespace shrike::fuzz

@@ -88,7 +88,6 @@ std::string AvoidEnd(std::string text, std::string_view assembly) {
 
 AmberModule::AmberModule(const SpirvProgram& program) : minor_version_(program.words[1] >> 8 & 0xff) {
   const oracle::SpirvModule module = Unwrap(oracle::SpirvModule::Parse(program));
-  workgroup_width_ = module.workgroup_size()[0];
   if (NeedsScalarBlockLayout(program.words)) RequireExtension("VK_EXT_scalar_block_layout");
   for (const oracle::GlobalVariable& variable : module.variables()) ReadVariable(variable);
   for (const oracle::ExecutionMode& mode : module.modes()) {
@@ -97,18 +96,25 @@ AmberModule::AmberModule(const SpirvProgram& program) : minor_version_(program.w
     requirements_.insert(fmt::format("DEVICE_PROPERTY FloatControlsProperties.shader{}Float{}\n",
                                      spv::ExecutionModeToString(mode.mode), mode.operands[0]));
   }
+  for (const oracle::Instruction& instruction : module.instructions()) ReadInstruction(module, instruction);
+  const std::string assembly = DisassembleSpirv(program.words);
+  assembly_ = AvoidEnd(assembly, assembly);
+  entry_point_ = AvoidEnd(program.entry_point, assembly);
+  Specialize(program);
+}
+
+void AmberModule::Specialize(const SpirvProgram& program) {
+  const oracle::SpirvModule module = Unwrap(oracle::SpirvModule::Parse(program));
+  workgroup_width_ = module.workgroup_size()[0];
   Specialization constants;
   for (const oracle::Instruction& instruction : module.instructions()) {
-    ReadInstruction(module, instruction);
     const std::optional<uint32_t> id = module.Decoration(instruction.result, spv::Decoration::SpecId);
     if (instruction.type == 0 || !id || !program.specialization.contains(*id)) continue;
     const uint32_t bytes = module.Type(instruction.type).ScalarBytes();
     if (bytes != 4) Unsupported("a script cannot hold a specialization constant of {} bits", 8 * bytes);
     constants[*id] = program.specialization.at(*id) & UINT32_MAX;
   }
-  const std::string assembly = DisassembleSpirv(program.words);
-  assembly_ = AvoidEnd(assembly, assembly);
-  attach_ = "  ATTACH shader ENTRY_POINT " + AvoidEnd(program.entry_point, assembly);
+  attach_ = "  ATTACH shader ENTRY_POINT " + entry_point_;
   for (const auto& [id, bits] : constants) attach_ += fmt::format(" SPECIALIZE {} AS uint32 {}", id, bits);
   attach_ += '\n';
 }

@@ -25,6 +25,8 @@ class AmberModule {
   const std::map<Binding, std::string_view>& bindings() const { return bindings_; }
   bool uses_subgroups() const { return uses_subgroups_; }
 
+  // For the pipelines from here on. The program has the same words.
+  void Specialize(const SpirvProgram& program);
   // Lines for a pipeline.
   const std::string& Attach() const { return attach_; }
   std::string FixSubgroups(uint32_t size);
@@ -43,6 +45,7 @@ class AmberModule {
   uint32_t workgroup_width_ = 1;
   uint32_t minor_version_ = 0;
   std::string assembly_;
+  std::string entry_point_;
   std::string attach_;
 };
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "fuzz/targets/launch.h"
+#include "validate/isolate/service.h"
 #include "validate/job/load.h"
 #include "validate/pipeline/check.h"
 
@@ -43,11 +44,20 @@ class Diagnoser {
     for (const uint64_t fuel : {kFuzzingFuel, defaults.fuel, defaults.own_case_fuel}) {
       if (job.cases.empty() && fuel != defaults.fuel) continue;
       const auto judge = [fuel](const Reducible& input) {
-        return validate::Check(std::get<Job>(input), {.own_case_fuel = fuel}).finding;
+        return validate::Check(std::get<Job>(input), {.own_case_fuel = fuel, .searches = false}).finding;
       };
       if (std::optional<Diagnosis> found = Try(job, judge, {.fuel = fuel})) return found;
     }
-    return std::nullopt;
+    return job.cases.empty() ? TrySearched(job) : std::nullopt;
+  }
+
+  // The reproducer has the cases that the search chose. Without one, every candidate needs a search of its own.
+  std::optional<Diagnosis> TrySearched(const Job& job) const {
+    const auto report = validate::CallApart([&] { return validate::Check(job); });
+    if (!report) return Try(job, [](const Reducible& input) { return validate::Check(std::get<Job>(input)).finding; });
+    if (report->reproducer.empty()) return std::nullopt;
+    const Job found = Unwrap(validate::ReadCaseFile(AsBytes(report->reproducer)));
+    return found.cases.empty() ? std::nullopt : TryOurs(found);
   }
 
   // It starts from the reproducer, which has its cases, and no step past the guilty one.

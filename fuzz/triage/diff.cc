@@ -38,10 +38,10 @@ std::vector<Job> PairUp(std::vector<Job> before, const std::vector<Job>& after) 
   return before;
 }
 
-validate::Report Diff(const Result<std::vector<Job>>& jobs, const Workbench& bench) {
-  const validate::CheckOptions options = {.subjects = &bench.subjects};
-  validate::Report report = CheckAll(jobs, options);
+validate::Report Diff(const Result<std::vector<Job>>& jobs, const validate::CheckOptions& given) {
+  validate::Report report = CheckAll(jobs, given);
   if (!report.finding || report.finding->subject != validate::kDiff.name) return report;
+  const validate::CheckOptions options = {.subjects = given.subjects};
   const Reduction small =
       Reduce(Unwrap(validate::ReadCaseFile(AsBytes(report.reproducer))), *report.finding,
              [&](const Reducible& input) { return Check(std::get<Job>(input), options).finding; },
@@ -49,6 +49,7 @@ validate::Report Diff(const Result<std::vector<Job>>& jobs, const Workbench& ben
   validate::Report shown = Check(std::get<Job>(small.input), options);
   if (!shown.finding) return report;
   Explain(shown);
+  shown.coverage = report.coverage;
   return shown;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fuzz/triage/replay.h"
+#include "validate/pipeline/check.h"
 
 namespace shrike::fuzz {
 
@@ -12,6 +13,6 @@ namespace shrike::fuzz {
 std::vector<validate::Job> PairUp(std::vector<validate::Job> before, const std::vector<validate::Job>& after);
 
 // Checks those jobs. The reproducer of a finding has a small case, and its evidence says where the two runs part.
-validate::Report Diff(const Result<std::vector<validate::Job>>& jobs, const Workbench& bench);
+validate::Report Diff(const Result<std::vector<validate::Job>>& jobs, const validate::CheckOptions& given);
 
 }  // namespace shrike::fuzz

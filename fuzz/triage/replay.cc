@@ -107,7 +107,7 @@ Report Replay(const NamedInput& input, const Workbench& bench, std::optional<Fin
   Result<std::vector<Job>> jobs = LoadChosen(input, bench);
   if (!jobs && !any_bytes) return validate::ReportOf(jobs.error());
   if (jobs && found && case_file) RestoreGate(jobs->front(), *found);
-  Report report = jobs ? CheckAll(jobs, {.subjects = &bench.subjects})
+  Report report = jobs ? CheckAll(jobs, {.subjects = &bench.subjects, .searches = !any_bytes, .explains = true})
                        : Report{.verdict = Verdict::kPass, .message = "refused without harm: " + jobs.error().message};
   if (report.verdict > Verdict::kPass) return report;
   const std::optional<std::string> difference = HowItDiffered(stored, found, report, input, bench);

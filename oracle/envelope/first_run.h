@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "oracle/envelope/envelope.h"
 #include "oracle/value/context.h"
@@ -41,6 +42,8 @@ struct FirstRun {
   // The first thing that the nominal run did wrong. It goes on past anything but a hang.
   std::optional<Fault> fault;
   uint64_t fuel_used = 0;
+  // For each block that the entry point can reach, but for those that only say they are unreachable: whether it ran.
+  std::vector<bool> blocks;
   // Whether a branch or an address was undecided, whatever the envelope names as its cause.
   bool imprecise = false;
   // Whether this run compared nothing or was undecided, and would not with RunOptions::keeps_infinities.

@@ -22,6 +22,10 @@ void ShapeCompute(CaseBuilder& builder) {
       Unsupported("a workgroup that is empty or has more than the limit of {} invocations", kMaxWorkgroupInvocations);
     }
   }
+  if (const auto& wished = builder.recipe().wishes.workgroups) {
+    builder.launch().workgroups = *wished;
+    return;
+  }
   if (builder.recipe().invocations <= kDefaultSubgroupSize || size > 2 * kDefaultSubgroupSize) return;
   const uint64_t wanted = std::clamp<uint64_t>(builder.recipe().invocations / size, 2, kMostSeededWorkgroups);
   std::array<uint32_t, 3>& workgroups = builder.launch().workgroups;

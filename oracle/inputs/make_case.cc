@@ -22,8 +22,9 @@ Result<Case> Build(const Interface& interface, const Recipe& recipe, uint64_t se
 
 }  // namespace
 
-Result<Case> MakeCase(const Interface& interface, uint64_t seed, InputStyle style) {
-  const Recipe recipe = ChooseRecipe(interface, style, seed);
+Result<Case> MakeCase(const Interface& interface, uint64_t seed, InputStyle style, const LaunchWishes& wishes) {
+  Recipe recipe = ChooseRecipe(interface, style, seed);
+  recipe.wishes = wishes;
   const uint64_t stream = seed * kInputStyles.size() + std::to_underlying(style);
   if (Result<Case> launch = Build(interface, recipe, stream)) return launch;
   return Build(interface, Frugal(recipe), stream);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "oracle/inputs/interface.h"
@@ -22,9 +23,18 @@ enum class InputStyle : uint8_t {
 inline constexpr std::array kInputStyles = {InputStyle::kMixed, InputStyle::kSmall, InputStyle::kOneWorkgroup,
                                             InputStyle::kOneInvocation};
 
+// What a caller may decide in place of the style.
+struct LaunchWishes {
+  std::optional<std::array<uint32_t, 3>> workgroups;
+  // The least width and height of a flat image.
+  uint32_t image_side = 0;
+
+  auto operator<=>(const LaunchWishes&) const = default;
+};
+
 // The same arguments give the same case. Consecutive seeds take turns at a style's mixes, of which kMixed has four and
 // the others two. An interface past the limits is unsupported.
-Result<Case> MakeCase(const Interface& interface, uint64_t seed, InputStyle style);
+Result<Case> MakeCase(const Interface& interface, uint64_t seed, InputStyle style, const LaunchWishes& wishes = {});
 
 // Further cases for a program that divides integers, with the values that a random choice seldom puts in the one place
 // that matters: a zero divisor, and the least dividend. Most programs get none.

@@ -28,6 +28,7 @@ struct Recipe {
   bool varied = false;
   // About how many invocations to launch. With more than a subgroup's worth, there are several workgroups.
   uint32_t invocations = 1;
+  LaunchWishes wishes;
   // A runtime array has so many elements for each invocation, and so many more.
   uint32_t elements_per_invocation = 1;
   uint32_t spare_elements = 0;

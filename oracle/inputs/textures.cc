@@ -60,7 +60,8 @@ std::array<uint32_t, 3> ChooseExtent(CaseBuilder& builder, const ImageNeed& need
   std::array<uint32_t, 3> extent = {1, 1, 1};
   for (uint32_t axis = 0; axis < image::AxisCount(need.dim); ++axis) {
     const uint32_t least = flat || need.storage ? std::max(kFramebufferSide, LaunchExtent(builder, axis)) : 4;
-    extent[axis] = least * scale + (recipe.varied ? builder.random().Pick({0, 0, 1, 2, 4}) : 0);
+    extent[axis] = std::max(least * scale, flat ? recipe.wishes.image_side : 0) +
+                   (recipe.varied ? builder.random().Pick({0, 0, 1, 2, 4}) : 0);
   }
   if (need.dim == ImageDim::kCube) extent[0] = extent[1] = std::max(extent[0], extent[1]);
   return extent;

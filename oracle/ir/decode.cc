@@ -114,7 +114,8 @@ uint32_t Decoder::EndSegment(Exit exit) {
   segments.push_back({.first_step = segments.empty() ? 0 : segments.back().end_step,
                       .end_step = static_cast<uint32_t>(program_.steps.size()),
                       .exit = exit,
-                      .after = index + 1});
+                      .after = index + 1,
+                      .block = std::exchange(block_, std::nullopt)});
   return index;
 }
 
@@ -126,6 +127,7 @@ Register Decoder::Operand(ir::InstrId instr, uint32_t position, uint32_t compone
 
 void Decoder::DecodeFunction(ir::FunctionId function) {
   function_ = function;
+  reachable_ = true;
   callees_[function].first_segment = program_.segments.size();
   for (const ir::VarId variable : locals_.Get(function)) StartVariable(variable);
   DecodeList(shader_[function].body, 0, Exit::kReturn);
@@ -138,6 +140,7 @@ void Decoder::DecodeList(ir::NodeId parent, uint32_t arm, Exit exit) {
     } else if (shader_[node].kind == ir::NodeKind::kLoop) {
       DecodeLoop(node);
     } else {
+      if (reachable_) block_ = program_.block_count++;
       for (const ir::InstrId instr : ir::Instrs(shader_, node)) {
         DecodeInstr(instr);
         if (traced_) Trace(instr);
@@ -149,6 +152,7 @@ void Decoder::DecodeList(ir::NodeId parent, uint32_t arm, Exit exit) {
   if (const ir::InstrId jump = ir::JumpOf(shader_, last)) {
     const Op op = shader_[jump].op;
     exit = op == Op::kBreak ? Exit::kBreak : op == Op::kContinue ? Exit::kContinue : Exit::kReturn;
+    breaks_ |= std::exchange(reachable_, false) && op == Op::kBreak;
   }
   if (exit != Exit::kReturn && (exit != Exit::kEndArm || Classify(parent) == Work::kEffects)) FeedPhis(last);
   EndSegment(exit);
@@ -162,9 +166,12 @@ void Decoder::DecodeIf(ir::NodeId node) {
   const ir::NodeId join = shader_[node].next;
   if (work == Work::kEffects) AllocatePhis(join);
   const uint32_t opening = EndSegment(Exit::kIf);
+  const bool entered = reachable_;
   DecodeList(node, ir::kThen, Exit::kEndArm);
+  const bool then_ends = std::exchange(reachable_, entered);
   const auto otherwise = static_cast<uint32_t>(program_.segments.size());
   DecodeList(node, ir::kElse, Exit::kEndArm);
+  reachable_ |= then_ends;
   Segment& segment = program_.segments[opening];
   segment.work = work;
   segment.condition = condition;
@@ -190,7 +197,9 @@ void Decoder::DecodeLoop(ir::NodeId node) {
   const uint32_t outer = loop_;
   loop_ = loop_is_open_.size();
   loop_is_open_.push_back(true);
+  const bool outer_breaks = std::exchange(breaks_, false);
   DecodeList(node, 0, Exit::kContinue);
+  reachable_ = std::exchange(breaks_, outer_breaks);
   loop_is_open_[loop_] = false;
   loop_ = outer;
   program_.segments[opening].after = program_.segments.size();
@@ -335,7 +344,10 @@ void Decoder::DecodeIntrinsic(ir::InstrId id) {
     if (instr.op == Op::kBallot) program_.attributes.back().index = index;
     values_[id.index][index] = Emit(step, instr.shape.bits);
   }
-  if (instr.op == Op::kTerminate) EndSegment(Exit::kTerminate);
+  if (instr.op == Op::kTerminate) {
+    EndSegment(Exit::kTerminate);
+    reachable_ = false;
+  }
   if (instr.op == Op::kBarrier && instr.attrs.scope == ir::Scope::kWorkgroup) {
     EndSegment(Exit::kBarrier);
     program_.has_barriers = true;

@@ -111,6 +111,10 @@ class Decoder {
   ir::IdMap<ir::FunctionId, Callee> callees_;
   std::vector<ir::FunctionId> called_;
   ir::IdMap<ir::NodeId, std::optional<Work>> work_;
+  // Whether control flow reaches this place, and a break of the innermost loop. The block that the next segment starts.
+  bool reachable_ = true;
+  bool breaks_ = false;
+  std::optional<uint32_t> block_;
   std::vector<bool> loop_is_open_ = {true};
   uint32_t loop_ = 0;
   // Of FeedPhis, which keeps its room.

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -88,6 +89,8 @@ struct Segment {
   uint32_t target = 0;
   // Where lanes meet again after the if, loop or call.
   uint32_t after = 0;
+  // The number of the block that it starts, if control flow can reach that.
+  std::optional<uint32_t> block;
 };
 
 struct Constant {
@@ -112,6 +115,7 @@ struct Program {
   std::vector<Step> steps;
   // The entry point starts at segment 0.
   std::vector<Segment> segments;
+  uint32_t block_count = 0;
 
   std::vector<Access> accesses;
   std::vector<Texture> textures;

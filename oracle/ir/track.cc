@@ -80,8 +80,11 @@ FirstRun TrackIr(const ir::Shader& shader, const Case& launch, const RunOptions&
   if (program && program->widths.size() * sizeof(Value) * (program->has_barriers ? group_size : row_size) +
                          2 * group_size * program->local_bytes <=
                      kMaxTrackedBytes) {
-    return TrackLaunch(launch, TraitsOf(*program, launch), options,
-                       [&] { return std::make_unique<flat::TrackedSubgroup>(*program, row_size); });
+    std::vector<bool> ran(program->block_count);
+    FirstRun run = TrackLaunch(launch, TraitsOf(*program, launch), options,
+                               [&] { return std::make_unique<flat::TrackedSubgroup>(*program, row_size, ran); });
+    run.blocks = std::move(ran);
+    return run;
   }
   const ProgramTraits traits = {.workgroup_size = shader.info.workgroup_size, .writes = {.addresses = true}};
   return TrackLaunch(launch, traits, options, [] { return std::make_unique<Refusal>(); });

@@ -21,8 +21,8 @@ constexpr std::array kReductions = {Op::kIadd, Op::kImul, Op::kImin, Op::kUmin, 
 
 }  // namespace
 
-TrackedSubgroup::TrackedSubgroup(const Program& decoded, uint32_t row_size)
-    : Walker(decoded), row_size_(row_size), registers_(decoded.widths.size() * row_size), spare_row_(row_size) {
+TrackedSubgroup::TrackedSubgroup(const Program& decoded, uint32_t row_size, std::vector<bool>& ran)
+    : Walker(decoded, &ran), row_size_(row_size), registers_(decoded.widths.size() * row_size), spare_row_(row_size) {
   for (const Constant& constant : decoded.constants) {
     std::ranges::fill(RowOf(constant.result), Value::Exact(constant.bits, decoded.widths[constant.result]));
   }

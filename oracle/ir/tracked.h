@@ -13,7 +13,7 @@ namespace shrike::oracle::flat {
 
 class TrackedSubgroup : public Executor, private Walker {
  public:
-  TrackedSubgroup(const Program& decoded, uint32_t row_size);
+  TrackedSubgroup(const Program& decoded, uint32_t row_size, std::vector<bool>& ran);
 
   void Start(Subgroup& subgroup) override;
   void Resume() override;

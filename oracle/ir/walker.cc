@@ -34,6 +34,7 @@ Walker::Stop Walker::Walk() {
       continue;
     }
     const Segment& segment = program_.segments[position_++];
+    if (ran_ != nullptr && segment.block) (*ran_)[*segment.block] = true;
     if (segment.first_step != segment.end_step) Execute(segment);
     switch (segment.exit) {
       case Exit::kIf: {

@@ -23,7 +23,8 @@ class Walker {
     LaneMask else_lanes = 0;
   };
 
-  explicit Walker(const Program& program) : program_(program) {}
+  // It marks the blocks that run in `ran`, if that is given.
+  explicit Walker(const Program& program, std::vector<bool>* ran = nullptr) : program_(program), ran_(ran) {}
   Walker(const Walker&) = delete;
   Walker& operator=(const Walker&) = delete;
   virtual ~Walker() = default;
@@ -57,6 +58,7 @@ class Walker {
   void Park(Exit kind, LaneMask Frame::* place);
 
   const Program& program_;
+  std::vector<bool>* ran_;
   std::vector<Frame> frames_;
   LaneMask active_ = 0;
   uint32_t position_ = 0;

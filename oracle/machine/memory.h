@@ -80,6 +80,7 @@ class Memory {
   void Spoil(const WriteSet& writes);
   // Keeps the first cause, which is a literal. Imprecision gives way to any other.
   void NoteLoss(std::string_view cause);
+  std::string_view loss() const { return hazards_ == nullptr ? std::string_view() : hazards_->cause; }
 
   // Gives workgroup memory its first state. Without `garbage`, its undefined bytes are nominally zero.
   void StartWorkgroup(Random* garbage);

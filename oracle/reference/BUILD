@@ -7,9 +7,15 @@ shrike_library(
             "*.cc",
             "*.h",
         ],
-        exclude = ["reference.h"],
+        exclude = [
+            "observer.h",
+            "reference.h",
+        ],
     ),
-    hdrs = ["reference.h"],
+    hdrs = [
+        "observer.h",
+        "reference.h",
+    ],
     visibility = ["//:oracle_users"],
     deps = [
         "//oracle/envelope",

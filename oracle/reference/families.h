@@ -3,6 +3,7 @@
 
 #include "oracle/machine/memory.h"
 #include "oracle/reference/decoder.h"
+#include "oracle/reference/observer.h"
 #include "oracle/spirv/instruction.h"
 
 namespace shrike::oracle::reference {
@@ -20,6 +21,9 @@ bool DecodeVariable(Decoder& decoder, const Instruction& instruction);
 
 // obligations.cc: the steps that come before an instruction, and lose the lanes in which Vulkan leaves it undefined.
 void EmitObligations(Decoder& decoder, const Instruction& instruction);
+
+// observer.cc: the step that shows an instruction to the run's Observer.
+void EmitObservation(Decoder& decoder, const Instruction& instruction, const Watch& watch);
 
 // variables.cc: the variables outside functions, and the steps that give them their first values.
 void DeclareGlobals(Decoder& decoder);

@@ -53,11 +53,13 @@ struct Switch {
 class FunctionDecoder {
  public:
   // `callees` has the index of each function that is already decoded.
-  FunctionDecoder(Decoder& decoder, const FunctionBody& body, const std::map<Id, uint32_t>& callees)
+  FunctionDecoder(Decoder& decoder, const FunctionBody& body, const std::map<Id, uint32_t>& callees,
+                  const WatchList& watched)
       : decoder_(decoder),
         module_(decoder.module()),
         body_(body),
         callees_(callees),
+        watched_(watched),
         sources_(OrderBlocks(module_, body)) {}
 
   Function Run() && {
@@ -71,6 +73,7 @@ class FunctionDecoder {
     for (current_ = 0; current_ < sources_.size(); ++current_) {
       function_.blocks[current_].merge = MergeOf(sources_[current_]);
       decoder_.StartBlock(function_.blocks[current_]);
+      Observe(module_.Definition(sources_[current_].label));
       if (current_ == 0) StartBody();
       for (const Instruction& instruction : sources_[current_].instructions) Decode(instruction);
     }
@@ -88,6 +91,13 @@ class FunctionDecoder {
   void DeclareBlock(uint32_t index) {
     const Id label = sources_[index].label;
     indices_[label] = index;
+    const auto does_nothing = [](const Instruction& one) {
+      return one.op == OpUnreachable || one.op == OpLine || one.op == OpNoLine;
+    };
+    if (!std::ranges::all_of(sources_[index].instructions, does_nothing)) {
+      function_.blocks[index].number = decoder_.program().labels.size();
+      decoder_.program().labels.push_back(label);
+    }
     for (const Instruction& phi : sources_[index].instructions) {
       if (phi.op != OpPhi) continue;
       ReserveResult(phi, function_.blocks[index].phis);
@@ -109,7 +119,12 @@ class FunctionDecoder {
     return edge;
   }
 
+  void Observe(const Instruction& instruction) {
+    if (watched_) EmitObservation(decoder_, instruction, watched_(instruction));
+  }
+
   void Decode(const Instruction& instruction) {
+    Observe(instruction);
     const bool relaxed = IsRelaxed(module_, instruction.result);
     if (relaxed) RelaxOperands(decoder_, instruction);
     EmitObligations(decoder_, instruction);
@@ -219,6 +234,7 @@ class FunctionDecoder {
   const SpirvModule& module_;
   const FunctionBody& body_;
   const std::map<Id, uint32_t>& callees_;
+  const WatchList& watched_;
   std::vector<SourceBlock> sources_;
   std::unordered_map<Id, uint32_t> indices_;
   // For an edge from one label to another, the value for each phi.
@@ -246,7 +262,7 @@ void CheckSize(const SpirvModule& module, const Program& program) {
 
 }  // namespace
 
-Program DecodeProgram(const SpirvModule& module) {
+Program DecodeProgram(const SpirvModule& module, const WatchList& watched) {
   Program program;
   program.maximally_reconverges = module.FindMode(spv::ExecutionMode::MaximallyReconvergesKHR) != nullptr;
   program.subgroup_uniform_control_flow = module.FindMode(spv::ExecutionMode::SubgroupUniformControlFlowKHR) != nullptr;
@@ -254,7 +270,7 @@ Program DecodeProgram(const SpirvModule& module) {
   DeclareGlobals(decoder);
   std::map<Id, uint32_t> indices;
   for (const FunctionBody& body : module.functions()) {
-    Function function = FunctionDecoder(decoder, body, indices).Run();
+    Function function = FunctionDecoder(decoder, body, indices, watched).Run();
     indices[body.id] = static_cast<uint32_t>(program.functions.size());
     program.functions.push_back(std::move(function));
   }

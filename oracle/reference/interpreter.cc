@@ -20,8 +20,12 @@ uint32_t WidthOf(const Program& program, const Case& launch) {
 
 }  // namespace
 
-Interpreter::Interpreter(const Program& program, const Case& launch)
-    : program_(program), width_(WidthOf(program, launch)), registers_(size_t{program.register_count} * width_) {
+Interpreter::Interpreter(const Program& program, const Case& launch, std::vector<bool>& ran, Observer* observer)
+    : program_(program),
+      ran_(ran),
+      observer_(observer),
+      width_(WidthOf(program, launch)),
+      registers_(size_t{program.register_count} * width_) {
   for (const auto& [index, value] : program.constants) std::ranges::fill(row(index), value);
   for (const Variable& variable : program.variables) {
     DescriptorRange& range = descriptors_.emplace_back();
@@ -75,8 +79,15 @@ void Interpreter::SetActive(LaneMask lanes) {
   for (const uint32_t lane : EachLane(lanes)) lanes_.push_back(static_cast<uint8_t>(lane));
 }
 
+void Interpreter::StartBlock(Frame& frame) {
+  const Block& block = frame.function->blocks[frame.block];
+  frame.rest = block.steps;
+  if (block.number) ran_[*block.number] = true;
+}
+
 void Interpreter::Enter(const Function& function, LaneMask lanes) {
-  frames_.push_back({.function = &function, .rest = function.blocks.front().steps, .active = lanes});
+  frames_.push_back({.function = &function, .active = lanes});
+  StartBlock(frames_.back());
   SetActive(lanes);
   FollowConvergence(frames_.back(), false);
 }
@@ -109,7 +120,7 @@ void Interpreter::Advance() {
   frame.block = frame.waiting.back().block;
   frame.active = frame.waiting.back().lanes;
   frame.waiting.pop_back();
-  frame.rest = frame.function->blocks[frame.block].steps;
+  StartBlock(frame);
   if (frame.block >= frame.loose_until) frame.loose_until = 0;
   CloseDoubts(frame, frame.block);
   SetActive(frame.active);

@@ -13,6 +13,7 @@
 #include "oracle/machine/launch.h"
 #include "oracle/reference/extent.h"
 #include "oracle/reference/float_modes.h"
+#include "oracle/reference/observer.h"
 #include "oracle/reference/program.h"
 #include "oracle/value/context.h"
 
@@ -27,7 +28,8 @@ struct Edge {
 
 class Interpreter final : public Executor {
  public:
-  Interpreter(const Program& program, const Case& launch);
+  // It marks the blocks that run in `ran`, by their numbers. The observer may be null.
+  Interpreter(const Program& program, const Case& launch, std::vector<bool>& ran, Observer* observer);
 
   void Start(Subgroup& subgroup) override;
   void Resume() override;
@@ -35,6 +37,9 @@ class Interpreter final : public Executor {
   // What steps use.
   const Program& program() const { return program_; }
   Subgroup& subgroup() { return *subgroup_; }
+  Observer* observer() const { return observer_; }
+  Values registers() const { return registers_; }
+  uint32_t width() const { return width_; }
   LaneMask active() const { return active_; }
   // The active lanes, of which there is at least one.
   std::span<const uint8_t> lanes() const { return lanes_; }
@@ -110,12 +115,15 @@ class Interpreter final : public Executor {
   void SetActive(LaneMask lanes);
   void Enter(const Function& function, LaneMask lanes);
   void Advance();
+  void StartBlock(Frame& frame);
   void FollowConvergence(Frame& frame, bool by_back_edge);
   void FindSharedMemories(const Case& launch);
   void CloseDoubts(Frame& frame, uint32_t join);
   uint64_t DescriptorIndex(uint64_t pointer) const;
 
   const Program& program_;
+  std::vector<bool>& ran_;
+  Observer* observer_;
   uint32_t width_;
   std::vector<Value> registers_;
   std::vector<Value> gathered_;

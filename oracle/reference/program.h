@@ -79,6 +79,8 @@ struct Block {
   std::vector<uint32_t> successors;
   // The merge block of the construct that it heads, if that can be reached.
   std::optional<uint32_t> merge;
+  // Its index in Program::labels, unless it only holds OpUnreachable.
+  std::optional<uint32_t> number;
   Registers phis;
   Effects effects;
 };
@@ -94,6 +96,8 @@ struct Function {
 struct Program {
   // The entry point is the last.
   std::vector<Function> functions;
+  // Of the blocks whose runs are counted.
+  std::vector<Id> labels;
   uint32_t register_count = 0;
   std::vector<std::pair<Register, Value>> constants;
   std::vector<Variable> variables;

@@ -13,8 +13,9 @@ namespace {
 
 constexpr int kGarbageRounds = 8;
 
-MakeExecutor Interpreters(const reference::Program& program, const Case& launch) {
-  return [&] { return std::make_unique<reference::Interpreter>(program, launch); };
+MakeExecutor Interpreters(const reference::Program& program, const Case& launch, std::vector<bool>& ran,
+                          Observer* observer = nullptr) {
+  return [&, observer] { return std::make_unique<reference::Interpreter>(program, launch, ran, observer); };
 }
 
 class NominalProgram : public LoadedProgram {
@@ -51,12 +52,28 @@ Result<ReferenceProgram> ReferenceProgram::Load(const SpirvProgram& program) {
   });
 }
 
+Result<ReferenceProgram> ReferenceProgram::Load(const SpirvModule& module, const WatchList& watched) {
+  return Guard([&] {
+    return ReferenceProgram(std::make_shared<const reference::Program>(reference::DecodeProgram(module, watched)));
+  });
+}
+
+std::span<const Id> ReferenceProgram::labels() const { return program_->labels; }
+
 FirstRun ReferenceProgram::Run(const Case& launch, const RunOptions& options) const {
-  return TrackLaunch(launch, program_->traits, options, Interpreters(*program_, launch));
+  return RunObserved(launch, options, nullptr);
+}
+
+FirstRun ReferenceProgram::RunObserved(const Case& launch, const RunOptions& options, Observer* observer) const {
+  std::vector<bool> ran(program_->labels.size());
+  FirstRun run = TrackLaunch(launch, program_->traits, options, Interpreters(*program_, launch, ran, observer));
+  run.blocks = std::move(ran);
+  return run;
 }
 
 FirstRun ReferenceProgram::RunNominally(const Case& launch, const RunOptions& options) const {
-  return RunLaunchNominally(launch, program_->traits, options, Interpreters(*program_, launch));
+  std::vector<bool> ran(program_->labels.size());
+  return RunLaunchNominally(launch, program_->traits, options, Interpreters(*program_, launch, ran));
 }
 
 std::optional<Mismatch> ReferenceProgram::FindMismatch(const Case& launch, const Envelope& allowed,

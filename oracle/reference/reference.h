@@ -4,8 +4,11 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "oracle/envelope/first_run.h"
+#include "oracle/reference/observer.h"
+#include "oracle/spirv/module.h"
 #include "runtime/base/error.h"
 #include "runtime/device/case.h"
 #include "runtime/device/engine.h"
@@ -21,8 +24,14 @@ class ReferenceProgram {
  public:
   // Decodes a module that has passed validation.
   static Result<ReferenceProgram> Load(const SpirvProgram& program);
+  // The same, for runs that an Observer can watch.
+  static Result<ReferenceProgram> Load(const SpirvModule& module, const WatchList& watched);
+
+  // The label of each block in FirstRun::blocks. They are the same under every specialization.
+  std::span<const Id> labels() const;
 
   FirstRun Run(const Case& launch, const RunOptions& options) const;
+  FirstRun RunObserved(const Case& launch, const RunOptions& options, Observer* observer) const;
   // The same nominal contents and fault, sooner, with an empty envelope.
   FirstRun RunNominally(const Case& launch, const RunOptions& options) const;
 

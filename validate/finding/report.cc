@@ -20,7 +20,17 @@ std::string_view VerdictName(Verdict verdict) {
   std::unreachable();
 }
 
+std::string_view VerdictName(const Report& report) {
+  return report.partial() ? "partial" : VerdictName(report.verdict);
+}
+
 void Report::Merge(Report other) {
+  other.coverage = coverage = coverage + other.coverage;
+  other.second_coverage = second_coverage = second_coverage + other.second_coverage;
+  if (shortfall.empty()) shortfall = other.shortfall;
+  other.shortfall = shortfall;
+  unchecked.insert(unchecked.end(), other.unchecked.begin(), other.unchecked.end());
+  other.unchecked = unchecked;
   other.compared = compared += other.compared;
   other.unknown = unknown += other.unknown;
   if (other.verdict > verdict || (other.verdict == verdict && message.empty())) *this = std::move(other);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <memory>
+#include <ranges>
 #include <utility>
 
 #include "compiler/backend/backend.h"
@@ -102,6 +103,10 @@ bool Judge::IsLeftOut(const Trial& trial) const {
   return trial.hung() || (rules_.vulkan() && (trial.first.fault || trial.first.envelope.excuses_faults()));
 }
 
+bool Judge::ComparesAWord(const Trial& trial) const {
+  return trial.first.envelope.compared() > 0 && !(rules_.vulkan() && IsLeftOut(trial));
+}
+
 void Judge::RunFirst(const Program& program, std::span<const Case> cases, uint64_t fuel,
                      std::span<const StateKind> kinds) {
   if (!kinds.empty()) {
@@ -137,8 +142,7 @@ void Judge::RunFirst(const Program& program, std::span<const Case> cases, uint64
   for (uint64_t set = 0; set < kSeededSets; ++set) {
     for (const oracle::InputStyle style : oracle::kInputStyles) {
       const Trial& trial = add(Unwrap(MakeCase(interface, seed_ * kSeededSets + set, style)));
-      const bool compares = trial.first.envelope.compared() > 0 && !(rules_.vulkan() && IsLeftOut(trial));
-      if (compares || style == oracle::kInputStyles.back()) break;
+      if (ComparesAWord(trial) || style == oracle::kInputStyles.back()) break;
       trials_.pop_back();
     }
   }
@@ -253,11 +257,13 @@ std::optional<Finding> Judge::Confirm(const Trial& trial, std::optional<Finding>
 void Judge::RunModule(const SpirvProgram& module, std::string_view producer) {
   blame_.Enter(step::kOracle);
   const auto loaded = Unwrap(oracle::ReferenceProgram::Load(module), "the output");
+  output_blocks_.assign(loaded.labels().size(), false);
   for (const Trial& trial : trials_) {
     if (IsLeftOut(trial)) continue;
     const oracle::RunOptions options = {
         .fuel = LaterFuel(trial), .garbage_seed = std::max<uint64_t>(seed_ + 1, 1), .precision = rules_.precision};
     const oracle::FirstRun later = loaded.Run(trial.launch, options);
+    if (ComparesAWord(trial)) MarkBlocks(output_blocks_, later.blocks);
     std::optional<Finding> wrong = Compare(trial, nullptr, later.fault, later.nominal);
     if (!later.fault)
       wrong = Confirm(trial, std::move(wrong), loaded.FindMismatch(trial.launch, trial.first.envelope, later, options),
@@ -312,8 +318,32 @@ void Judge::CompareInterfaces(const SpirvProgram& before, const SpirvProgram& af
       {.kind = FindingKind::kWrongResult, .cause = change->cause, .message = change->message, .inconclusive = true});
 }
 
+void MarkBlocks(std::vector<bool>& blocks, const std::vector<bool>& more) {
+  blocks.resize(std::max(blocks.size(), more.size()));
+  for (size_t i = 0; i < more.size(); ++i) blocks[i] = blocks[i] || more[i];
+}
+
+Coverage CoverageOf(const std::vector<bool>& blocks) {
+  return {blocks.size(), static_cast<uint64_t>(std::ranges::count(blocks, true))};
+}
+
+std::vector<bool> Judge::CheckedBlocks() const {
+  std::vector<bool> blocks;
+  for (const Trial& trial : trials_) {
+    MarkBlocks(blocks, ComparesAWord(trial) ? trial.first.blocks : std::vector<bool>(trial.first.blocks.size()));
+  }
+  return blocks;
+}
+
+std::pair<const Case*, const oracle::FirstRun*> Judge::FindSpoiledCase() const {
+  for (const Trial& trial : std::views::reverse(trials_)) {
+    if (!ComparesAWord(trial) && trial.first.envelope.excuses_faults()) return {&trial.launch, &trial.first};
+  }
+  return {};
+}
+
 Report Judge::Summary() const {
-  Report report;
+  Report report = {.coverage = CoverageOf(CheckedBlocks())};
   std::string_view cause;
   for (const Trial& trial : trials_) {
     const oracle::FirstRun& first = trial.first;

@@ -40,6 +40,10 @@ struct Rules {
   bool vulkan() const { return precision == oracle::Precision::kVulkan; }
 };
 
+// Adds the blocks of `more`. Either may be empty.
+void MarkBlocks(std::vector<bool>& blocks, const std::vector<bool>& more);
+Coverage CoverageOf(const std::vector<bool>& blocks);
+
 // Findings are thrown through the Blame. Unsupported input abandons the enclosing Guard.
 class Judge {
  public:
@@ -72,6 +76,12 @@ class Judge {
   // Passed or inconclusive, with the counts.
   Report Summary() const;
   std::vector<Case> Cases() const;
+  const Rules& rules() const { return rules_; }
+  // For each block of the program, whether it ran in a case that compared a word. The same of RunModule's last module.
+  std::vector<bool> CheckedBlocks() const;
+  const std::vector<bool>& output_blocks() const { return output_blocks_; }
+  // The last case that lost work and so compared nothing, and its first run. Null if there is none.
+  std::pair<const Case*, const oracle::FirstRun*> FindSpoiledCase() const;
 
  private:
   struct Trial {
@@ -86,6 +96,7 @@ class Judge {
 
   uint64_t LaterFuel(const Trial& trial) const;
   bool IsLeftOut(const Trial& trial) const;
+  bool ComparesAWord(const Trial& trial) const;
   oracle::IrRun Interpret(const ir::Shader& shader, const Trial& trial, bool portable);
   // The first way in which a later run is wrong.
   std::optional<Finding> Compare(const Trial& trial, const oracle::IrRun* baseline, const std::optional<Fault>& fault,
@@ -102,6 +113,7 @@ class Judge {
   // About how many instructions the program has.
   uint64_t size_ = 0;
   std::vector<Trial> trials_;
+  std::vector<bool> output_blocks_;
 };
 
 }  // namespace shrike::validate

@@ -7,6 +7,7 @@ shrike_library(
     visibility = ["//:harness"],
     deps = [
         "//compiler/analysis",
+        "//oracle/search",
         "//runtime/source",
         "//validate/ir",
         "//validate/judge",

@@ -2,21 +2,32 @@
 
 #include <utility>
 
+#include "oracle/search/search.h"
 #include "validate/judge/job_state.h"
-#include "validate/pipeline/pipeline.h"
+#include "validate/pipeline/searched_check.h"
 
 namespace shrike::validate {
 
 Report Check(const Job& job, const CheckOptions& options) {
-  Pipeline pipeline(job, options);
-  for (const SubjectUse& use : job.subjects) pipeline.Run(use);
-  pipeline.Finish();
-  if (options.fast && pipeline.report().finding) {
+  const auto* module = std::get_if<SpirvProgram>(&job.program);
+  Report report;
+  if (IsSearched(job, options) &&
+      (!options.steering.empty() || (module != nullptr && oracle::NeedsSpecialization(*module)))) {
+    report = CheckSteered(job, options);
+  } else if (!options.steering.empty()) {
+    return ReportOf(
+        Error{Error::Kind::kInvalid, "it brings its own cases, and only those of a bare shader can be steered"});
+  } else {
+    Pipeline pipeline(job, options);
+    pipeline.RunAll();
+    report = SearchFurther(job, options, pipeline);
+  }
+  if (options.fast && report.finding) {
     CheckOptions full = options;
     full.fast = false;
     if (Report pinned = Check(job, full); pinned.finding) return pinned;
   }
-  return pipeline.report();
+  return report;
 }
 
 Report CheckAll(const Result<std::vector<Job>>& jobs, const CheckOptions& options) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/backend/backend.h"
+#include "oracle/search/steering.h"
 #include "oracle/value/context.h"
 #include "validate/finding/report.h"
 #include "validate/job/case_file.h"
@@ -23,6 +24,14 @@ struct CheckOptions {
   // The loop iterations and calls that a first run on seeded inputs may take. Cases that a job brings get more.
   uint64_t fuel = 20'000;
   uint64_t own_case_fuel = 20'000'000;
+  // Whether a bare shader gets the cases that a search chooses, beside the seeded ones. With steering it gets only
+  // those.
+  bool searches = true;
+  oracle::Steering steering = {};
+  // Whether the report says where and why blocks went unchecked.
+  bool explains = false;
+  // Told of each job, with its cases, in which nothing was found. A bare shader has one for each specialization.
+  std::function<void(const Job&)> checked = {};
   // Without `fast`, told of each pass that changed the shader, and of the rules that it applied.
   std::function<void(std::string_view pass, std::span<const std::string_view> rules)> fired;
 
@@ -40,7 +49,8 @@ Report Check(const Job& job, const CheckOptions& options = {});
 // One report for the jobs of one input, or for the failure to load them. It stops at the first finding.
 Report CheckAll(const Result<std::vector<Job>>& jobs, const CheckOptions& options = {});
 
-// The cases that checking the job would make if it had none. An unsupported program abandons the enclosing Guard.
+// The cases with which checking the job would start if it had none. An unsupported program abandons the enclosing
+// Guard.
 std::vector<Case> SeededCases(const Job& job, oracle::Precision rules = oracle::Precision::kOurs);
 
 }  // namespace shrike::validate

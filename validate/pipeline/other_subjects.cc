@@ -30,8 +30,14 @@ SpirvProgram FindSuccessor(const SpirvProgram& before, std::span<const uint32_t>
 // An invalid module is blamed on the last step that the subject named, since no input excuses one.
 SpirvProgram Pipeline::Transform(const Subject& subject, const SubjectUse& use, SubjectOutput& output) {
   const std::string step = subject.step_of != nullptr ? subject.step_of(use.options.back()) : std::string(subject.name);
-  blame_->Enter(options_.subjects->Transform(subject, options_.subjects->WorkFor(job_, use, *module_), step,
-                                             options_.subjects->TimeoutFor(job_), output));
+  const size_t index = uses_.size() - 1;
+  if (earlier_ != nullptr && earlier_->uses_[index] == use) {
+    output = earlier_->outputs_[index];
+    blame_->Enter(step);
+  } else {
+    blame_->Enter(options_.subjects->Transform(subject, options_.subjects->WorkFor(job_, use, *module_), step,
+                                               options_.subjects->TimeoutFor(job_), output));
+  }
   const bool same = output.words == module_->words;
   SpirvProgram next = same ? *module_ : FindSuccessor(*module_, output.words, *blame_);
   output.entry_point = next.entry_point;

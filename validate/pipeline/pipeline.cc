@@ -70,6 +70,12 @@ void Pipeline::Finish() {
   });
 }
 
+void Pipeline::RunAll(const Pipeline* earlier) {
+  earlier_ = earlier;
+  for (const SubjectUse& use : job_.subjects) Run(use);
+  Finish();
+}
+
 Job Pipeline::Replay() const {
   std::vector<Case> cases = judge_ ? judge_->Cases() : std::vector<Case>();
   return {.program = input_ ? *input_ : job_.program,

@@ -26,7 +26,15 @@ class Pipeline {
   bool Run(const SubjectUse& use);
   // The checks on our compiler as a whole: that it does the same unchecked, and that a mutant matches its original.
   void Finish();
+  // Runs all the job's subjects, and finishes. `earlier` may have run them on the same module, with other cases or
+  // another specialization. What other compilers made of it then is used again.
+  void RunAll(const Pipeline* earlier = nullptr);
 
+  bool has_judge() const { return judge_ != nullptr; }
+  const Judge& judge() const { return *judge_; }
+  // The module that is judged, unless it is IR, and the last that another compiler made of it. Else null.
+  const SpirvProgram* input() const { return input_ ? &*input_ : std::get_if<SpirvProgram>(&job_.program); }
+  const SpirvProgram* output() const { return module_ ? &*module_ : nullptr; }
   const Report& report() const { return report_; }
   bool stopped() const { return report_.verdict > Verdict::kPass; }
   bool has_state() const { return judge_ && !judge_->state().empty(); }
@@ -64,6 +72,7 @@ class Pipeline {
   std::optional<SpirvProgram> input_;
   std::optional<SpirvProgram> module_;
   std::vector<SubjectOutput> outputs_;
+  const Pipeline* earlier_ = nullptr;
 };
 
 }  // namespace shrike::validate

@@ -1,0 +1,61 @@
+// Makes plans and changes them, guided by what runs have shown of each input.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "oracle/search/plan.h"
+#include "oracle/search/tracer.h"
+#include "runtime/base/random.h"
+
+namespace shrike::oracle::search {
+
+class Mutator {
+ public:
+  // All must outlive it.
+  Mutator(const Interface& interface, std::span<const Input> inputs, const std::vector<Role>& roles, Random& random);
+
+  // One workgroup, in which every integer is `value`. Most kernels survive that.
+  Plan Tame(uint64_t value);
+  // A seeded case, whose contents are left as they are.
+  Plan Seeded();
+  // Every input is drawn anew, to suit its role.
+  Plan Fresh();
+
+  // Draws a few of these inputs anew, or of all if there are none.
+  void Vary(Plan& plan, const InputSet& among);
+  // Gives some of them the values at the ends of their types.
+  void PushToEdges(Plan& plan, const InputSet& among);
+  // Moves an input so that the first operand is likely to compare with the second as `order` says.
+  void Solve(Plan& plan, const Operands& operands, Site::Reading reading, Events order);
+  // Makes a bound larger, so that a loop runs more often.
+  void Lengthen(Plan& plan, const Operands& operands);
+  // Changes what the flaw most likely came from.
+  void Repair(Plan& plan, const Trace& trace);
+  // Makes each buffer a little longer than what the run reached for.
+  void FitBuffers(Plan& plan, const Trace& trace) const;
+
+ private:
+  Plan Start();
+  std::optional<size_t> PickInput(const InputSet& among);
+  std::optional<size_t> PickSuspect(const Trace& trace);
+  double ValueOf(const Plan& plan, size_t input) const;
+  void Set(Plan& plan, size_t input, double value);
+  void Shrink(Plan& plan, size_t input);
+  void Spread(Plan& plan, size_t input);
+
+  Pattern Draw(size_t input);
+  uint64_t DrawConstant(const Input& input, const Role& role);
+  uint64_t DrawInteger(const Input& input, const Role& role);
+  uint64_t DrawBytes(int32_t highest);
+  Pattern DrawIntegerColumn(const Input& input, const Role& role);
+  Pattern DrawFloats();
+
+  const Interface& interface_;
+  std::span<const Input> inputs_;
+  const std::vector<Role>& roles_;
+  Random& random_;
+};
+
+}  // namespace shrike::oracle::search

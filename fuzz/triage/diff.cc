@@ -41,6 +41,8 @@ std::vector<Job> PairUp(std::vector<Job> before, const std::vector<Job>& after) 
 validate::Report Diff(const Result<std::vector<Job>>& jobs, const validate::CheckOptions& given) {
   validate::Report report = CheckAll(jobs, given);
   if (!report.finding || report.finding->subject != validate::kDiff.name) return report;
+  // Each candidate would run until its fuel is gone.
+  if (report.finding->kind == validate::FindingKind::kHang) return report;
   const validate::CheckOptions options = {.subjects = given.subjects};
   const Reduction small =
       Reduce(Unwrap(validate::ReadCaseFile(AsBytes(report.reproducer))), *report.finding,

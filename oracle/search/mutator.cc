@@ -18,7 +18,14 @@ constexpr uint32_t kLargestImageSide = 64;
 
 Mutator::Mutator(const Interface& interface, std::span<const Input> inputs, const std::vector<Role>& roles,
                  Random& random)
-    : interface_(interface), inputs_(inputs), roles_(roles), random_(random) {}
+    : interface_(interface), inputs_(inputs.begin(), inputs.end()), roles_(roles), random_(random) {}
+
+void Mutator::Retype() {
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    if (roles_[i].holds_integers && inputs_[i].type.is_float() && !inputs_[i].is_column())
+      inputs_[i].type.kind = Scalar::Kind::kUint;
+  }
+}
 
 Plan Mutator::Start() {
   // Few seeds, since each one costs the making of its images.
@@ -36,6 +43,8 @@ Plan Mutator::Tame(uint64_t value) {
   Plan plan = Start();
   for (size_t i = 0; i < inputs_.size(); ++i) {
     const Input& input = inputs_[i];
+    if (!input.pinned && input.constant.axis == 0 && input.constant.initial == 1 && value > 1)
+      plan.patterns[i] = Pattern::Constant(kDefaultSubgroupSize);
     if (input.pinned || input.kind != Input::Kind::kData || input.in_matrix) continue;
     if (!input.type.is_float() && !input.is_unbounded()) {
       plan.patterns[i] = Pattern::Constant(input.type.kind == Scalar::Kind::kBool ? 1 : value);
@@ -65,6 +74,7 @@ uint64_t Mutator::DrawConstant(const Input& input, const Role& role) {
   const SpecConstant& constant = input.constant;
   if (input.type.kind == Scalar::Kind::kBool) return random_.Below(2);
   if (input.type.is_float()) return FirstValue(DrawFloats(), input.type, random_.Next());
+  if (role.unit > 1 && !random_.OneIn(4)) return role.unit * random_.Pick({1, 2, 4});
   if (constant.axis == 0) return random_.Pick({2, 4, 4, 8, 8, 16, 32, 64, 3});
   if (constant.axis) return random_.Pick({1, 2, 2, 4, 3});
   if (!role.constants.empty() && random_.OneIn(2)) return random_.Pick(role.constants);
@@ -90,6 +100,7 @@ uint64_t Mutator::DrawInteger(const Input& input, const Role& role) {
   }
   if (role.holds_halves)
     return FirstValue({.kind = Pattern::Kind::kHalves, .negative = true}, input.type, random_.Next());
+  if (role.is_fraction) return random_.OneIn(2) ? 1 : random_.Next();
   if (role.holds_floats) return FirstValue(DrawFloats(), input.type, random_.Next());
   if (role.is_packed && !(role.is_bound && random_.OneIn(2)))
     return random_.OneIn(3) ? random_.Below(16) : DrawBytes(random_.Pick({3, 12}));
@@ -151,7 +162,10 @@ Pattern Mutator::Draw(size_t index) {
   if (!role.constants.empty() && random_.OneIn(6)) return Pattern::Constant(random_.Pick(role.constants));
   Pattern floats = DrawFloats();
   floats.negative &= random_.OneIn(2);
-  return Pattern::Constant(FirstValue(floats, input.type, random_.Next()));
+  // A quotient by a short number is often whole, and what it then rounds to is undecided.
+  const uint64_t low_bits =
+      random_.OneIn(4) ? random_.Next() & WidthMask(FormatOfWidth(input.type.width).precision - 5) : 0;
+  return Pattern::Constant(FirstValue(floats, input.type, random_.Next()) | low_bits);
 }
 
 std::optional<size_t> Mutator::PickInput(const InputSet& among) {
@@ -291,7 +305,7 @@ void Mutator::Shrink(Plan& plan, size_t index) {
   } else if (input.is_column()) {
     plan.patterns[index] = {Pattern::Kind::kRange, random_.Below(3), random_.Pick({1U, 2U, 4U})};
   } else if (input.kind == Input::Kind::kConstant && random_.OneIn(2)) {
-    plan.patterns[index] = {};
+    plan.patterns[index] = random_.OneIn(2) ? Draw(index) : Pattern();
   } else {
     const double value = std::min(std::abs(ValueOf(plan, index)), 256.0);
     Set(plan, index, random_.Pick({0.0, 1.0, 2.0, std::floor(value / 2), std::floor(value / 4)}));
@@ -314,12 +328,13 @@ void Mutator::Spread(Plan& plan, size_t index) {
   }
 }
 
-std::optional<size_t> Mutator::PickSuspect(const Trace& trace) {
-  const std::optional<size_t> suspect = PickInput(trace.flaw->suspects);
-  return suspect && !random_.OneIn(5) ? suspect : PickInput(trace.control | trace.flaw->suspects);
+std::optional<size_t> Mutator::PickSuspect(const Trace& trace, const InputSet& held) {
+  const InputSet free = random_.OneIn(trace.flaw->cause == kTooMuchWork ? 2 : 8) ? ~InputSet() : ~held;
+  const std::optional<size_t> suspect = PickInput(trace.flaw->suspects & free);
+  return suspect && !random_.OneIn(5) ? suspect : PickInput((trace.control | trace.flaw->suspects) & free);
 }
 
-void Mutator::Repair(Plan& plan, const Trace& trace) {
+void Mutator::Repair(Plan& plan, const Trace& trace, const InputSet& held) {
   const std::string_view cause = trace.flaw->cause;
   const bool races = cause == "race" || cause == "order-dependent atomic";
   // Workgroups along an axis that the address ignores all go to the same place.
@@ -335,9 +350,9 @@ void Mutator::Repair(Plan& plan, const Trace& trace) {
     plan.image_side = std::max(2 * plan.image_side, kLargestImageSide / 2);
     return;
   }
-  if (IsImprecision(cause) && random_.OneIn(2)) return Vary(plan, trace.flaw->suspects);
+  if (IsImprecision(cause) && random_.OneIn(2)) return Vary(plan, trace.flaw->suspects & ~held);
   for (int count = random_.Pick({1, 1, 2, 3}); count > 0; --count) {
-    const std::optional<size_t> index = PickSuspect(trace);
+    const std::optional<size_t> index = PickSuspect(trace, held);
     if (!index) return Vary(plan, {});
     if (races) {
       Spread(plan, *index);

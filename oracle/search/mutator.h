@@ -13,8 +13,11 @@ namespace shrike::oracle::search {
 
 class Mutator {
  public:
-  // All must outlive it.
+  // The interface, the roles and the generator must outlive it.
   Mutator(const Interface& interface, std::span<const Input> inputs, const std::vector<Role>& roles, Random& random);
+
+  // Takes a float whose bits the shader reads as an integer for one from now on.
+  void Retype();
 
   // One workgroup, in which every integer is `value`. Most kernels survive that.
   Plan Tame(uint64_t value);
@@ -31,15 +34,15 @@ class Mutator {
   void Solve(Plan& plan, const Operands& operands, Site::Reading reading, Events order);
   // Makes a bound larger, so that a loop runs more often.
   void Lengthen(Plan& plan, const Operands& operands);
-  // Changes what the flaw most likely came from.
-  void Repair(Plan& plan, const Trace& trace);
+  // Changes what the flaw most likely came from, but seldom the inputs that are `held`.
+  void Repair(Plan& plan, const Trace& trace, const InputSet& held);
   // Makes each buffer a little longer than what the run reached for.
   void FitBuffers(Plan& plan, const Trace& trace) const;
 
  private:
   Plan Start();
   std::optional<size_t> PickInput(const InputSet& among);
-  std::optional<size_t> PickSuspect(const Trace& trace);
+  std::optional<size_t> PickSuspect(const Trace& trace, const InputSet& held);
   double ValueOf(const Plan& plan, size_t input) const;
   void Set(Plan& plan, size_t input, double value);
   void Shrink(Plan& plan, size_t input);
@@ -53,7 +56,7 @@ class Mutator {
   Pattern DrawFloats();
 
   const Interface& interface_;
-  std::span<const Input> inputs_;
+  std::vector<Input> inputs_;
   const std::vector<Role>& roles_;
   Random& random_;
 };

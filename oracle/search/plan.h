@@ -33,6 +33,7 @@ struct Pattern {
   // One element in three has this value instead.
   std::optional<uint64_t> sprinkled = {};
 
+  bool operator==(const Pattern&) const = default;
   static Pattern Constant(uint64_t bits) { return {Kind::kConstant, bits}; }
 };
 

@@ -28,11 +28,11 @@ struct Budget {
   uint32_t further_cases = 0;
 };
 
-constexpr Budget kQuick = {.idle_work = 300'000, .idle_runs = 16, .work = 1'500'000, .runs = 60, .further_cases = 1};
-constexpr Budget kForBlocks = {
-    .idle_work = 8'000'000, .idle_runs = 200, .work = 40'000'000, .runs = 1500, .further_cases = 1};
-constexpr Budget kThorough = {
-    .idle_work = 16'000'000, .idle_runs = 400, .work = 60'000'000, .runs = 3000, .further_cases = 4};
+constexpr Budget kQuick = {300'000, 16, 1'500'000, 60, 1};
+constexpr Budget kForBlocks = {8'000'000, 200, 40'000'000, 1500, 1};
+constexpr Budget kForKernelBlocks = {30'000'000, 300, 150'000'000, 2000, 1};
+constexpr Budget kThorough = {40'000'000, 400, 200'000'000, 3000, 4};
+constexpr Budget kThoroughForBlocks = {80'000'000, 800, 300'000'000, 4000, 4};
 
 // For one run. A shader that needs more for any case, or whose launch the user has chosen, gets the larger.
 constexpr uint64_t kRunWork = 1'500'000;
@@ -51,6 +51,8 @@ struct Candidate {
   bool compares = false;
   uint64_t score = 0;
   uint64_t work = 0;
+  // Of its flaw, if it has one.
+  InputSet suspects = {};
 };
 using CandidatePointer = std::shared_ptr<const Candidate>;
 
@@ -88,6 +90,7 @@ class Search {
       tracers_.emplace_back(*second_, space_.inputs(), roles_);
     }
     ListProgress();
+    had_open_blocks_ = HasOpenBlocks();
     if (!options.steering.empty()) run_work_ = kLongRunWork;
   }
 
@@ -154,8 +157,9 @@ class Search {
   }
 
   const Budget& budget() const {
-    if (options_.effort == Effort::kThorough) return kThorough;
-    return HasOpenBlocks() ? kForBlocks : kQuick;
+    if (options_.effort == Effort::kThorough) return had_open_blocks_ ? kThoroughForBlocks : kThorough;
+    if (!had_open_blocks_) return kQuick;
+    return space_.interface().stage == Stage::kCompute ? kForKernelBlocks : kForBlocks;
   }
 
   bool IsDone() const {
@@ -179,10 +183,13 @@ class Search {
 
   double Urgency(const Progress& progress) const {
     if (!progress.lead) return 0;
+    // A block that only spoiled cases have run.
+    if (progress.site->kind == Site::Kind::kBlock)
+      return progress.earned == 0 && progress.lead->suspects.any() ? 4.0 / (1 + progress.tries) : 0;
     const Events missing = Missing(progress);
     const bool depends_on_inputs = progress.operands.origins[0].all.any() || progress.operands.origins[1].all.any();
     double urgency = 0;
-    if (progress.site->kind == Site::Kind::kSwitch) urgency = 16;
+    if (progress.site->kind == Site::Kind::kSwitch && had_open_blocks_) urgency = 32;
     if (missing != 0) urgency = 1;
     if ((missing & ~event::kEqual) != 0 && (progress.site->compares() || progress.site->kind == Site::Kind::kCondition))
       urgency = 8;
@@ -205,6 +212,10 @@ class Search {
   Plan Pursue(Progress& goal) {
     ++goal.tries;
     Plan plan = goal.lead->plan;
+    if (goal.site->kind == Site::Kind::kBlock) {
+      mutator_.Vary(plan, goal.lead->suspects);
+      return plan;
+    }
     Operands operands = goal.operands;
     std::vector<Events> missing;
     for (Events rest = Missing(goal); rest != 0; rest &= rest - 1) missing.push_back(rest & -rest);
@@ -225,6 +236,7 @@ class Search {
                           : event == event::kFirstTells || goal.site->kind == Site::Kind::kCondition ? first
                                                                                                      : first | second);
     }
+    for (size_t i = 0; i < plan.patterns.size(); ++i) held_[i] = plan.patterns[i] != goal.lead->plan.patterns[i];
     if (goal.tries > 2 && random_.OneIn(3)) mutator_.Vary(plan, first | second);
     return plan;
   }
@@ -254,16 +266,18 @@ class Search {
   }
 
   void Attempt(Plan plan) {
+    const InputSet held = std::exchange(held_, {});
     for (int repair = 0; repair <= kMostRepairs; ++repair) {
       const std::optional<Trace> trace = Evaluate(plan);
       if (!trace || !trace->flaw || IsDone()) return;
       // Our compiler is held to what is left of such a case.
       if (trace->run && Compares(*trace->run) && !trace->outgrew && (repair > 0 || random_.OneIn(2))) return;
-      if (trace->flaw->cause == kTooMuchWork && !best_) run_work_ = std::min(2 * run_work_, kLongRunWork);
+      if (trace->flaw->cause == kTooMuchWork && !best_ && repair == kMostRepairs)
+        run_work_ = std::min(4 * run_work_, kLongRunWork);
       if (trace->outgrew) {
         mutator_.FitBuffers(plan, *trace);
       } else {
-        mutator_.Repair(plan, *trace);
+        mutator_.Repair(plan, *trace, held);
       }
     }
   }
@@ -290,8 +304,11 @@ class Search {
     if (!launch) return std::nullopt;
     const std::vector<ReferenceProgram>& programs = variant->get().programs;
     RunOptions run = {.fuel = kRunFuel, .precision = options_.precision};
-    Trace trace = tracers_[0].Run(programs[0], *launch, run, {run_work_, options_.precision == Precision::kVulkan});
+    // Once cheap runs stop paying, the blocks that are left may need long ones.
+    const uint64_t most_work = had_open_blocks_ ? std::max(run_work_, (work_ - work_at_gain_) / 6) : run_work_;
+    Trace trace = tracers_[0].Run(programs[0], *launch, run, {most_work, options_.precision == Precision::kVulkan});
     work_ += trace.work;
+    mutator_.Retype();
     Candidate candidate = {plan, trace.events, trace.run && Compares(*trace.run), 0, trace.work};
     if (candidate.compares && second_) {
       run.garbage_seed = std::max<uint64_t>(options_.seed + 1, 1);
@@ -328,6 +345,7 @@ class Search {
   // A plan that compares nothing may still show the way to a site.
   void RecordInVain(Candidate fresh, const Trace& trace) {
     fresh.compares = false;
+    if (trace.flaw) fresh.suspects = trace.flaw->suspects;
     const auto candidate = std::make_shared<const Candidate>(std::move(fresh));
     for (size_t site = 0; site < trace.events.size(); ++site) {
       Progress& progress = progress_[site];
@@ -425,6 +443,8 @@ class Search {
   // The plans that showed something new, and the one that shows the most.
   std::vector<CandidatePointer> kept_;
   CandidatePointer best_;
+  // What was changed in pursuit of a goal, and so should survive the repairs.
+  InputSet held_;
 
   uint64_t run_work_ = kRunWork;
   uint64_t work_ = 0;

@@ -117,9 +117,10 @@ Site Classify(const SpirvModule& module, const Instruction& instruction) {
     case OpFMod:
     case OpVectorTimesScalar:
     case OpDot:
+      return {kSum};
     case OpUMulExtended:
     case OpSMulExtended:
-      return {kSum};
+      return {kWideProduct};
     case OpIMul:
       return {kProduct};
     case OpUDiv:
@@ -140,7 +141,9 @@ Site Classify(const SpirvModule& module, const Instruction& instruction) {
       return {kMask};
     case OpBitcast: {
       const SpirvType& scalar = module.Type(instruction.type).Scalar();
-      return {scalar.kind != SpirvType::Kind::kFloat ? kOther : scalar.bits == 16 ? kUnpackHalves : kCastToFloat};
+      return {scalar.kind != SpirvType::Kind::kFloat ? kCastToInteger
+              : scalar.bits == 16                    ? kUnpackHalves
+                                                     : kCastToFloat};
     }
     case OpStore:
       return {kStore};
@@ -184,6 +187,7 @@ Site SiteOf(const SpirvModule& module, const Instruction& instruction) {
     case kBlock:
     case kUnpackHalves:
     case kCastToFloat:
+    case kCastToInteger:
       return site;
     case kCondition:
       site.wanted = event::kLess | event::kGreater;

@@ -44,6 +44,7 @@ struct Site {
     kOrder,  // Also a minimum, a maximum or a clamp.
     kSum,    // Any arithmetic on two operands that is none of the below.
     kProduct,
+    kWideProduct,
     kQuotient,
     kRemainder,
     kShiftLeft,
@@ -51,6 +52,7 @@ struct Site {
     kMask,
     kUnpackHalves,
     kCastToFloat,
+    kCastToInteger,
     kStore,
   };
   enum class Reading : uint8_t { kUnsigned, kSigned, kFloat };

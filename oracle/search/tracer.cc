@@ -260,6 +260,8 @@ void Tracer::LearnRoles(const Observation& seen) {
       role.is_packed |= plain && site.kind == kMask;
       role.holds_halves |= site.kind == kUnpackHalves;
       role.holds_floats |= plain && site.kind == kCastToFloat;
+      role.holds_integers |= plain && site.kind == kCastToInteger && module_.Definition(site.sources[0]).op == OpLoad;
+      role.is_fraction |= plain && site.kind == kWideProduct;
       if (!plain || !constant) continue;
       const uint64_t unit = site.kind == kQuotient     ? *constant
                             : site.kind == kShiftRight ? uint64_t{1} << (*constant & 63)

@@ -34,6 +34,9 @@ struct Role {
   bool is_packed = false;
   bool holds_halves = false;
   bool holds_floats = false;
+  bool holds_integers = false;
+  // The high half of a product with it is taken, as of a reciprocal in fixed point.
+  bool is_fraction = false;
   // The largest constant by which it is divided.
   uint32_t unit = 1;
   // The constants with which it is compared.

@@ -356,6 +356,10 @@ void Mutator::Repair(Plan& plan, const Trace& trace, const InputSet& held) {
     if (!index) return Vary(plan, {});
     if (races) {
       Spread(plan, *index);
+    } else if (cause == "divergent barrier" && inputs_[*index].kind == Input::Kind::kData && random_.OneIn(2)) {
+      // A count that fills whole workgroups turns no invocation away.
+      const auto [width, height, depth] = interface_.workgroup_size;
+      Set(plan, *index, roles_[*index].unit * width * height * depth * random_.Between(1, 2));
     } else if (cause == "division by zero" && inputs_[*index].is_column()) {
       plan.patterns[*index] = {Pattern::Kind::kRange, 1, 7};
     } else if (cause == "division by zero" || (cause != kTooMuchWork && random_.OneIn(3))) {

@@ -272,8 +272,9 @@ class Search {
       if (!trace || !trace->flaw || IsDone()) return;
       // Our compiler is held to what is left of such a case.
       if (trace->run && Compares(*trace->run) && !trace->outgrew && (repair > 0 || random_.OneIn(2))) return;
-      if (trace->flaw->cause == kTooMuchWork && !best_ && repair == kMostRepairs)
-        run_work_ = std::min(4 * run_work_, kLongRunWork);
+      // So far nothing cheaper has done any good.
+      if (trace->flaw->cause == kTooMuchWork && !best_ && random_.OneIn(4))
+        run_work_ = std::min(2 * run_work_, kLongRunWork);
       if (trace->outgrew) {
         mutator_.FitBuffers(plan, *trace);
       } else {

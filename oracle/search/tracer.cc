@@ -280,6 +280,7 @@ Origins Tracer::Access(const Observation& seen) {
   const Instruction& instruction = module_.instructions()[seen.index];
   const Address& first = seen.addresses.front();
   const Home& home = homes_[first.region.memory];
+  if (home.kind == Home::Kind::kNone) return {};
   const uint64_t size = std::max<uint64_t>(module_.PointeeLayout(module_.TypeOf(instruction[0])).size, 1);
   uint64_t end = 0;
   for (const Address& address : seen.addresses) end = std::max(end, address.offset + size);

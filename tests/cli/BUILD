@@ -9,6 +9,7 @@ shrike_test(
     data = [
         "//cli:shrike",
         "//corpus",
+        "//docs:check-your-kernel.md",
     ] + glob(["samples/**"]),
     deps = [
         "//runtime/base",

@@ -1,0 +1,4 @@
+exports_files(
+    ["check-your-kernel.md"],
+    visibility = ["//tests:__subpackages__"],
+)

@@ -130,7 +130,13 @@ class CommandLine {
     command.add_option("--device", common_.subjects.device, "A part of the Vulkan device's name; by default lavapipe");
   }
 
+  void AddInfinities(CLI::App& command) {
+    command.add_flag("--infinities", common_.subjects.infinities,
+                     "Hold another compiler to IEEE infinities, as ours is");
+  }
+
   void AddOthers(CLI::App& command) {
+    AddInfinities(command);
     for (const validate::Subject* row : common_.rows) {
       const std::string name(row->name);
       const auto keep = [this, name](const std::string& value) { common_.subjects.named[name] = value; };
@@ -167,6 +173,7 @@ class CommandLine {
     AddStdinName(command);
     command.add_flag("-v,--verbose", common_.verbose, "Explain each finding, also for folders");
     AddProcesses(command);
+    AddInfinities(command);
     AddJudging(command);
   }
 

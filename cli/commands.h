@@ -22,6 +22,7 @@ struct SubjectArguments {
   std::string engine;
   std::string device;
   std::optional<double> timeout;
+  bool infinities = false;
 };
 
 struct CommonArguments {

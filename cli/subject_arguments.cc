@@ -15,7 +15,8 @@ using validate::Naming;
 using validate::Subject;
 
 validate::SubjectSettings SettingsOf(const CommonArguments& common) {
-  validate::SubjectSettings settings = {.timeout = common.subjects.timeout};
+  validate::SubjectSettings settings = {.timeout = common.subjects.timeout,
+                                        .keeps_infinities = common.subjects.infinities};
   for (const Subject* row : common.rows) {
     const auto value = common.subjects.named.find(row->name);
     if (row->naming == Naming::kCommand && value != common.subjects.named.end()) settings.commands.insert(*value);
@@ -94,6 +95,7 @@ std::vector<std::string> ChosenSubjects::Words(bool all) const {
   }
   if (all && !arguments.engine.empty()) words.insert(words.end(), {"--engine", arguments.engine});
   if (all && !arguments.device.empty()) words.insert(words.end(), {"--device", arguments.device});
+  if (all && arguments.infinities) words.emplace_back("--infinities");
   if (all && arguments.timeout) words.insert(words.end(), {"--timeout", fmt::format("{}", *arguments.timeout)});
   return words;
 }

@@ -6,9 +6,11 @@ shrike_library(
     hdrs = glob(["*.h"]),
     visibility = ["//:harness"],
     deps = [
+        "//fuzz/spirv:module",
         "//fuzz/targets",
         "//fuzz/triage/reduce",
         "//oracle/ir",
+        "//oracle/reference",
         "//oracle/spirv",
         "//runtime/amber",
         "//runtime/raster",

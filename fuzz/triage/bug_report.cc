@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "fuzz/triage/amber_export.h"
+#include "fuzz/triage/layout_needs.h"
 #include "oracle/reference/reference.h"
 #include "runtime/amber/run.h"
 #include "runtime/base/file.h"
@@ -28,7 +29,11 @@ class BugReport {
       Reject("{}: {}", folder_.native(), error.message());
     // Assembling renumbers the ids, and some faults depend on them.
     const auto& input = std::get<SpirvProgram>(job_.program);
-    AddFile("input.spv", AsText(AsBytes(input.words)), "the input, which passes spirv-val.");
+    AddFile(
+        "input.spv", AsText(AsBytes(input.words)),
+        NeedsScalarBlockLayout(input.words)
+            ? "the input, which passes spirv-val only with `--scalar-block-layout`, and so needs that Vulkan feature."
+            : "the input, which passes spirv-val.");
     AddFile("input.spvasm", DisassembleSpirv(input.words), "the same as text.");
     AddScript(std::nullopt, "runs it, and expects only what Vulkan requires.");
   }
@@ -62,7 +67,7 @@ class BugReport {
     const Result<amber::Outcome> run =
         Guard([&] { return Unwrap(RunScript(Unwrap(amber::ParseScript(script_, subgroup_size)), engine)); });
     if (run && !run->failures.empty()) {
-      commands_ += fmt::format("amber {}.amber\n", newest_);
+      commands_ += fmt::format("amber -v 1.3 {}.amber\n", newest_);
     } else {
       outcome_ = "No script shows the fault. It appears when the last module runs on the data of `finding.case`.";
       AddFile("finding.case", WriteCaseFile(job_), "the input with its data, as JSON.");

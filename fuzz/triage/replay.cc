@@ -5,6 +5,7 @@
 
 #include "fuzz/targets/launch.h"
 #include "fuzz/triage/explain.h"
+#include "fuzz/triage/parting.h"
 #include "runtime/base/file.h"
 #include "runtime/source/shader_file.h"
 #include "validate/isolate/service.h"
@@ -118,7 +119,19 @@ Report Replay(const NamedInput& input, const Workbench& bench, std::optional<Fin
 
 void Explain(Report& report) {
   if (!report.finding || !report.finding->evidence.memory) return;
-  if (const Result<Job> job = validate::ReadCaseFile(AsBytes(report.reproducer))) Explain(*job, *report.finding);
+  const Result<Job> job = validate::ReadCaseFile(AsBytes(report.reproducer));
+  if (!job) return;
+  if (report.outputs.empty()) return Explain(*job, *report.finding);
+  // A driver has no module to trace.
+  const validate::SubjectOutput& output = report.outputs.back();
+  if (!output.entry_point) return;
+  const auto& before = std::get<SpirvProgram>(job->program);
+  const SpirvProgram after = {output.words, *output.entry_point, before.stage, before.specialization};
+  validate::Evidence& evidence = report.finding->evidence;
+  validate::Succeeds([&] {
+    evidence.first_value =
+        DescribeParting(before, after, job->cases.at(evidence.memory->case_index), *evidence.memory, job->seed);
+  });
 }
 
 std::optional<Pictures> PicturesOf(const Report& report) {

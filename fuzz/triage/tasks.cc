@@ -73,9 +73,9 @@ TriageReply ReduceInput(const TriageRequest& request, const Workbench& bench) {
   TriageReply reply = {.testcase = TestcaseOf(result.input, result.finding)};
   if (!result.finding.evidence.memory) return reply;
   const auto describe = [&] {
-    validate::Report report = {.finding = result.finding, .reproducer = reply.testcase->input};
+    validate::Report report = Replay({.contents = StoredForm(result.input)}, {bench.subjects});
     Explain(report);
-    reply.testcase->finding = *report.finding;
+    if (report.finding) reply.testcase->finding.evidence = report.finding->evidence;
     reply.pictures = PicturesOf(Replay(ContentsOf(stored.first_input), {bench.subjects}));
     return reply;
   };

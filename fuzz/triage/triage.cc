@@ -18,6 +18,14 @@ std::string Contents(const fs::path& path) { return std::string(AsText(Unwrap(Re
 
 bool IsIn(const fs::path& path, std::string_view folder) { return path.parent_path().filename() == folder; }
 
+template <typename T>
+std::optional<T> TakeFirst(std::deque<T>& queue) {
+  if (queue.empty()) return std::nullopt;
+  T first = std::move(queue.front());
+  queue.pop_front();
+  return first;
+}
+
 }  // namespace
 
 Signatures ParseKnownSignatures(std::string_view text) {
@@ -73,7 +81,8 @@ Triage::Group& Triage::GroupOf(const std::string& family) {
 
 void Triage::QueueReplay(const fs::path& path, const std::string& family, bool listed) {
   ++groups_[family].tasks;
-  replays_.push_back({.request = {TriageTask::kReplay, path, family}, .listed = listed});
+  (IsIn(path, "pending") ? leftovers_ : replays_)
+      .push_back({.request = {TriageTask::kReplay, path, family}, .listed = listed});
 }
 
 fs::path Triage::Keep(std::string_view input) const {
@@ -222,14 +231,13 @@ bool Triage::Tend() {
     }
   }
   for (auto& [service, task] : slots_) {
-    std::optional<Task> next;
-    if (!service.busy() && !replays_.empty()) {
-      next = std::move(replays_.front());
-      replays_.pop_front();
+    if (!service.busy()) {
+      std::optional<Task> next = TakeFirst(replays_);
+      for (auto group = groups_.begin(); !next && group != groups_.end(); ++group)
+        next = NextTask(group->first, group->second);
+      if (!next) next = TakeFirst(leftovers_);
+      if (next) service.Start((task = *std::move(next)).request);
     }
-    for (auto group = groups_.begin(); !service.busy() && !next && group != groups_.end(); ++group)
-      next = NextTask(group->first, group->second);
-    if (next) service.Start((task = *std::move(next)).request);
     busy = busy || service.busy();
   }
   return busy;
@@ -254,7 +262,7 @@ size_t Triage::pending() const { return ListPending(options_.folder).size(); }
 size_t Triage::longest_queue() const {
   size_t longest = 0;
   for (const Group& group : std::views::values(groups_)) longest = std::max(longest, group.fresh.size());
-  return longest;
+  return longest + leftovers_.size();
 }
 
 }  // namespace shrike::fuzz

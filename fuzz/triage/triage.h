@@ -40,8 +40,8 @@ struct Bucket {
 
 using Signatures = std::set<std::string, std::less<>>;
 
-// One signature a line, in which a last `*` stands for any text. A comment starts with # at the start of a line, or
-// with a # that stands between spaces. A line that is no signature abandons the enclosing Guard.
+// One signature a line, in which a last `*` stands for any text. A # starts a comment, at the start of a line or
+// after a space, but for a rule's variable such as #a. A line that is no signature abandons the enclosing Guard.
 Signatures ParseKnownSignatures(std::string_view text);
 
 struct TriageOptions {
@@ -133,6 +133,8 @@ class Triage {
   std::map<std::string, Group> groups_;
   uint64_t known_count_ = 0;
   std::deque<Task> replays_;
+  // Replays of what an earlier run left in pending/. They come last, or short runs would do nothing else.
+  std::deque<Task> leftovers_;
   std::list<Slot> slots_;
 };
 

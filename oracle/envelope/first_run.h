@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 #include "oracle/envelope/envelope.h"
@@ -23,6 +24,8 @@ struct DeviceTraits {
   bool separates_primitives = true;
 };
 
+using WriteObserver = std::function<void(uint32_t invocation, MemoryId memory, uint32_t offset, uint32_t bytes)>;
+
 struct RunOptions {
   // For the whole launch. A loop's back edge or a call costs 1 for each subgroup that takes it.
   uint64_t fuel = 100'000;
@@ -33,6 +36,8 @@ struct RunOptions {
   DeviceTraits device;
   // Holds another compiler to IEEE infinities where ours always is, though the shader has no float controls.
   bool keeps_infinities = false;
+  // If set, it is told of each write to a memory.
+  const WriteObserver* wrote = nullptr;
 };
 
 struct FirstRun {

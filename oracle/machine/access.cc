@@ -104,6 +104,8 @@ void Subgroup::Write(uint32_t lane, const Address& address, const Value& value, 
   const std::optional<Accessor> accessor = AccessorOf(lane, address, true);
   if (accessor) unfenced_ |= ClassBit(address.region.kind);
   state_.memory.Write(accessor ? &*accessor : nullptr, address.region.memory, StartOf(address), value, op);
+  if (options().wrote != nullptr)
+    (*options().wrote)(Invocation(lane), address.region.memory, StartOf(address), value.width / 8);
 }
 
 void Subgroup::Store(uint32_t lane, const Address& address, const Value& value) {

@@ -7,9 +7,15 @@ shrike_library(
             "*.cc",
             "*.h",
         ],
-        exclude = ["reference.h"],
+        exclude = [
+            "reference.h",
+            "trace.h",
+        ],
     ),
-    hdrs = ["reference.h"],
+    hdrs = [
+        "reference.h",
+        "trace.h",
+    ],
     visibility = ["//:oracle_users"],
     deps = [
         "//oracle/envelope",

@@ -254,7 +254,24 @@ void Decoder::Release(Register index) {
   if (--users_[index] == 0) free_.push_back(index);
 }
 
+void Decoder::EmitTrace(const Instruction& instruction) {
+  using enum spv::Op;
+  const bool stores = instruction.op == OpStore;
+  const bool writes =
+      stores || instruction.op == OpImageWrite || instruction.op == OpAtomicStore || instruction.op == OpCopyMemory;
+  if (!writes && !values_.contains(instruction.result)) return;
+  const Registers registers = stores ? Find(instruction[1]) : writes ? Registers() : Find(instruction.result);
+  const Registers address = stores || instruction.op == OpLoad ? Find(instruction[0]) : Registers();
+  Emit([=, tracer = tracer_, position = instruction.position](Interpreter& in) {
+    for (const uint32_t lane : in.lanes()) {
+      (*tracer)({in.subgroup().Invocation(lane), position, in.Gather(registers, lane),
+                 address.empty() ? 0 : in.at(address[0], lane).bits});
+    }
+  });
+}
+
 void Decoder::FinishInstruction(const Instruction& instruction) {
+  if (tracer_ != nullptr) EmitTrace(instruction);
   substitutes_.clear();
   const auto end_life = [&](Id id) {
     const Lifetime& lifetime = lifetimes_[id];

@@ -16,6 +16,7 @@
 #include "oracle/reference/float_modes.h"
 #include "oracle/reference/ordering.h"
 #include "oracle/reference/program.h"
+#include "oracle/reference/trace.h"
 #include "oracle/spirv/module.h"
 #include "oracle/value/context.h"
 #include "runtime/base/limits.h"
@@ -96,6 +97,8 @@ class Decoder {
   // The walk over the program. A register is used again once the block has no more use for its value.
   void StartFunction(const FunctionBody& body);
   void StartBlock(Block& block) { block_ = &block; }
+  // From now on, each instruction is followed by a step that tells the tracer of it.
+  void TraceWith(const InstructionTracer* tracer) { tracer_ = tracer; }
   void FinishInstruction(const Instruction& instruction);
 
  private:
@@ -105,6 +108,7 @@ class Decoder {
     bool outlives_block = false;
   };
 
+  void EmitTrace(const Instruction& instruction);
   Registers Find(Id id);
   void Count(size_t scalars);
   void Release(Register index);
@@ -114,6 +118,7 @@ class Decoder {
   FloatContext context_;
   MemoryModel memory_model_;
   Block* block_ = nullptr;
+  const InstructionTracer* tracer_ = nullptr;
 
   std::unordered_map<Id, Registers> values_;
   std::map<Id, Registers> substitutes_;

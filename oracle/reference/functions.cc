@@ -246,12 +246,13 @@ void CheckSize(const SpirvModule& module, const Program& program) {
 
 }  // namespace
 
-Program DecodeProgram(const SpirvModule& module) {
+Program DecodeProgram(const SpirvModule& module, const InstructionTracer* tracer) {
   Program program;
   program.maximally_reconverges = module.FindMode(spv::ExecutionMode::MaximallyReconvergesKHR) != nullptr;
   program.subgroup_uniform_control_flow = module.FindMode(spv::ExecutionMode::SubgroupUniformControlFlowKHR) != nullptr;
   Decoder decoder(module, program);
   DeclareGlobals(decoder);
+  decoder.TraceWith(tracer);
   std::map<Id, uint32_t> indices;
   for (const FunctionBody& body : module.functions()) {
     Function function = FunctionDecoder(decoder, body, indices).Run();

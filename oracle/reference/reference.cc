@@ -81,6 +81,14 @@ std::optional<Mismatch> ReferenceProgram::FindMismatch(const Case& launch, const
   return mismatch;
 }
 
+Result<void> TraceReference(const SpirvProgram& program, const Case& launch, const RunOptions& options,
+                            const InstructionTracer& tracer) {
+  return Guard([&] {
+    const reference::Program decoded = reference::DecodeProgram(Unwrap(SpirvModule::Parse(program)), &tracer);
+    RunLaunchNominally(launch, decoded.traits, options, Interpreters(decoded, launch));
+  });
+}
+
 std::unique_ptr<Engine> MakeReferenceEngine() { return std::make_unique<ReferenceEngine>(); }
 
 }  // namespace shrike::oracle

@@ -9,7 +9,11 @@ shrike_test(
     data = [
         "//cli:shrike",
         "//corpus",
+        "//tests/cli/programs:shrike_with_toy",
+        "//tests/cli/programs:swap_opcodes",
+        "//tests/pairs",
     ] + glob(["samples/**"]),
+    shard_count = 2,
     deps = [
         "//runtime/base",
         "@deps//:json",

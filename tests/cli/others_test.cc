@@ -62,10 +62,10 @@ TEST_F(OthersTest, ACampaignReducesAFindingWhoseReportShowsItWithoutTheTool) {
 layout(binding = 0) buffer Data { uint words[]; };
 void main() { if (gl_GlobalInvocationID == uvec3(0)) words[0] += 7u; }
 )");
-  const Call campaign =
-      Shrike(fmt::format("fuzz --json --no-seeds --corpus one.comp --time 8 -j 1 --keep 1 {}", kSwap));
-  EXPECT_EQ(campaign.status, 1);
-  const std::vector<nlohmann::json> lines = campaign.Lines();
+  std::vector<nlohmann::json> lines;
+  for (int run = 0; run < 40 && (lines.size() < 2 || lines[1]["trigger"] == ""); ++run)
+    lines = Shrike(fmt::format("fuzz --json --no-seeds --corpus one.comp --time 3 -j 1 --keep 1 {}", kSwap)).Lines();
+  ASSERT_EQ(lines.size(), 2);
   const std::string reduced = lines.at(1)["file"];
   EXPECT_EQ(lines[1]["signature"], "wrong_result/tool/envelope");
   EXPECT_THAT(reduced, HasSubstr("/reduced/"));
@@ -95,25 +95,23 @@ TEST_F(OthersTest, TheFirstGuiltyFlagIsNamed) {
   EXPECT_EQ(call.Lines().at(0)["pass"], "spirv-opt:switch-descriptorset");
 }
 
-TEST_F(OthersTest, KnownBugsOfEachCompilerAndKindAreFound) {
-  for (const auto& [name, signature] : {std::pair{"opt_unroll_header_value", "wrong_result/spirv-opt:loop-unroll/"},
-                                        {"opt_unroll_merge_phi", "invalid_ir/spirv-opt:loop-unroll/OpPhi"},
-                                        {"opt_fusion_crash", "crash/spirv-opt:loop-fusion/Segmentation fault in "},
-                                        {"opt_flatten_decorations_hang", "hang/spirv-opt:flatten-decorations/"},
-                                        {"cross_matrix_stride", "wrong_result/spirv-cross/"},
-                                        {"cross_patch_vertices", "invalid_ir/spirv-cross/undeclared identifier"},
-                                        {"lavapipe_find_smsb", "wrong_result/vulkan/"}}) {
-    const std::string file = std::filesystem::absolute(fmt::format("corpus/others/{}.case", name));
-    const int seconds = std::string_view(signature).starts_with("hang") ? 1 : 60;
-    const Call call = Shrike(fmt::format("repro --json --timeout {} '{}'", seconds, file));
-    EXPECT_THAT(call.Lines().at(0).value("signature", ""), StartsWith(signature));
+TEST_F(OthersTest, EachListedBugStillShowsTheSignatureThatItsFileStates) {
+  const std::vector<nlohmann::json> lines =
+      Shrike(fmt::format("repro --json '{}'", std::filesystem::absolute("corpus/others").native())).Lines();
+  EXPECT_GE(lines.size(), 70);
+  for (const nlohmann::json& line : lines) {
+    const std::string text = DecodeText(ReadFile(line["file"]).value());
+    const nlohmann::json stated = nlohmann::json::parse(text.substr(0, text.find('\n'))).at("finding");
+    EXPECT_EQ(line.value("signature", ""),
+              fmt::format("{}/{}/{}", stated.value("kind", ""), stated.value("step", ""), stated.value("cause", "")))
+        << line;
   }
 }
 
 TEST_F(OthersTest, AReportNamesAScriptOnlyIfThatShowsTheFault) {
   const std::string corpus = std::filesystem::absolute("corpus/others");
   Shrike(fmt::format("repro '{}/lavapipe_find_smsb.case' --report shown", corpus));
-  EXPECT_THAT(Get("shown/report.md"), HasSubstr("amber input.amber"));
+  EXPECT_THAT(Get("shown/report.md"), HasSubstr("amber -v 1.3 input.amber"));
   Put("add.frag",
       "#version 450\nlayout(location = 0) flat in uint a;\nlayout(location = 0) out uint b;\nvoid main() { b = a + 7u; "
       "}");

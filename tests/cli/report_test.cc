@@ -74,7 +74,9 @@ TEST_F(ReportTest, ARejectedToolGivesAPageInWhichChromiumFindsOnlyText) {
   EXPECT_THAT(dom_of("<i>work/report.html"),
               AllOf(HasSubstr("tool rejected"), HasSubstr("&lt;img src=x onerror=alert(1)&gt;.spvasm"),
                     HasSubstr(R"(.case' --tool 'sh swap.sh {in} {out} "&lt;u&gt;"')"), HasSubstr("Reduced program"),
-                    HasSubstr("Words that differ"), ContainsRegex("<ins>\\+ [^\n]*OpFSub"),
+                    HasSubstr("Words that differ"),
+                    ContainsRegex("<table class=\"overview\">[^\n]*#finding-1[^\n]*wrong_result/tool[^\n]*OpFAdd"),
+                    ContainsRegex("<ins>\\+ [^\n]*OpFSub"),
                     HasSubstr(R"(<img alt="Actual" src="data:image/png,%89%50)"), HasSubstr("</polyline>")));
   EXPECT_THAT(dom_of("names.html"), AllOf(HasSubstr("&lt;/pre&gt;&lt;script&gt;alert(2)"),
                                           HasSubstr("&gt;&lt;script&gt;alert(3)"), HasSubstr("--tool 'COMMAND")));
@@ -118,6 +120,12 @@ TEST_F(ReportTest, RecordsOfVersion1Open) {
   const Call gate = Shrike("report gate_version1 -o -");
   EXPECT_EQ(gate.status, 1);
   EXPECT_THAT(gate.out, AllOf(HasSubstr("opt_algebraic rejected"), HasSubstr("shrike gate opt_algebraic --seed")));
+}
+
+TEST_F(ReportTest, ACampaignOfVersion2Opens) {
+  CopySample("campaign_version2");
+  EXPECT_THAT(Shrike("report campaign_version2 -o -").out,
+              AllOf(ContainsRegex("wrong_result/tool[^\n]*OpIAdd"), HasSubstr("OpISub"), HasSubstr("seen ")));
 }
 
 // A script stands in for a sanitized fuzzer, and ends the process that replays with it.

@@ -2,7 +2,10 @@
 layout(local_size_x = 32) in;
 layout(binding = 1) buffer O { uint v[]; };
 layout(binding = 0) buffer S { uint flag; uint plain; };
+layout(binding = 2) buffer R { uint ready; };
 void main() {
+  if (atomicOr(ready, 0u) == 1u) return;
+  memoryBarrier();
   uint i = gl_GlobalInvocationID.x;
   v[i] = flag + plain;
 }

@@ -171,7 +171,8 @@ uint32_t OperandMask(const Access& access) {
 }
 
 // Whether the access is Volatile or Coherent, by a decoration or by the operands that replace it under the Vulkan
-// memory model. An atomic is always coherent, and so is what is volatile.
+// memory model, where a barrier may make any non-private access available. An atomic is always coherent, and so is what
+// is volatile.
 bool IsQualified(const Module& module, const Use& use, Decoration quality) {
   const Instruction& variable = *use.place->variable;
   const Instruction& block = module.WithoutArrays(module.Pointee(variable));
@@ -186,12 +187,10 @@ bool IsQualified(const Module& module, const Use& use, Decoration quality) {
   if (instruction.InFamily("OpImage")) {
     using enum spv::ImageOperandsMask;
     if (block.op != spv::Op::OpTypeImage || block.operands[5] != 2) return false;
-    return mask &
-           std::to_underlying(quality == Decoration::Volatile ? VolatileTexel : MakeTexelAvailable | MakeTexelVisible);
+    return mask & std::to_underlying(quality == Decoration::Volatile ? VolatileTexel : NonPrivateTexel);
   }
   using enum spv::MemoryAccessMask;
-  return mask &
-         std::to_underlying(quality == Decoration::Volatile ? Volatile : MakePointerAvailable | MakePointerVisible);
+  return mask & std::to_underlying(quality == Decoration::Volatile ? Volatile : NonPrivatePointer);
 }
 
 // Where the member lies, in a block that has others beside it.
@@ -255,7 +254,8 @@ Change CompareAliasing(Side& before, Side& after) {
   for (const auto& [variable, is_written] : written) {
     if (after.Has(variable->result, Decoration::Aliased)) continue;
     for (const auto& [other, other_is_written] : written) {
-      if (other == variable || (!is_written && !other_is_written)) continue;
+      // The runs show whether two variables at one binding reach the same word.
+      if (BindingOf(after, *other) == BindingOf(after, *variable) || (!is_written && !other_is_written)) continue;
       return InterfaceChange{"Aliased lost",
                              fmt::format("{} may no longer share memory with {}", DescribeResource(after, *variable),
                                          DescribeResource(after, *other))};
@@ -271,7 +271,12 @@ Change CompareResources(Side& before, Side& after, const InterfaceOptions& optio
   if (Change change = CompareNonUniform(before, after)) return change;
   if (MayQualifyAccesses(before) && !HasStrayBufferAccess(before)) {
     if (Change change = CompareQuality(before, after, Decoration::Volatile)) return change;
-    if (Change change = CompareQuality(before, after, Decoration::Coherent)) return change;
+    // Without an atomic, only a workgroup's own invocations can hand data over, and the runs show whether they still
+    // do.
+    const auto is_atomic = [](const Instruction& instruction) { return instruction.InFamily("OpAtomic"); };
+    if (std::ranges::any_of(before.instructions(), is_atomic)) {
+      if (Change change = CompareQuality(before, after, Decoration::Coherent)) return change;
+    }
   }
   return CompareAliasing(before, after);
 }

@@ -108,6 +108,7 @@ Job ReadSettings(const CheckedJson& header) {
   if (header.contains("timeout")) job.timeout = header["timeout"].get<double>();
   if (job.timeout && !(*job.timeout >= kLeastTimeout && *job.timeout <= kMostTimeout))
     Reject("the timeout is not from {} to {} seconds", kLeastTimeout, kMostTimeout);
+  job.keeps_infinities = header.value("infinities", false);
   if (header.contains("finding")) job.finding = FindingFromJson(header["finding"]);
   return job;
 }
@@ -163,6 +164,7 @@ std::string WriteCaseFile(const Job& job) {
     if (!use.options.empty()) entry["options"] = use.options;
   }
   if (job.timeout) header["timeout"] = *job.timeout;
+  if (job.keeps_infinities) header["infinities"] = true;
   if (job.finding) header["finding"] = Describe(*job.finding);
   if (const auto* spirv = std::get_if<SpirvProgram>(&job.program)) header["spirv"] = Describe(*spirv);
   if (job.original) header["original"] = Describe(*job.original);

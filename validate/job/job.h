@@ -71,6 +71,8 @@ struct Job {
   std::optional<SpirvProgram> original = {};
   // For the subject "diff": the module that the program is said to become.
   std::vector<uint32_t> replacement = {};
+  // Whether other compilers are held to IEEE infinities, which Vulkan promises only under its float controls.
+  bool keeps_infinities = false;
   // What it was seen to show, and the seconds that each step had then.
   std::optional<Finding> finding = {};
   std::optional<double> timeout = {};

@@ -127,7 +127,7 @@ void Judge::RunFirst(const Program& program, std::span<const Case> cases, uint64
     if (!trials_.empty() && launch.state != state()) Reject("the cases differ in their device state");
     std::optional<Case> with_state;
     if (!launch.state.empty()) with_state = std::exchange(launch, ApplyState(launch));
-    oracle::FirstRun first = run(launch, {.fuel = fuel, .precision = rules_.precision});
+    oracle::FirstRun first = run(launch, OptionsWith(fuel));
     return trials_.emplace_back(std::move(launch), std::move(first), std::move(with_state));
   };
   for (const Case& launch : cases) add(launch);
@@ -255,8 +255,8 @@ void Judge::RunModule(const SpirvProgram& module, std::string_view producer) {
   const auto loaded = Unwrap(oracle::ReferenceProgram::Load(module), "the output");
   for (const Trial& trial : trials_) {
     if (IsLeftOut(trial)) continue;
-    const oracle::RunOptions options = {
-        .fuel = LaterFuel(trial), .garbage_seed = std::max<uint64_t>(seed_ + 1, 1), .precision = rules_.precision};
+    oracle::RunOptions options = OptionsWith(LaterFuel(trial));
+    options.garbage_seed = std::max<uint64_t>(seed_ + 1, 1);
     const oracle::FirstRun later = loaded.Run(trial.launch, options);
     std::optional<Finding> wrong = Compare(trial, nullptr, later.fault, later.nominal);
     if (!later.fault)
@@ -280,8 +280,8 @@ bool Judge::IsOnlyRearranged(Engine& engine, const SpirvProgram& module, const T
                              const Contents& contents) const {
   if (!rules_.vulkan() || trial.first.envelope.CheckLoosely(trial.launch, contents)) return false;
   const SpirvProgram strict = Unwrap(oracle::WithNoContraction(module));
-  const oracle::FirstRun first = Unwrap(oracle::ReferenceProgram::Load(strict))
-                                     .Run(trial.launch, {.fuel = LaterFuel(trial), .precision = rules_.precision});
+  const oracle::FirstRun first =
+      Unwrap(oracle::ReferenceProgram::Load(strict)).Run(trial.launch, OptionsWith(LaterFuel(trial)));
   if (first.fault || first.envelope.excuses_faults()) return false;
   Contents result = trial.launch.contents;
   return !Unwrap(engine.Load(strict))->Run(trial.launch, result) && !first.envelope.Check(trial.launch, result);
@@ -333,6 +333,9 @@ Report Judge::Summary() const {
   } else {
     report.message = fmt::format("no word could be compared: {}", cause);
   }
+  if (report.compared == 0 &&
+      std::ranges::any_of(trials_, [](const Trial& trial) { return trial.first.needs_infinities; }))
+    report.message += "; it relies on infinities, which --infinities asks the compiler to keep";
   return report;
 }
 

@@ -36,6 +36,8 @@ struct Rules {
   oracle::Precision precision = oracle::Precision::kOurs;
   // That of a device, in place of the cases' own.
   std::optional<uint32_t> subgroup_size = {};
+  oracle::DeviceTraits device = {};
+  bool keeps_infinities = false;
 
   bool vulkan() const { return precision == oracle::Precision::kVulkan; }
 };
@@ -84,6 +86,12 @@ class Judge {
     bool hung() const { return first.fault && first.fault->kind == Fault::Kind::kHang; }
   };
 
+  oracle::RunOptions OptionsWith(uint64_t fuel) const {
+    return {.fuel = fuel,
+            .precision = rules_.precision,
+            .device = rules_.device,
+            .keeps_infinities = rules_.keeps_infinities};
+  }
   uint64_t LaterFuel(const Trial& trial) const;
   bool IsLeftOut(const Trial& trial) const;
   oracle::IrRun Interpret(const ir::Shader& shader, const Trial& trial, bool portable);

@@ -14,11 +14,14 @@ Pipeline::Pipeline(const Job& job, const CheckOptions& options, std::optional<st
     const bool ours = subjects.AreOurs(job.subjects);
     const std::vector<StateKind> moved = KindsMovedBy(job);
     Rules rules = {ours ? oracle::Precision::kOurs : oracle::Precision::kVulkan};
+    rules.keeps_infinities = job.keeps_infinities || subjects.settings().keeps_infinities;
     for (const SubjectUse& use : job.subjects) {
       const Subject& subject = subjects.Find(use.name);
       if (ours) subject.spell_out(use.options);
-      if (subject.start != nullptr)
-        rules.subgroup_size = subjects.ExecutorFor(use, subjects.TimeoutFor(job)).subgroup_size();
+      if (subject.start == nullptr) continue;
+      Executor& executor = subjects.ExecutorFor(use, subjects.TimeoutFor(job));
+      rules.subgroup_size = executor.subgroup_size();
+      rules.device = executor.Traits();
     }
     blame_->Enter(step::kOracle);
     if (!ours) input_ = module_ = AsSpirv(job.program);
@@ -78,6 +81,7 @@ Job Pipeline::Replay() const {
           .seed = job_.seed,
           .original = at_original_ ? job_.original : std::nullopt,
           .replacement = job_.replacement,
+          .keeps_infinities = job_.keeps_infinities || options_.subjects->settings().keeps_infinities,
           .finding = report_.finding,
           .timeout = input_ ? std::optional(options_.subjects->TimeoutFor(job_)) : job_.timeout,
           .outside_pass = job_.outside_pass};

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "compiler/backend/backend.h"
+#include "oracle/envelope/first_run.h"
 #include "runtime/base/random.h"
 #include "runtime/raster/draw.h"
 #include "validate/interface/compare.h"
@@ -73,6 +74,8 @@ struct Transformation {
 class Executor : public raster::PipelineEngine {
  public:
   virtual std::string version() const = 0;
+  // What it does beyond Vulkan's promises.
+  virtual oracle::DeviceTraits Traits() = 0;
 };
 
 // The programs that are worth making for a subject.

@@ -21,6 +21,8 @@ struct SubjectSettings {
   // By the subject's name.
   std::map<std::string, std::string, std::less<>> commands = {};
   std::optional<double> timeout = {};
+  // As Job's, for every job.
+  bool keeps_infinities = false;
 };
 
 // Workers start at their first use in each process. Errors abandon the enclosing Guard.

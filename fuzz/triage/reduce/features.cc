@@ -182,11 +182,23 @@ Features ChangedFeatures(std::span<const uint32_t> before, std::span<const uint3
     instr.AppendTo(words);
     return words;
   };
+  const auto used_in = [](const std::vector<EditableInstr>& instrs) {
+    std::set<uint32_t> used;
+    for (const EditableInstr& instr : instrs) {
+      for (const uint32_t position : instr.id_positions) used.insert(instr.operands[position]);
+    }
+    return used;
+  };
+  const std::vector<EditableInstr> old_instrs = InstrsOf(before);
+  const std::vector<EditableInstr> new_instrs = InstrsOf(after);
+  const std::set<uint32_t> was_used = used_in(old_instrs);
+  const std::set<uint32_t> is_used = used_in(new_instrs);
   std::multiset<std::vector<uint32_t>> kept;
-  for (const EditableInstr& instr : InstrsOf(after)) kept.insert(words_of(instr));
+  for (const EditableInstr& instr : new_instrs) kept.insert(words_of(instr));
   Features features;
-  for (const EditableInstr& instr : InstrsOf(before)) {
-    if (!kept.extract(words_of(instr))) features.insert(FeatureOf(instr));
+  for (const EditableInstr& instr : old_instrs) {
+    const bool folded = was_used.contains(instr.result) && !is_used.contains(instr.result);
+    if (!kept.extract(words_of(instr)) || folded) features.insert(FeatureOf(instr));
   }
   return features;
 }

@@ -16,7 +16,7 @@ using Features = std::set<std::string>;
 
 Features FeaturesOf(const validate::Program& program);
 
-// Those of the instructions of `before` that `after` does not have word for word.
+// Those of the instructions of `before` that `after` does not have word for word, or no longer uses.
 Features ChangedFeatures(std::span<const uint32_t> before, std::span<const uint32_t> after);
 
 // The features that tell programs apart. With `moves` false, also without those that only move or convert data.

@@ -134,6 +134,31 @@ TEST(PlantedFaultTest, FailedInternalCheck) {
   EXPECT_EQ(SignatureOf({.run = erase_used_value}), "crash/planted/compiler/ir/shader.cc: !has_uses(id)");
 }
 
+TEST(PlantedFaultTest, RefusalOfAValidProgram) {
+  const auto refuse = [](std::string_view stage, backend::Program&) {
+    if (stage == backend::kSelectInstructions) Reject("the shader is not lowered");
+  };
+  EXPECT_EQ(SignatureOf(JobWith(), {.after_backend_stage = refuse}),
+            "refusal/select_instructions/the shader is not lowered");
+  EXPECT_EQ(SignatureOf({.run = [](PassContext&) -> bool { Reject("no"); }}), "refusal/planted/no");
+  EXPECT_EQ(SignatureOf({.run = [](PassContext&) -> bool { Unsupported("too large"); }}), "unsupportedtoo large");
+}
+
+// A pass of the loop reports a change in every round.
+TEST(PlantedFaultTest, PipelineWithoutAFixedPoint) {
+  const Subject seesaw = {.name = "seesaw", .lower = [](const Lowering& work) {
+                            passes::ApplyUntilStable("lower_alu_to_scalar opt_dce", work.shader,
+                                                     [&](const passes::Step& step) {
+                                                       return work.apply(step) || step.pass->name == "opt_dce";
+                                                     });
+                            return true;
+                          }};
+  Subjects subjects({&seesaw});
+  Job job = JobWith();
+  job.subjects = {{"seesaw"}};
+  EXPECT_EQ(SignatureOf(job, {.subjects = &subjects}), "broken_contract/opt_dce/fixed point");
+}
+
 // Calls `plant` after one stage of the back end, for each instruction until it returns true.
 CheckOptions AfterStage(std::string_view wanted, bool (*plant)(backend::Instr&)) {
   return {.after_backend_stage = [=](std::string_view stage, backend::Program& program) {

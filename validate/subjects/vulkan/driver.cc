@@ -54,6 +54,13 @@ Result<std::unique_ptr<Driver>> Driver::Start(const DriverOptions& options) {
   });
 }
 
+oracle::DeviceTraits Driver::Traits() {
+  if (traits_) return *traits_;
+  const auto [packs, reconverges, once] = link_->Ask(DriverTask::kProbe).traits;
+  // A case's fragments are all drawn as one primitive.
+  return traits_.emplace(packs, reconverges, once, /*separates_primitives=*/false);
+}
+
 int Driver::worker_id() const { return link_->worker_id(); }
 
 Result<std::unique_ptr<LoadedProgram>> Driver::Load(const SpirvProgram& program) {

@@ -44,6 +44,8 @@ class Driver : public Executor {
 
   const DriverInfo& info() const { return info_; }
   std::string version() const override { return info_.version + ", on " + info_.device; }
+  // The first call probes the device. One that fails the probe is taken to have no trait.
+  oracle::DeviceTraits Traits() override;
   // The worker's process id, for a debugger. It changes after a fault, and now and then without one.
   int worker_id() const;
 
@@ -60,6 +62,7 @@ class Driver : public Executor {
 
   std::unique_ptr<DriverLink> link_;
   DriverInfo info_;
+  std::optional<oracle::DeviceTraits> traits_;
 };
 
 }  // namespace shrike::validate

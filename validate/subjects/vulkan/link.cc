@@ -7,15 +7,14 @@
 #include <type_traits>
 
 #include "validate/finding/foreign_text.h"
-#include "validate/subjects/vulkan/client/device.h"
 
 // cereal fixes this name, and finds it in its own namespace.
 // NOLINTBEGIN(readability-identifier-naming)
 namespace cereal {
 
 template <typename Archive, typename T>
-  requires std::same_as<T, shrike::Descriptor> || std::same_as<T, shrike::validate::vulkan::Surface> ||
-           std::same_as<T, shrike::validate::vulkan::Geometry>
+  requires std::same_as<T, shrike::Descriptor> || std::same_as<T, shrike::validate::vulkan::ProbedTraits> ||
+           std::same_as<T, shrike::validate::vulkan::Surface> || std::same_as<T, shrike::validate::vulkan::Geometry>
 void serialize(Archive& archive, T& plain) {
   static_assert(std::is_trivially_copyable_v<T>);
   archive(binary_data(&plain, sizeof plain));
@@ -36,7 +35,7 @@ void serialize(Archive& archive, shrike::Fault& fault) {
 
 template <typename Archive>
 void serialize(Archive& archive, shrike::validate::DriverReply& reply) {
-  archive(reply.fault, reply.contents, reply.info);
+  archive(reply.fault, reply.contents, reply.info, reply.traits);
 }
 
 }  // namespace cereal
@@ -61,6 +60,8 @@ DriverReply Serve(std::string_view device_name, std::unique_ptr<vulkan::Device>&
   switch (request.task) {
     case DriverTask::kDescribe:
       return {.info = {device->name(), device->version(), device->subgroup_size()}};
+    case DriverTask::kProbe:
+      return {.traits = device->Traits()};
     case DriverTask::kCheckProgram:
       Unwrap(device->Supports(request.job.programs[0]));
       return {};
@@ -99,7 +100,8 @@ DriverReply DriverLink::Ask(DriverTask task, const vulkan::Job& job) {
   if (task != DriverTask::kDescribe && !service_.IsWarm()) {
     if (DriverReply greeting = Ask(DriverTask::kDescribe); greeting.fault) return greeting;
   }
-  Answer<DriverReply> reply = service_.Call({task, job}, task == DriverTask::kDescribe ? kStartSeconds : seconds_);
+  Answer<DriverReply> reply = service_.Call(
+      {task, job}, task == DriverTask::kDescribe || task == DriverTask::kProbe ? kStartSeconds : seconds_);
   if (reply && !reply->fault) return *std::move(reply);
   // A driver that has failed a call is not trusted with another.
   service_.Reset();

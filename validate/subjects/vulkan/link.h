@@ -5,12 +5,13 @@
 #include <optional>
 
 #include "validate/isolate/service.h"
+#include "validate/subjects/vulkan/client/device.h"
 #include "validate/subjects/vulkan/client/job.h"
 #include "validate/subjects/vulkan/driver.h"
 
 namespace shrike::validate {
 
-enum class DriverTask : uint8_t { kDescribe, kCheckProgram, kRun };
+enum class DriverTask : uint8_t { kDescribe, kProbe, kCheckProgram, kRun };
 
 struct DriverRequest {
   DriverTask task = DriverTask::kDescribe;
@@ -21,6 +22,7 @@ struct DriverReply {
   std::optional<Fault> fault;
   Contents contents;
   DriverInfo info;
+  vulkan::ProbedTraits traits = {};
 };
 
 class DriverLink {

@@ -14,7 +14,9 @@ namespace {
 void CheckCorpus(const SubjectUses& subjects) {
   uint32_t passed = 0;
   for (const std::string& path : ListInputs("corpus")) {
-    for (Job job : LoadJobs(path, ReadFile(path).value()).value_or(std::vector<Job>{})) {
+    Result<std::vector<Job>> jobs = LoadJobs(path, ReadFile(path).value());
+    ASSERT_TRUE(jobs) << path << ": " << jobs.error().message;
+    for (Job& job : *jobs) {
       job.subjects = subjects;
       const Report report = Check(job, {.fast = true});
       const bool excused = report.verdict == Verdict::kUnsupported && std::holds_alternative<ir::Shader>(job.program);

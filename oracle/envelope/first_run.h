@@ -33,6 +33,8 @@ struct RunOptions {
   DeviceTraits device;
   // Holds another compiler to IEEE infinities where ours always is, though the shader has no float controls.
   bool keeps_infinities = false;
+  // Makes a division by zero undefined behaviour under Precision::kOurs too, for a module that our compiler wrote.
+  bool traps_division = false;
 };
 
 struct FirstRun {

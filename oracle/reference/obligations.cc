@@ -38,11 +38,13 @@ std::string_view DivisionFlaw(const Value& a, const Value& b, bool is_signed) {
 
 void RequireDivisible(Decoder& decoder, const Instruction& instruction, bool is_signed) {
   const Registers a = decoder.Operand(instruction[0]);
-  EmitForOthers(decoder, [a, b = decoder.Operand(instruction[1], a.size()), is_signed](Interpreter& in) {
+  decoder.Emit([a, b = decoder.Operand(instruction[1], a.size()), is_signed](Interpreter& in) {
+    const bool others = in.subgroup().for_others();
+    if (!others && !in.subgroup().options().traps_division) return;
     for (size_t i = 0; i < a.size(); ++i) {
       for (const uint32_t lane : in.lanes()) {
         const std::string_view flaw = DivisionFlaw(in.at(a[i], lane), in.at(b[i], lane), is_signed);
-        if (!flaw.empty()) in.subgroup().Lose(LaneBit(lane), flaw);
+        if (!flaw.empty() && (others || !IsImprecision(flaw))) in.subgroup().Lose(LaneBit(lane), flaw);
       }
     }
   });

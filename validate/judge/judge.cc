@@ -255,8 +255,11 @@ void Judge::RunModule(const SpirvProgram& module, std::string_view producer) {
   const auto loaded = Unwrap(oracle::ReferenceProgram::Load(module), "the output");
   for (const Trial& trial : trials_) {
     if (IsLeftOut(trial)) continue;
-    const oracle::RunOptions options = {
-        .fuel = LaterFuel(trial), .garbage_seed = std::max<uint64_t>(seed_ + 1, 1), .precision = rules_.precision};
+    // A mutant, which no compiler made, may divide by zero as its original does.
+    const oracle::RunOptions options = {.fuel = LaterFuel(trial),
+                                        .garbage_seed = std::max<uint64_t>(seed_ + 1, 1),
+                                        .precision = rules_.precision,
+                                        .traps_division = producer != step::kOracle};
     const oracle::FirstRun later = loaded.Run(trial.launch, options);
     std::optional<Finding> wrong = Compare(trial, nullptr, later.fault, later.nominal);
     if (!later.fault)

@@ -23,6 +23,14 @@ TEST(Vulkan, DivisionByZeroIsUndefinedBehaviourOnlyForOthers) {
   });
 }
 
+TEST(Vulkan, OurWriterMustNotDivideByZeroEither) {
+  const ComputeTest test = {.body = "p[i] = 1; uint unused = 6 / i;"};
+  const Ran ran = RunCompute(test);
+  EXPECT_EQ(ran.run.envelope.cause(), "");
+  EXPECT_EQ(RunCase(ComputeProgram(test), ran.launch, {.traps_division = true}).run.envelope.cause(),
+            "division by zero");
+}
+
 TEST(Vulkan, OneVariableForTwoParametersIsADoubt) {
   const SpirvProgram program = FromAssembly(R"(
       OpCapability Shader

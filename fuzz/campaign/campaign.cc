@@ -124,8 +124,9 @@ class Campaign {
   // What goes on in every phase. Returns whether the campaign does.
   bool Tick() {
     const double now = Now();
+    const size_t buckets = triage_.buckets().size();
     if (going_ && now < end_) triage_.Tend();
-    if (now >= next_report_) {
+    if (now >= next_report_ || triage_.buckets().size() != buckets) {
       next_report_ = now + kSecondsBetweenReports;
       finished_.seconds = now - start_;
       going_ = observer_(Snapshot()) && going_;

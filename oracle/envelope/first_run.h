@@ -38,6 +38,8 @@ struct RunOptions {
   bool keeps_infinities = false;
   // If set, it is told of each write to a memory.
   const WriteObserver* wrote = nullptr;
+  // Makes a division by zero undefined behaviour under Precision::kOurs too, for a module that our compiler wrote.
+  bool traps_division = false;
 };
 
 struct FirstRun {

@@ -257,6 +257,8 @@ void Judge::RunModule(const SpirvProgram& module, std::string_view producer) {
     if (IsLeftOut(trial)) continue;
     oracle::RunOptions options = OptionsWith(LaterFuel(trial));
     options.garbage_seed = std::max<uint64_t>(seed_ + 1, 1);
+    // A mutant, which no compiler made, may divide by zero as its original does.
+    options.traps_division = producer != step::kOracle;
     const oracle::FirstRun later = loaded.Run(trial.launch, options);
     std::optional<Finding> wrong = Compare(trial, nullptr, later.fault, later.nominal);
     if (!later.fault)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct DeviceTraits {
   bool separates_primitives = true;
 };
 
+using WriteObserver = std::function<void(uint32_t invocation, MemoryId memory, uint32_t offset, uint32_t bytes)>;
+
 struct RunOptions {
   // For the whole launch. A loop's back edge or a call costs 1 for each subgroup that takes it.
   uint64_t fuel = 100'000;
@@ -34,6 +37,10 @@ struct RunOptions {
   DeviceTraits device;
   // Holds another compiler to IEEE infinities where ours always is, though the shader has no float controls.
   bool keeps_infinities = false;
+  // If set, it is told of each write to a memory.
+  const WriteObserver* wrote = nullptr;
+  // Makes a division by zero undefined behaviour under Precision::kOurs too, for a module that our compiler wrote.
+  bool traps_division = false;
 };
 
 struct FirstRun {

@@ -10,11 +10,13 @@ shrike_library(
         exclude = [
             "observer.h",
             "reference.h",
+            "trace.h",
         ],
     ),
     hdrs = [
         "observer.h",
         "reference.h",
+        "trace.h",
     ],
     visibility = ["//:oracle_users"],
     deps = [

@@ -262,12 +262,13 @@ void CheckSize(const SpirvModule& module, const Program& program) {
 
 }  // namespace
 
-Program DecodeProgram(const SpirvModule& module, const WatchList& watched) {
+Program DecodeProgram(const SpirvModule& module, const InstructionTracer* tracer, const WatchList& watched) {
   Program program;
   program.maximally_reconverges = module.FindMode(spv::ExecutionMode::MaximallyReconvergesKHR) != nullptr;
   program.subgroup_uniform_control_flow = module.FindMode(spv::ExecutionMode::SubgroupUniformControlFlowKHR) != nullptr;
   Decoder decoder(module, program);
   DeclareGlobals(decoder);
+  decoder.TraceWith(tracer);
   std::map<Id, uint32_t> indices;
   for (const FunctionBody& body : module.functions()) {
     Function function = FunctionDecoder(decoder, body, indices, watched).Run();

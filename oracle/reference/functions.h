@@ -3,11 +3,13 @@
 
 #include "oracle/reference/observer.h"
 #include "oracle/reference/program.h"
+#include "oracle/reference/trace.h"
 #include "oracle/spirv/module.h"
 
 namespace shrike::oracle::reference {
 
 // Call it inside a Guard. The result does not refer to `module`.
-Program DecodeProgram(const SpirvModule& module, const WatchList& watched = {});
+Program DecodeProgram(const SpirvModule& module, const InstructionTracer* tracer = nullptr,
+                      const WatchList& watched = {});
 
 }  // namespace shrike::oracle::reference

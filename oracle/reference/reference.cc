@@ -54,7 +54,8 @@ Result<ReferenceProgram> ReferenceProgram::Load(const SpirvProgram& program) {
 
 Result<ReferenceProgram> ReferenceProgram::Load(const SpirvModule& module, const WatchList& watched) {
   return Guard([&] {
-    return ReferenceProgram(std::make_shared<const reference::Program>(reference::DecodeProgram(module, watched)));
+    return ReferenceProgram(
+        std::make_shared<const reference::Program>(reference::DecodeProgram(module, nullptr, watched)));
   });
 }
 
@@ -96,6 +97,15 @@ std::optional<Mismatch> ReferenceProgram::FindMismatch(const Case& launch, const
     if (!run.fault) mismatch = check(run.nominal, other);
   }
   return mismatch;
+}
+
+Result<void> TraceReference(const SpirvProgram& program, const Case& launch, const RunOptions& options,
+                            const InstructionTracer& tracer) {
+  return Guard([&] {
+    const reference::Program decoded = reference::DecodeProgram(Unwrap(SpirvModule::Parse(program)), &tracer);
+    std::vector<bool> ran(decoded.labels.size());
+    RunLaunchNominally(launch, decoded.traits, options, Interpreters(decoded, launch, ran));
+  });
 }
 
 std::unique_ptr<Engine> MakeReferenceEngine() { return std::make_unique<ReferenceEngine>(); }

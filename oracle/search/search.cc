@@ -285,12 +285,12 @@ class Search {
 
   bool Compares(const FirstRun& run) const {
     if (run.envelope.compared() == 0 || (run.fault && run.fault->kind == Fault::Kind::kHang)) return false;
-    return options_.precision == Precision::kOurs || !(run.fault || run.envelope.excuses_faults());
+    return options_.rules.precision == Precision::kOurs || !(run.fault || run.envelope.excuses_faults());
   }
 
   Result<Case> MakeCase(const Plan& plan, const Variant& variant) {
     Result<Case> launch = space_.MakeCase(plan, variant.interface, work_);
-    if (launch && options_.precision == Precision::kVulkan) launch->print_log.reset();
+    if (launch && options_.rules.precision == Precision::kVulkan) launch->print_log.reset();
     if (launch) launch->subgroup_size = options_.subgroup_size.value_or(launch->subgroup_size);
     return launch;
   }
@@ -304,10 +304,12 @@ class Search {
     const Result<Case> launch = MakeCase(plan, *variant);
     if (!launch) return std::nullopt;
     const std::vector<ReferenceProgram>& programs = variant->get().programs;
-    RunOptions run = {.fuel = kRunFuel, .precision = options_.precision};
+    RunOptions run = options_.rules;
+    run.fuel = kRunFuel;
     // Once cheap runs stop paying, the blocks that are left may need long ones.
     const uint64_t most_work = had_open_blocks_ ? std::max(run_work_, (work_ - work_at_gain_) / 6) : run_work_;
-    Trace trace = tracers_[0].Run(programs[0], *launch, run, {most_work, options_.precision == Precision::kVulkan});
+    Trace trace =
+        tracers_[0].Run(programs[0], *launch, run, {most_work, options_.rules.precision == Precision::kVulkan});
     work_ += trace.work;
     mutator_.Retype();
     Candidate candidate = {plan, trace.events, trace.run && Compares(*trace.run), 0, trace.work};

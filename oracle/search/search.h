@@ -25,7 +25,8 @@ enum class Effort : uint8_t {
 
 struct SearchOptions {
   uint64_t seed = 0;
-  Precision precision = Precision::kOurs;
+  // The search sets the fuel and the garbage itself.
+  RunOptions rules = {};
   std::optional<uint32_t> subgroup_size = {};
   Effort effort = Effort::kBlocks;
   Steering steering = {};

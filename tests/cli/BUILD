@@ -10,7 +10,11 @@ shrike_test(
         "//cli:shrike",
         "//corpus",
         "//docs:check-your-kernel.md",
+        "//tests/cli/programs:shrike_with_toy",
+        "//tests/cli/programs:swap_opcodes",
+        "//tests/pairs",
     ] + glob(["samples/**"]),
+    shard_count = 2,
     deps = [
         "//runtime/base",
         "@deps//:json",

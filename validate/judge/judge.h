@@ -36,6 +36,8 @@ struct Rules {
   oracle::Precision precision = oracle::Precision::kOurs;
   // That of a device, in place of the cases' own.
   std::optional<uint32_t> subgroup_size = {};
+  oracle::DeviceTraits device = {};
+  bool keeps_infinities = false;
 
   bool vulkan() const { return precision == oracle::Precision::kVulkan; }
 };
@@ -77,6 +79,12 @@ class Judge {
   Report Summary() const;
   std::vector<Case> Cases() const;
   const Rules& rules() const { return rules_; }
+  oracle::RunOptions OptionsWith(uint64_t fuel) const {
+    return {.fuel = fuel,
+            .precision = rules_.precision,
+            .device = rules_.device,
+            .keeps_infinities = rules_.keeps_infinities};
+  }
   // For each block of the program, whether it ran in a case that compared a word. The same of RunModule's last module.
   std::vector<bool> CheckedBlocks() const;
   const std::vector<bool>& output_blocks() const { return output_blocks_; }

@@ -35,7 +35,7 @@ Job JobFor(Job job, SpirvProgram program, oracle::CaseSet set) {
 oracle::SearchOptions OptionsAfter(const Pipeline& earlier, const Job& job, const CheckOptions& options) {
   const Rules rules = earlier.judge().rules();
   oracle::SearchOptions search = {.seed = job.seed,
-                                  .precision = rules.precision,
+                                  .rules = earlier.judge().OptionsWith(0),
                                   .subgroup_size = rules.subgroup_size,
                                   .steering = options.steering};
   if (rules.subgroup_size) search.effort = oracle::Effort::kThorough;
@@ -109,7 +109,8 @@ Report CheckSteered(const Job& job, const CheckOptions& options) {
   if (!ours) return ReportOf(ours.error());
   oracle::SearchOptions search = {.seed = job.seed, .steering = options.steering};
   if (!*ours) {
-    search.precision = oracle::Precision::kVulkan;
+    search.rules = {.precision = oracle::Precision::kVulkan,
+                    .keeps_infinities = job.keeps_infinities || options.subjects->settings().keeps_infinities};
     search.effort = oracle::Effort::kAnyCase;
   }
   std::expected<oracle::SearchResult, Report> found = Search(*program, search);

@@ -42,7 +42,7 @@ void Tally::Add(const Pipeline& pipeline) {
   }
   if (!options_.explains || spoiled_ || pipeline.input() == nullptr) return;
   if (const auto [launch, run] = judge.FindSpoiledCase(); launch != nullptr) {
-    spoiled_ = {*pipeline.input(), *launch, {.fuel = run->fuel_used, .precision = judge.rules().precision}};
+    spoiled_ = {*pipeline.input(), *launch, judge.OptionsWith(run->fuel_used)};
     spoiled_blocks_ = run->blocks;
   }
 }

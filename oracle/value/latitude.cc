@@ -63,6 +63,8 @@ Value AfterFlush(const FloatContext& context, Value result, Values operands) {
 }
 
 bool IsRearrangement(const Value& allowed, const Value& later, uint64_t actual) {
+  // Nothing bounds a formula that meets a NaN, say, though a compiler may assume that it meets none.
+  if (later.unknown() && !later.undefined) return MayBeRearrangement(allowed, actual);
   if (allowed.plain() || later.kind != Value::Kind::kFloatRange || !later.Admits(actual)) return false;
   const Interval bounds = allowed.FloatBounds();
   const double largest = std::max(Magnitude(bounds), std::abs(DecodeFloat(actual, later.width)));

@@ -51,8 +51,8 @@ class SearchTest : public CliTest {
 TEST_F(SearchTest, ChecksEveryBlockOfAKernelAndRepeatsItself) {
   const nlohmann::json first = Json("check kernel.comp");
   EXPECT_EQ(first["verdict"], "pass");
-  EXPECT_EQ(first["blocks"], 15);
-  EXPECT_EQ(first["blocks_checked"], 15);
+  EXPECT_EQ(first["blocks"], 17);
+  EXPECT_EQ(first["blocks_checked"], 17);
   EXPECT_EQ(Json("check kernel.comp"), first);
 }
 
@@ -136,8 +136,9 @@ TEST_F(SearchTest, PinnedInputsHold) {
   Put("wrong.comp", Replaced(kKernel, "sum += held", "sum = held"));
   EXPECT_EQ(Json("diff --spec TAPS=1 kernel.comp wrong.comp")["verdict"], "pass");
   EXPECT_EQ(Json("diff --spec 1=2 kernel.comp wrong.comp")["verdict"], "finding");
-  EXPECT_EQ(Json("check --push mode=0 --push origin=5,-5 kernel.comp")["blocks_checked"], 13);
-  EXPECT_EQ(Json("check --cases 3 --spec 0=4 --dispatch 2,1,1 --push bytes=0x1000 kernel.comp")["compared"], 3 * 8);
+  EXPECT_EQ(Json("check --push mode=0 --push origin=5,-5 kernel.comp")["blocks_checked"], 15);
+  Put("grid.comp", Compute("void main() { words[gl_GlobalInvocationID.x] += 7u; }"));
+  EXPECT_EQ(Json("check --cases 5 --dispatch 3,1,1 grid.comp")["compared"], 5 * 3 * 4);
 
   Put("first.comp", Compute("void main() { if (words[0] == 0x64636261) words[1 + gl_LocalInvocationIndex] = 7; }"));
   Put("abcd.bin", "abcd0123456789abcdef");

@@ -31,18 +31,26 @@ void WriteColoured(std::FILE* stream, const std::string& path, const Outcome& ou
 
 }  // namespace
 
-std::vector<std::string> ExpandPaths(const CommonArguments& common, bool (*wanted)(std::string_view)) {
-  std::vector<std::string> files;
+validate::Listing ExpandPaths(const CommonArguments& common, validate::WantsFile wanted) {
+  validate::Listing listing;
   for (const std::string& path : common.paths) {
-    const std::vector<std::string> found =
-        path == kStandardStream ? std::vector{path} : validate::ListInputs(path, wanted);
-    files.insert(files.end(), found.begin(), found.end());
+    if (path == kStandardStream) {
+      listing.files.push_back(path);
+    } else {
+      AddInputs(listing, path, wanted, common.source);
+    }
   }
-  if (files.empty()) Reject("{}: there is no input for this command here", fmt::join(common.paths, ", "));
-  return files;
+  if (!listing.files.empty()) return listing;
+  SayPassedOver(listing);
+  Reject("{}: there is no input for this command here", fmt::join(common.paths, ", "));
 }
 
-ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string>& files, const Batch& batch) {
+void SayPassedOver(const validate::Listing& listing) {
+  if (!listing.passed_over.empty()) Write(stderr, fmt::format("passed over {}\n", listing.DescribePassedOver()));
+}
+
+ExitStatus RunBatch(const CommonArguments& common, const validate::Listing& listing, const Batch& batch) {
+  const std::vector<std::string>& files = listing.files;
   ExitStatus status = ExitStatus::kSuccess;
   std::map<std::string, size_t> counts;
   bool checked = false;
@@ -65,9 +73,10 @@ ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string
   }
   validate::RunPool(files.size(), {common.processes}, [&](size_t index) { return batch.process(files[index]); }, done);
 
-  if (files.size() != 1) {
-    std::string summary = fmt::format("{} files", files.size());
+  if (files.size() != 1 || !listing.passed_over.empty()) {
+    std::string summary = fmt::format("{} file{}", files.size(), files.size() == 1 ? "" : "s");
     for (const auto& [verdict, count] : counts) summary += fmt::format(", {} {}", count, verdict);
+    if (!listing.passed_over.empty()) summary += "; passed over " + listing.DescribePassedOver();
     Write(TextStream(common), summary + '\n');
   }
   if (!checked && status == ExitStatus::kSuccess) Reject("nothing was checked");

@@ -9,12 +9,15 @@
 #include "cli/output.h"
 #include "fuzz/triage/report/ci_files.h"
 #include "validate/finding/report.h"
+#include "validate/job/listing.h"
 
 namespace shrike::cli {
 
 // The files that the paths name, with those under each folder that `wanted` accepts. A folder without any is a wrong
 // call.
-std::vector<std::string> ExpandPaths(const CommonArguments& common, bool (*wanted)(std::string_view));
+validate::Listing ExpandPaths(const CommonArguments& common, validate::WantsFile wanted);
+// For a command that prints no count of its verdicts.
+void SayPassedOver(const validate::Listing& listing);
 
 struct Batch {
   // Runs in a worker.
@@ -25,11 +28,10 @@ struct Batch {
 
 // Prints each outcome in the order of the files, then a count of the verdicts. If nothing at all was checked, that
 // abandons the enclosing Guard.
-ExitStatus RunBatch(const CommonArguments& common, const std::vector<std::string>& files, const Batch& batch);
+ExitStatus RunBatch(const CommonArguments& common, const validate::Listing& listing, const Batch& batch);
 
 // What `check` and `diff` share: a batch whose findings are saved. With `needs_pass`, any other verdict is bad input.
-ExitStatus CheckFiles(const CommonArguments& common, const CheckArguments& arguments,
-                      const std::vector<std::string>& files,
+ExitStatus CheckFiles(const CommonArguments& common, const CheckArguments& arguments, const validate::Listing& listing,
                       const std::function<validate::Report(const std::string& path)>& process, bool needs_pass = false);
 
 // A failed expectation of a script is a report with a finding's verdict and no finding. Its word is "fail".

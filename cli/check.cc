@@ -6,8 +6,7 @@
 
 namespace shrike::cli {
 
-ExitStatus CheckFiles(const CommonArguments& common, const CheckArguments& arguments,
-                      const std::vector<std::string>& files,
+ExitStatus CheckFiles(const CommonArguments& common, const CheckArguments& arguments, const validate::Listing& listing,
                       const std::function<validate::Report(const std::string& path)>& process, bool needs_pass) {
   std::vector<fuzz::CiResult> results;
   const auto describe = [&](const std::string& path, validate::Report report) {
@@ -22,7 +21,7 @@ ExitStatus CheckFiles(const CommonArguments& common, const CheckArguments& argum
     results.emplace_back(path, true, std::move(report), reproducer);
     return outcome;
   };
-  const Result<ExitStatus> status = Guard([&] { return RunBatch(common, files, {process, describe}); });
+  const Result<ExitStatus> status = Guard([&] { return RunBatch(common, listing, {process, describe}); });
   WriteCiFiles(arguments.ci, needs_pass ? "diff" : "check", results);
   return Unwrap(status);
 }

@@ -11,10 +11,12 @@
 #include "cli/input.h"
 #include "cli/installation.h"
 #include "cli/output.h"
+#include "cli/source_arguments.h"
 #include "cli/subject_arguments.h"
 #include "fuzz/targets/other_compilers.h"
 #include "fuzz/targets/target.h"
 #include "runtime/base/error.h"
+#include "runtime/base/suggest.h"
 #include "validate/engines/engines.h"
 
 namespace shrike::cli {
@@ -27,13 +29,6 @@ class HelpFormatter : public CLI::Formatter {
 };
 
 std::string Footer(std::string_view command) { return fmt::format("Examples:\n{}", ExamplesOf(command)); }
-
-std::string StageNames() {
-  std::vector<std::string_view> names;
-  for (uint32_t stage = 0; stage <= std::to_underlying(Stage::kCompute); ++stage)
-    names.push_back(StageName(static_cast<Stage>(stage)));
-  return fmt::to_string(fmt::join(names, "|"));
-}
 
 std::string TargetNames(std::span<const validate::Subject* const> rows) {
   std::vector<std::string> names;
@@ -67,13 +62,16 @@ class CommandLine {
     AddReport();
     Add("passes", "List the registered passes", [this] { return Passes(common_); });
     AddCompletion();
+    AddSources();
   }
 
   ExitStatus Execute(int argc, char** argv) {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? ExitStatus::kSuccess : ExitStatus::kBadInput;
+      const std::string mistake = error.get_exit_code() == 0 ? "" : MistypedCommand({argv + 1, argv + argc});
+      if (!mistake.empty()) Say(stderr, mistake);
+      return mistake.empty() && app_.exit(error) == 0 ? ExitStatus::kSuccess : ExitStatus::kBadInput;
     }
     if (std::ranges::count(common_.paths, kStandardStream) != 0) KeepStandardInput();
     UseInstalledSymbolizer();
@@ -202,9 +200,6 @@ class CommandLine {
         ->type_name(kPassType)
         ->delimiter(',')
         ->allow_extra_args(false);
-    command.add_option("--entry", compile_.entry, "Compile only the entry point of this name");
-    command.add_option("--stage", compile_.stage, "Compile only the entry points of this stage")
-        ->type_name(StageNames());
     command.add_flag("--stats", compile_.stats, "Report the size of the machine code");
   }
 
@@ -283,6 +278,30 @@ class CommandLine {
     command.add_option("-o,--output", report_.output,
                        "The page; by default report.html in the folder, or - for standard output");
     AddProcesses(command);
+  }
+
+  void AddSources() {
+    AddPreprocessorOptions(*app_.get_subcommand("run"), common_.source);
+    for (const char* name : {"check", "diff", "compile", "repro", "reduce", "gate", "fuzz"})
+      AddSourceOptions(*app_.get_subcommand(name), common_.source);
+    for (const char* name : {"check", "diff", "compile", "repro", "reduce"})
+      AddValidationOption(*app_.get_subcommand(name), common_.source);
+    CLI::App& compile = *app_.get_subcommand("compile");
+    compile.get_option("--entry")->description("Compile only the entry point of this name, at which HLSL starts");
+    compile.get_option("--stage")->description("Compile only this stage, which is that of source that tells none");
+  }
+
+  // The message for a first word that is no command, or nothing.
+  std::string MistypedCommand(std::span<char* const> words) const {
+    const auto word = std::ranges::find_if(words, [](const char* text) { return text[0] != '-'; });
+    if (word == words.end()) return "";
+    std::vector<std::string_view> names;
+    for (const CLI::App* command : app_.get_subcommands({})) {
+      if (command->get_name() == *word) return "";
+      if (!command->get_group().empty()) names.push_back(command->get_name());
+    }
+    return fmt::format("shrike: there is no command {:?}{}\nThe commands are {}.\n", std::string_view(*word),
+                       Suggest(*word, names), fmt::join(names, ", "));
   }
 
   void AddCompletion() {

@@ -33,6 +33,7 @@ struct CommonArguments {
   std::vector<const validate::Subject*> rows = {};
   SubjectArguments subjects = {};
   std::string stdin_name = {};
+  SourceOptions source = {};
 };
 
 // The files to write the results to, if any.
@@ -58,8 +59,6 @@ struct CompileArguments {
   std::string emit;
   std::string output;
   std::vector<std::string> print_after;
-  std::string entry;
-  std::string stage;
   bool stats = false;
 };
 

@@ -44,8 +44,6 @@ class Compiler {
     if (const auto& back_ends = chosen_.choice().back_ends;
         needs_machine() && back_ends && std::ranges::none_of(*back_ends, MakesMachineCode))
       Reject("--backend {} gives no machine code", *common.subjects.backend);
-    if (!arguments.stage.empty() && !FindStage(arguments.stage))
-      Reject("--stage: there is no stage {:?}", arguments.stage);
     for (const std::string& name : arguments.print_after) {
       if (name != "all") Unwrap(passes::ParseStep(name), "--print-after");
     }
@@ -94,8 +92,8 @@ class Compiler {
     const auto* spirv = std::get_if<SpirvProgram>(&program);
     const std::string& name = spirv != nullptr ? spirv->entry_point : std::get<ir::Shader>(program).info.name;
     const Stage stage = spirv != nullptr ? spirv->stage : std::get<ir::Shader>(program).info.stage;
-    return (arguments_.entry.empty() || arguments_.entry == name) &&
-           (arguments_.stage.empty() || arguments_.stage == StageName(stage));
+    const SourceOptions& source = common_.source;
+    return (source.entry.empty() || source.entry == name) && source.stage.value_or(stage) == stage;
   }
 
   bool PrintsAfter(const passes::Step& step) const {
@@ -146,7 +144,9 @@ class Compiler {
 
 ExitStatus Compile(const CommonArguments& common, const CompileArguments& arguments) {
   const Compiler compiler(common, arguments);
-  const std::vector<std::string> files = ExpandPaths(common, validate::HasInputExtension);
+  const validate::Listing listing = ExpandPaths(common, validate::HasInputExtension);
+  const std::vector<std::string>& files = listing.files;
+  SayPassedOver(listing);
   if (!arguments.output.empty() && files.size() > 1) Reject("-o takes one input, not {}", files.size());
   ExitStatus status = ExitStatus::kSuccess;
   for (const std::string& path : files) {

@@ -151,7 +151,8 @@ ExitStatus Fuzz(const CommonArguments& common, const FuzzArguments& arguments) {
                                    .prune = arguments.prune,
                                    .listed = CorpusFolder() / "others",
                                    .keep = arguments.keep,
-                                   .replay_options = chosen.Words(/*all=*/false)};
+                                   .replay_options = chosen.Words(/*all=*/false),
+                                   .source = common.source};
   if (arguments.backend) ConfineToBackEnd(arguments, options);
   for (const std::string& path : arguments.corpus) {
     if (std::error_code error; !std::filesystem::exists(path, error)) Reject("--corpus: {} does not exist", path);

@@ -5,6 +5,7 @@
 
 #include "cli/batch.h"
 #include "cli/installation.h"
+#include "cli/source_arguments.h"
 #include "cli/subject_arguments.h"
 #include "cli/terminal.h"
 #include "fuzz/gate/folder.h"
@@ -20,6 +21,7 @@ std::string ReplayCommand(std::vector<std::string> words, const fuzz::GateOption
   words.insert(words.end(), {"--seed", std::to_string(options.seed), "--count", std::to_string(options.count)});
   for (size_t i = 0; !own_corpus && i < options.corpus.size(); ++i)
     words.insert(words.end(), {"--corpus", options.corpus[i]});
+  std::ranges::move(WordsOf(options.source), std::back_inserter(words));
   std::string command = "shrike gate";
   for (const std::string& word : words) command += ' ' + QuoteForShell(word);
   return command;
@@ -117,9 +119,13 @@ ExitStatus Gate(const CommonArguments& common, const GateArguments& arguments) {
   options.count = arguments.count.value_or(options.count);
   const bool own_corpus = options.corpus.empty();
   if (own_corpus) options.corpus = {CorpusFolder()};
+  if (!own_corpus) options.source = common.source;
+  validate::Listing listing;
   for (const std::string& path : options.corpus) {
     if (std::error_code error; !std::filesystem::exists(path, error)) Reject("{} does not exist", path);
+    if (!own_corpus) AddInputs(listing, path, validate::HasInputExtension, options.source);
   }
+  SayPassedOver(listing);
   std::optional<fuzz::GateFolder> folder;
   if (!arguments.work.empty()) folder.emplace(arguments.work);
   const fuzz::GateReport report = RunWithProgress(candidates, options);

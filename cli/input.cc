@@ -16,7 +16,7 @@ std::string_view NameByContents(ByteSpan contents) {
   const std::string text = DecodeText(contents);
   if (text.starts_with("#!amber") || text.contains("\n[test]")) return "-.amber";
   if (validate::LooksLikeSpirv(contents) || validate::LooksLikeIr(contents)) return kStandardStream;
-  if (text.contains("#version")) Reject("GLSL needs a name that tells its stage, as in --stdin-name shader.frag");
+  if (text.contains("#version")) return "-.glsl";
   return text.contains("OpMemoryModel") ? "-.spvasm" : kStandardStream;
 }
 

@@ -36,8 +36,8 @@ Result<void> WriteApart(const std::function<void()>& write) {
 }  // namespace
 
 ExitStatus Repro(const CommonArguments& common, const ReproArguments& arguments) {
-  const std::vector<std::string> files = ExpandPaths(common, IsReplayable);
-  const bool one_file = files == std::vector{common.paths.front()};
+  const validate::Listing listing = ExpandPaths(common, IsReplayable);
+  const bool one_file = listing.files == std::vector{common.paths.front()};
   if (!arguments.amber.empty() && !one_file) Reject("--amber takes one file");
   if (!arguments.report.empty() && !one_file) Reject("--report takes one file");
   const ChosenSubjects chosen(common, /*completes=*/true);
@@ -85,7 +85,7 @@ ExitStatus Repro(const CommonArguments& common, const ReproArguments& arguments)
     if (!complete) outcome.status = Worse(outcome.status, ExitStatus::kBadInput);
     return outcome;
   };
-  return RunBatch(common, files, {process, describe});
+  return RunBatch(common, listing, {process, describe});
 }
 
 }  // namespace shrike::cli

@@ -18,20 +18,22 @@ using validate::Verdict;
 // A script's launches are larger than a case's.
 constexpr double kLaunchSeconds = 20;
 
-amber::Outcome RunText(const std::string& text, const RunArguments& arguments, const ChosenSubjects& chosen,
-                       validate::Blame& blame) {
+amber::Outcome RunInput(const fuzz::NamedInput& input, const RunArguments& arguments, const ChosenSubjects& chosen,
+                        validate::Blame& blame) {
+  const std::string text = DecodeText(input.contents);
+  const amber::ScriptOrigin origin = {input.name, chosen.bench().source};
   if (!chosen.choice().others.empty()) {
     validate::Executor& executor = chosen.subjects().ExecutorFor(chosen.choice().others.front(), kLaunchSeconds);
-    return Unwrap(RunScript(Unwrap(amber::ParseScript(text, executor.subgroup_size())), executor));
+    return Unwrap(RunScript(Unwrap(amber::ParseScript(text, executor.subgroup_size(), origin)), executor));
   }
-  const amber::Script script = Unwrap(amber::ParseScript(text));
+  const amber::Script script = Unwrap(amber::ParseScript(text, kDefaultSubgroupSize, origin));
   blame.Enter(validate::step::kOracle);
   return Unwrap(RunScript(script, *validate::MakeEngine(arguments.engine, blame)));
 }
 
 validate::Report RunFile(const std::string& path, const RunArguments& arguments, const ChosenSubjects& chosen,
                          validate::Blame& blame) {
-  const amber::Outcome run = RunText(DecodeText(ReadInput(path, "-.amber").contents), arguments, chosen, blame);
+  const amber::Outcome run = RunInput(ReadInput(path, "-.amber"), arguments, chosen, blame);
   if (!arguments.image.empty() && run.framebuffer)
     Unwrap(WriteFile(arguments.image, EncodePng(*run.framebuffer)), arguments.image);
   if (run.failures.empty()) {
@@ -66,15 +68,16 @@ ExitStatus Run(const CommonArguments& common, const RunArguments& arguments) {
     Reject("--device needs --engine {}", NamesOf(common.rows, validate::Naming::kEngine));
   }
   const ChosenSubjects chosen(named);
-  const std::vector<std::string> files = ExpandPaths(common, amber::IsScriptFile);
-  if (!arguments.image.empty() && files.size() > 1) Reject("--image takes one script, not {}", files.size());
+  const validate::Listing listing = ExpandPaths(common, amber::IsScriptFile);
+  if (!arguments.image.empty() && listing.files.size() > 1)
+    Reject("--image takes one script, not {}", listing.files.size());
   const auto process = [&](const std::string& path) {
     validate::Blame blame;
     validate::Report report;
     const auto crash = blame.Try([&] { report = RunFile(path, arguments, chosen, blame); });
     return !crash ? validate::ReportOf(crash.error()) : *crash ? ReportOf(**crash) : report;
   };
-  return RunBatch(common, files, {process, std::bind_front(DescribeRun, !arguments.image.empty())});
+  return RunBatch(common, listing, {process, std::bind_front(DescribeRun, !arguments.image.empty())});
 }
 
 }  // namespace shrike::cli

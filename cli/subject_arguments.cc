@@ -47,6 +47,8 @@ ChosenSubjects::ChosenSubjects(const CommonArguments& common, bool completes)
   const SubjectArguments& arguments = common.subjects;
   validate::SubjectChoice& choice = bench_.choice;
   choice.completes = completes;
+  bench_.source = common.source;
+  bench_.source.keep_lines = true;
   if (!arguments.device.empty()) choice.device = arguments.device;
   if (arguments.passes) choice.passes = PassesOf(*arguments.passes);
   if (arguments.backend) choice.back_ends.emplace();

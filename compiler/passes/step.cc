@@ -1,8 +1,6 @@
 // Reading, writing and running steps.
 #include <algorithm>
-#include <cctype>
 #include <charconv>
-#include <numeric>
 #include <ranges>
 #include <set>
 #include <tuple>
@@ -12,6 +10,7 @@
 #include "compiler/ir/walk.h"
 #include "compiler/passes/common/tree.h"
 #include "compiler/passes/pass.h"
+#include "runtime/base/suggest.h"
 
 namespace shrike::passes {
 namespace {
@@ -22,32 +21,13 @@ std::vector<std::string_view> Split(std::string_view text, char separator) {
   return pieces;
 }
 
-// Levenshtein's distance, without regard to letter case.
-size_t EditDistance(std::string_view a, std::string_view b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const unsigned char letter : a) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 1; j < row.size(); ++j) {
-      const size_t replaced = diagonal + (std::tolower(letter) != b[j - 1]);
-      diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, replaced}));
-    }
-  }
-  return row.back();
-}
-
-// The end of the message for a name that no row has. Rows that hold the name whole, or nearly are it, qualify.
+// The end of the message for a name that no row has.
 template <typename Rows>
-std::string Suggest(std::string_view name, const Rows& rows) {
-  constexpr size_t kLongestName = 64;
-  std::string_view best;
-  size_t least = SIZE_MAX;
-  for (const auto& row : rows) {
-    const size_t distance = EditDistance(name.substr(0, kLongestName), row.name);
-    const bool near = 3 * distance <= row.name.size() || (name.size() >= 3 && row.name.contains(name));
-    if (near && distance < least) std::tie(best, least) = std::pair(row.name, distance);
-  }
-  return best.empty() ? "" : fmt::format("; did you mean {}?", best);
+std::string SuggestRow(std::string_view name, const Rows& rows) {
+  std::vector<std::string_view> names;
+  names.reserve(rows.size());
+  for (const auto& row : rows) names.push_back(row.name);
+  return Suggest(name, names);
 }
 
 void SetOption(Step& step, std::string_view setting) {
@@ -55,7 +35,7 @@ void SetOption(Step& step, std::string_view setting) {
   const std::string_view name = setting.substr(0, setting.find('='));
   const auto option = std::ranges::find(options, name, &PassOption::name);
   if (option == options.end())
-    Reject("the pass {} has no option \"{}\"{}", step.pass->name, name, Suggest(name, options));
+    Reject("the pass {} has no option \"{}\"{}", step.pass->name, name, SuggestRow(name, options));
 
   const std::string_view digits = setting.substr(std::min(name.size() + 1, setting.size()));
   const char* const last = digits.data() + digits.size();
@@ -107,7 +87,7 @@ Result<Step> ParseStep(std::string_view text, const Pass* outside) {
     const bool is_outside = outside != nullptr && outside->name == name;
     const auto pass = std::ranges::find(AllPasses(), name, &Pass::name);
     if (!is_outside && pass == AllPasses().end())
-      Reject("there is no pass named \"{}\"{}", name, Suggest(name, AllPasses()));
+      Reject("there is no pass named \"{}\"{}", name, SuggestRow(name, AllPasses()));
     Step step = DefaultStep(is_outside ? *outside : *pass);
     for (const std::string_view setting : Split(text, ':') | std::views::drop(1)) SetOption(step, setting);
     return step;

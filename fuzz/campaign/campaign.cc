@@ -111,7 +111,7 @@ class Campaign {
     while (has_time() && triage_.unreplayed() != 0) Wait();
     const validate::PoolOptions pool = {options_.processes, validate::kFuzzingStepSeconds, has_time};
     const std::vector<fs::path> imports = folder_.NoteImports(options_.imports);
-    SeedReport imported = WriteSeeds(imports, options_.targets, folder_.root() / "corpus", pool);
+    SeedReport imported = WriteSeeds(imports, options_.targets, folder_.root() / "corpus", pool, options_.source);
     if (imported.left == 0) folder_.ForgetImports();
     finished_.skipped = std::move(imported.skipped);
     finished_.unimported = imported.left;

@@ -35,6 +35,8 @@ struct CampaignOptions {
   std::string back_end = {};
   // What `shrike repro` needs to replay a finding in another compiler, for the record.
   std::vector<std::string> replay_options = {};
+  // How the imports are read.
+  SourceOptions source = {};
 };
 
 struct TargetProgress {

@@ -22,8 +22,10 @@ struct SeedReport {
 
 // Writes each target's inputs for the files under `sources` to `destination`/TARGET, which must exist. A file without
 // an extension, in a folder with a target's name, is an input of that target as it is. Files that an earlier call has
-// done, by their contents, are passed over. A failure to write abandons the enclosing Guard.
+// done, by their contents, are passed over, unless more than their contents may matter. A failure to write abandons the
+// enclosing Guard.
 SeedReport WriteSeeds(std::span<const std::filesystem::path> sources, std::span<const Target* const> targets,
-                      const std::filesystem::path& destination, const validate::PoolOptions& pool = {});
+                      const std::filesystem::path& destination, const validate::PoolOptions& pool = {},
+                      const SourceOptions& options = {});
 
 }  // namespace shrike::fuzz

@@ -80,7 +80,8 @@ class Gate {
     Random random(options_.seed);
     std::vector<Input> inputs;
     for (const std::string& root : options_.corpus) {
-      for (std::string& path : validate::ListInputs(root)) inputs.push_back({std::move(path), random.Next()});
+      for (std::string& path : validate::ListInputs(root, validate::HasInputExtension, options_.source))
+        inputs.push_back({std::move(path), random.Next()});
     }
     const size_t files = inputs.size();
     for (uint64_t i = 0; i < options_.count; ++i) {
@@ -97,7 +98,9 @@ class Gate {
   // In a worker, which reads each file once.
   Result<std::vector<Job>> MakeJobs(const Input& input) {
     Random random(input.seed);
-    const auto load = [&] { return Unwrap(validate::LoadJobs(input.path, Unwrap(ReadFile(input.path)))); };
+    const auto load = [&] {
+      return Unwrap(validate::LoadValidJobs(input.path, Unwrap(ReadFile(input.path)), options_.source));
+    };
     if (!ours_)
       return input.path.empty() ? std::vector{GenerateFor(*options_.subjects, candidates_.front().uses, random)}
                                 : Guard(load);

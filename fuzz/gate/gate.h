@@ -40,6 +40,7 @@ struct GateOptions {
   const passes::Pass* outside_pass = nullptr;
   // Files and folders.
   std::vector<std::string> corpus;
+  SourceOptions source = {};
   uint64_t seed = 0;
   // Fresh programs and mutants. A pass that they leave short gets up to as many more, made from inputs that it changed.
   uint64_t count = 500;

@@ -21,7 +21,7 @@ Bytes Store(const Job& job) {
 }
 
 validate::Report TestJob(ByteSpan input) {
-  return CheckAll(validate::LoadJobs("", input),
+  return CheckAll(validate::LoadValidJobs("", input),
                   {.fuel = kFuzzingFuel, .own_case_fuel = kFuzzingFuel, .fired = CoverRules});
 }
 
@@ -40,7 +40,7 @@ bool IsMutable(const Job& job) {
 // Now and then, and for bytes that hold no job, it makes a new one instead.
 Job MutateOrGenerate(ByteSpan input, Random& random, Generator generate, Repertoire repertoire) {
   if (random.OneIn(4)) return generate(random, repertoire);
-  Result<std::vector<Job>> jobs = validate::LoadJobs("", input);
+  Result<std::vector<Job>> jobs = validate::LoadValidJobs("", input);
   if (!jobs || jobs->empty() || !IsMutable(jobs->front())) return generate(random, repertoire);
   MutateJob(jobs->front(), random);
   return std::move(jobs->front());
@@ -57,8 +57,8 @@ auto MutatorOf(Generator generate, const Confinement& only) {
 
 auto SplicerOf(const Confinement& only) {
   return [=](ByteSpan input, ByteSpan donor, Random& random) -> Bytes {
-    Result<std::vector<Job>> jobs = validate::LoadJobs("", input);
-    const Result<std::vector<Job>> donors = validate::LoadJobs("", donor);
+    Result<std::vector<Job>> jobs = validate::LoadValidJobs("", input);
+    const Result<std::vector<Job>> donors = validate::LoadValidJobs("", donor);
     if (!jobs || jobs->empty() || !donors || donors->empty() || !IsMutable(jobs->front()) ||
         !IsMutable(donors->front()))
       return {};

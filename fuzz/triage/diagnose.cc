@@ -3,8 +3,10 @@
 #include <utility>
 
 #include "fuzz/targets/launch.h"
+#include "runtime/source/spirv.h"
 #include "validate/job/load.h"
 #include "validate/pipeline/check.h"
+#include "validate/pipeline/unvalidated.h"
 
 namespace shrike::fuzz {
 namespace {
@@ -66,6 +68,23 @@ class Diagnoser {
     return found;
   }
 
+  // The steps that shrink a program need it valid. So a module that is not, and kills another compiler, is cut as
+  // bytes.
+  std::optional<Diagnosis> TryInvalid(const Job& job) const {
+    const auto judge = [job, &subjects = bench_.subjects](const Reducible& input) -> std::optional<Finding> {
+      Result<std::vector<Job>> smaller =
+          validate::LoadJobs("", std::get<Bytes>(input), nullptr, {.validation = job.validation});
+      if (!smaller) return std::nullopt;
+      Job candidate = job;
+      candidate.program = std::move(smaller->front().program);
+      return FindDeathOfSubject(candidate, subjects);
+    };
+    const ByteSpan module = AsBytes(std::get<SpirvProgram>(job.program).words);
+    const Bytes bytes(module.begin(), module.end());
+    const std::optional<Finding> finding = Examine(bytes, judge);
+    return finding ? std::optional(Diagnosis{bytes, *finding, judge, {}}) : std::nullopt;
+  }
+
  private:
   const Workbench& bench_;
   std::string_view expected_;
@@ -75,13 +94,17 @@ class Diagnoser {
 
 std::optional<Diagnosis> Diagnose(const NamedInput& file, const Workbench& bench, std::string_view expected) {
   const Diagnoser diagnoser(bench, expected);
-  const auto load = [name = file.name](const Reducible& input) {
-    return validate::Blame().Catch([&] { std::ignore = validate::LoadJobs(name, std::get<Bytes>(input)); });
+  const auto load = [name = file.name, source = bench.source](const Reducible& input) {
+    return validate::Blame().Catch(
+        [&] { std::ignore = validate::LoadJobs(name, std::get<Bytes>(input), nullptr, source); });
   };
   if (const std::optional<Finding> crash = Examine(file.contents, load))
     return diagnoser.TryReaders(file.contents).value_or(Diagnosis{file.contents, *crash, load, {}});
   const Result<std::vector<Job>> jobs = LoadChosen(file, bench);
-  for (const Job& job : jobs.value_or(std::vector<Job>())) {
+  for (Job job : jobs.value_or(std::vector<Job>())) {
+    if (job.validation != Validation::kStrict && ValidateSpirv(std::get<SpirvProgram>(job.program).words))
+      job.validation = Validation::kStrict;
+    if (auto death = job.validation == Validation::kStrict ? std::nullopt : diagnoser.TryInvalid(job)) return death;
     std::optional<Diagnosis> found =
         bench.subjects.AreOurs(job.subjects) ? diagnoser.TryOurs(job) : diagnoser.TryOthers(job);
     if (found) return found;

@@ -73,7 +73,7 @@ NamedInput ReadNamedInput(const std::filesystem::path& path) { return {path, Unw
 
 Result<std::vector<Job>> LoadChosen(const NamedInput& input, const Workbench& bench, std::string* script_failure) {
   return Guard([&] {
-    std::vector<Job> jobs = Unwrap(validate::LoadJobs(input.name, input.contents, script_failure));
+    std::vector<Job> jobs = Unwrap(validate::LoadJobs(input.name, input.contents, script_failure, bench.source));
     for (Job& job : jobs) {
       Unwrap(Guard([&] { return NamedSteps(job); }), "line 1");
       job.subjects = Chosen(job.subjects, bench);

@@ -19,6 +19,7 @@ struct Workbench {
   // The folder of the sanitized fuzzers. A memory error may show only there.
   std::filesystem::path fuzzers = {};
   validate::SubjectChoice choice = {};
+  SourceOptions source = {};
 };
 
 // A file's contents, and a name whose extension, if it has one, tells their kind.

@@ -24,7 +24,10 @@ constexpr Choice<std::optional<Stage>> kShaderTypes[] = {
 };
 
 constexpr Choice<ShaderLanguage> kLanguages[] = {
-    {"GLSL", ShaderLanguage::kGlsl}, {"SPIRV-ASM", ShaderLanguage::kAssembly}, {"SPIRV-HEX", ShaderLanguage::kHex}};
+    {"GLSL", ShaderLanguage::kGlsl},          {"HLSL", ShaderLanguage::kHlsl},
+    {"SPIRV-ASM", ShaderLanguage::kAssembly}, {"SPIRV-HEX", ShaderLanguage::kHex},
+    {"SPIRV-BIN", ShaderLanguage::kBinary},
+};
 
 constexpr Choice<SpirvVersion> kTargets[] = {
     {"spv1.0", SpirvVersion::k10},          {"spv1.1", SpirvVersion::k11},    {"spv1.2", SpirvVersion::k12},
@@ -55,16 +58,22 @@ void ParseShader(Parser& parser) {
   parser.shaders.Declare(tokens.Word("the shader's name"), parser.script.shaders.size());
   if (tokens.Accept("PASSTHROUGH")) {
     if (stage != Stage::kVertex) Reject("only a vertex shader can be PASSTHROUGH");
-    AddShader(parser.script, {kPassthroughShader, tokens.line()}, ShaderLanguage::kGlsl, stage, SpirvVersion::k10);
+    AddShader(parser.script, {kPassthroughShader, tokens.line()}, {ShaderLanguage::kGlsl, stage, SpirvVersion::k10},
+              {});
     return;
   }
-  if (tokens.Peek() == "HLSL" || tokens.Peek() == "OPENCL-C") Unsupported("a shader in {}", tokens.Peek());
-  const ShaderLanguage language = tokens.Choose("GLSL, SPIRV-ASM, SPIRV-HEX or PASSTHROUGH", kLanguages);
-  std::optional<SpirvVersion> version;
-  if (tokens.Accept("TARGET_ENV")) version = tokens.Choose("a target such as spv1.3 or vulkan1.2", kTargets);
-  if (tokens.Accept("FILE")) Unsupported("a shader from a FILE");
+  if (tokens.Peek() == "OPENCL-C") Unsupported("a shader in {}", tokens.Peek());
+  ShaderForm form = {tokens.Choose("GLSL, HLSL, SPIRV-ASM, SPIRV-HEX, SPIRV-BIN or PASSTHROUGH", kLanguages), stage};
+  if (tokens.Accept("TARGET_ENV")) form.version = tokens.Choose("a target such as spv1.3 or vulkan1.2", kTargets);
+  if (tokens.Accept("FILE")) {
+    std::string_view name = tokens.Word("a file's name");
+    if (name.size() > 2 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
+    AddShaderFile(parser.script, name, form, parser.origin);
+    return;
+  }
+  if (form.language == ShaderLanguage::kBinary) tokens.Unexpected("FILE, which SPIRV-BIN needs");
   const Passage source = tokens.Accept("VIRTUAL_FILE") ? parser.files.Parse(tokens) : ParseText(tokens, "SHADER");
-  AddShader(parser.script, source, language, stage, version);
+  AddShader(parser.script, source, form, parser.origin);
 }
 
 void ParseRequirement(Parser& parser) { parser.script.Require(parser.tokens.Word("a name")); }
@@ -112,8 +121,8 @@ std::optional<Stage> ParseShaderType(Tokens& tokens) {
   return tokens.Choose("a shader type such as vertex, fragment or compute", kShaderTypes);
 }
 
-Script ParseAmberScript(Tokens& tokens, uint32_t subgroup_size) {
-  Parser parser = {.tokens = tokens, .subgroup_size = subgroup_size};
+Script ParseAmberScript(Tokens& tokens, uint32_t subgroup_size, const ScriptOrigin& origin) {
+  Parser parser = {.tokens = tokens, .origin = origin, .subgroup_size = subgroup_size};
   for (; tokens.SkipBlankLines(); tokens.EndLine()) {
     const auto* declaration = std::ranges::find(kDeclarations, tokens.Peek(), &Choice<void (*)(Parser&)>::first);
     if (declaration == std::end(kDeclarations)) {

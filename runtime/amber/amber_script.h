@@ -55,6 +55,7 @@ struct Series {
 
 struct Parser {
   Tokens& tokens;
+  const ScriptOrigin& origin;
   // The engine's.
   uint32_t subgroup_size = kDefaultSubgroupSize;
   Script script;
@@ -70,7 +71,7 @@ struct Parser {
   std::vector<Series> series;
 };
 
-Script ParseAmberScript(Tokens& tokens, uint32_t subgroup_size);
+Script ParseAmberScript(Tokens& tokens, uint32_t subgroup_size, const ScriptOrigin& origin);
 
 // amber_script.cc. Absent for "multi".
 std::optional<Stage> ParseShaderType(Tokens& tokens);

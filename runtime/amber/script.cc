@@ -39,13 +39,13 @@ bool IsScriptFile(std::string_view path) {
   return extension == ".amber" || extension == ".vkscript" || extension == ".vk_shader_test";
 }
 
-Result<Script> ParseScript(std::string_view text, uint32_t subgroup_size) {
+Result<Script> ParseScript(std::string_view text, uint32_t subgroup_size, const ScriptOrigin& origin) {
   const std::string decoded = DecodeText(AsBytes(text.substr(0, kMaxScriptBytes)));
   Tokens tokens(decoded);
   Result<Script> script = Guard([&] {
     CheckLimit("the script's size in bytes", text.size(), kMaxScriptBytes);
-    if (decoded.starts_with("#!amber")) return ParseAmberScript(tokens, subgroup_size);
-    if (tokens.SkipBlankLines() && tokens.Peek().starts_with('[')) return ParseVkScript(tokens);
+    if (decoded.starts_with("#!amber")) return ParseAmberScript(tokens, subgroup_size, origin);
+    if (tokens.SkipBlankLines() && tokens.Peek().starts_with('[')) return ParseVkScript(tokens, origin);
     Reject("a script starts with the line #!amber, or with a [section] of VkScript");
   });
   // A shader's error has a line of its own.

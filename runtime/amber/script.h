@@ -207,8 +207,16 @@ struct Script {
 // Whether the extension, in any letter case, is .amber, .vkscript or .vk_shader_test.
 bool IsScriptFile(std::string_view path);
 
+// Where a script lies, and how its GLSL and HLSL are compiled. SPIR-V is always validated strictly. Without a path, no
+// file is read: neither a shader's FILE nor an #include.
+struct ScriptOrigin {
+  std::string path = {};
+  SourceOptions options = {};
+};
+
 // Compiles and validates the script's shaders too. A message starts with the line. A script that requires subgroups of
 // another size than the engine's is unsupported.
-Result<Script> ParseScript(std::string_view text, uint32_t subgroup_size = kDefaultSubgroupSize);
+Result<Script> ParseScript(std::string_view text, uint32_t subgroup_size = kDefaultSubgroupSize,
+                           const ScriptOrigin& origin = {});
 
 }  // namespace shrike::amber

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 #include <utility>
 
 #include "runtime/base/limits.h"
 #include "runtime/source/glsl.h"
+#include "runtime/source/text.h"
 
 namespace shrike::amber {
 namespace {
@@ -25,49 +27,66 @@ std::vector<uint32_t> DecodeHex(const Passage& source) {
   return Unwrap(DecodeSpirv(bytes));
 }
 
-std::vector<uint32_t> Compile(const Passage& source, ShaderLanguage language, std::optional<Stage> stage,
-                              SpirvVersion version) {
-  if (language == ShaderLanguage::kAssembly) {
-    std::vector<uint32_t> words = Unwrap(AssembleSpirv(source.text, version, source.first_line));
-    Unwrap(ValidateAssembledSpirv(words, source.text, source.first_line));
-    return words;
+// `file` holds the source.
+std::vector<uint32_t> CompileFor(SpirvVersion version, const Passage& source, const ShaderForm& form,
+                                 const ScriptOrigin& file) {
+  std::vector<uint32_t> words;
+  switch (form.language) {
+    case ShaderLanguage::kAssembly:
+      words = Unwrap(AssembleSpirv(source.text, version, source.first_line));
+      Unwrap(ValidateAssembledSpirv(words, source.text, source.first_line));
+      return words;
+    case ShaderLanguage::kHex:
+      words = DecodeHex(source);
+      break;
+    case ShaderLanguage::kBinary:
+      words = Unwrap(DecodeSpirv(AsBytes(source.text)));
+      break;
+    case ShaderLanguage::kGlsl:
+    case ShaderLanguage::kHlsl:
+      if (!form.stage) Reject("a multi shader must be SPIR-V");
+      words = Unwrap(CompileConfined(
+          {source.text, *form.stage, form.language == ShaderLanguage::kHlsl, file.path, source.first_line}, version,
+          file.options));
   }
-  if (language == ShaderLanguage::kGlsl && !stage) Reject("a multi shader must be SPIR-V");
-  std::vector<uint32_t> words = language == ShaderLanguage::kHex
-                                    ? DecodeHex(source)
-                                    : Unwrap(CompileGlslConfined(source.text, *stage, version, source.first_line));
   Unwrap(ValidateSpirv(words));
   return words;
 }
 
-// On failure, the error is that of the first version that is not itself the complaint.
-Result<std::vector<uint32_t>> CompileForAnyVersion(const Passage& source, ShaderLanguage language,
-                                                   std::optional<Stage> stage) {
+Result<std::vector<uint32_t>> CompileShader(const Passage& source, const ShaderForm& form, const ScriptOrigin& file) {
   using enum SpirvVersion;
-  std::optional<Error> error;
-  for (const SpirvVersion version : {k10, k13, k14, k16}) {
-    auto words = Guard([&] { return Compile(source, language, stage, version); });
-    if (words || words.error().kind == Error::Kind::kUnsupported) return words;
-    if (!error || error->message.contains("SPIR-V 1.") || error->message.contains("SPIR-V version")) {
-      error = std::move(words.error());
-    }
-  }
-  return std::unexpected(*std::move(error));
+  const auto compile = [&](SpirvVersion version) { return CompileFor(version, source, form, file); };
+  const bool has_own_version = form.language == ShaderLanguage::kHex || form.language == ShaderLanguage::kBinary;
+  if (form.version || has_own_version) return ForLowestVersion({form.version.value_or(k10)}, compile);
+  return ForLowestVersion({k10, k13, k14, k16}, compile);
+}
+
+ShaderId AddModule(Script& script, std::vector<uint32_t> words, std::optional<Stage> stage) {
+  CheckLimit("the number of shaders", script.shaders.size() + 1, kMaxShaders);
+  std::vector<EntryPoint> entry_points = Unwrap(ListEntryPoints(words));
+  script.shaders.emplace_back(std::move(words), stage, std::move(entry_points));
+  return script.shaders.size() - 1;
 }
 
 }  // namespace
 
-ShaderId AddShader(Script& script, const Passage& source, ShaderLanguage language, std::optional<Stage> stage,
-                   std::optional<SpirvVersion> version) {
-  CheckLimit("the number of shaders", script.shaders.size() + 1, kMaxShaders);
-  Result<std::vector<uint32_t>> words = version ? Guard([&] { return Compile(source, language, stage, *version); })
-                                                : CompileForAnyVersion(source, language, stage);
+ShaderId AddShader(Script& script, const Passage& source, const ShaderForm& form, const ScriptOrigin& origin) {
+  Result<std::vector<uint32_t>> words = CompileShader(source, form, origin);
   const bool has_line = words || words.error().message.starts_with("line ");
   const std::string place = has_line ? "" : fmt::format("line {}", source.first_line - 1);
-  Shader shader = {.words = Unwrap(std::move(words), place), .stage = stage};
-  shader.entry_points = Unwrap(ListEntryPoints(shader.words));
-  script.shaders.push_back(std::move(shader));
-  return script.shaders.size() - 1;
+  return AddModule(script, Unwrap(std::move(words), place), form.stage);
+}
+
+ShaderId AddShaderFile(Script& script, std::string_view name, const ShaderForm& form, const ScriptOrigin& origin) {
+  if (origin.path.empty()) Unsupported("a shader from a FILE, in a script that is not itself in one");
+  const ScriptOrigin file = {std::filesystem::path(origin.path).parent_path() / name, origin.options};
+  const auto compile = [&] {
+    const Bytes contents = ReadNamedFile(file.path, kMaxModuleBytes);
+    const std::string text =
+        form.language == ShaderLanguage::kBinary ? std::string(AsText(contents)) : DecodeText(contents);
+    return Unwrap(CompileShader({text, 1}, form, file));
+  };
+  return AddModule(script, Unwrap(Guard(compile), "the file " + file.path), form.stage);
 }
 
 void CheckEntryPoint(const Script& script, const ShaderUse& use) {

@@ -12,11 +12,18 @@
 
 namespace shrike::amber {
 
-enum class ShaderLanguage : uint8_t { kGlsl, kAssembly, kHex };
+enum class ShaderLanguage : uint8_t { kGlsl, kHlsl, kAssembly, kHex, kBinary };
 
-// Without a `version`, the shader gets the first SPIR-V version in which it is valid.
-ShaderId AddShader(Script& script, const Passage& source, ShaderLanguage language, std::optional<Stage> stage,
-                   std::optional<SpirvVersion> version);
+// A shader as a script declares it. Without a `version`, it gets the first SPIR-V version in which it is valid.
+struct ShaderForm {
+  ShaderLanguage language = ShaderLanguage::kGlsl;
+  std::optional<Stage> stage = {};
+  std::optional<SpirvVersion> version = {};
+};
+
+// A shader whose text stands in the script, and one in a file that the script names.
+ShaderId AddShader(Script& script, const Passage& source, const ShaderForm& form, const ScriptOrigin& origin);
+ShaderId AddShaderFile(Script& script, std::string_view name, const ShaderForm& form, const ScriptOrigin& origin);
 
 // Rejects a use whose entry point the shader lacks.
 void CheckEntryPoint(const Script& script, const ShaderUse& use);

@@ -45,7 +45,7 @@ bool IsSectionHeader(std::string_view line) {
 
 class VkScriptParser {
  public:
-  explicit VkScriptParser(Tokens& tokens) : tokens_(tokens) {}
+  VkScriptParser(Tokens& tokens, const ScriptOrigin& origin) : tokens_(tokens), origin_(origin) {}
 
   Script Parse() {
     while (tokens_.SkipBlankLines()) ParseSection();
@@ -71,7 +71,7 @@ class VkScriptParser {
     const auto* shader = std::ranges::find(kShaderSections, header, &Choice<ShaderLanguage>::first);
     if (shader != std::end(kShaderSections)) {
       if (!script_.shaders.empty()) Reject("there is already a compute shader");
-      AddShader(script_, tokens_.TakeLines(IsSectionHeader), shader->second, Stage::kCompute, std::nullopt);
+      AddShader(script_, tokens_.TakeLines(IsSectionHeader), {shader->second, Stage::kCompute}, origin_);
     } else if (header == "[comment]") {
       tokens_.TakeLines(IsSectionHeader);
     } else if (header == "[require]") {
@@ -216,6 +216,7 @@ class VkScriptParser {
   }
 
   Tokens& tokens_;
+  const ScriptOrigin& origin_;
   Script script_;
   std::vector<Command> commands_;
   uint32_t line_ = 0;
@@ -232,6 +233,6 @@ class VkScriptParser {
 
 }  // namespace
 
-Script ParseVkScript(Tokens& tokens) { return VkScriptParser(tokens).Parse(); }
+Script ParseVkScript(Tokens& tokens, const ScriptOrigin& origin) { return VkScriptParser(tokens, origin).Parse(); }
 
 }  // namespace shrike::amber

@@ -6,6 +6,6 @@
 
 namespace shrike::amber {
 
-Script ParseVkScript(Tokens& tokens);
+Script ParseVkScript(Tokens& tokens, const ScriptOrigin& origin);
 
 }  // namespace shrike::amber

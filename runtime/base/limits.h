@@ -44,6 +44,7 @@ inline constexpr uint64_t kMaxGlslBytes = 4 << 20;
 inline constexpr uint32_t kMaxGlslOperators = 2048;  // In one expression.
 inline constexpr uint32_t kMaxGlslBrackets = 1024;   // Open at once.
 inline constexpr uint32_t kMaxGlslFunctions = 2048;
+inline constexpr uint32_t kMaxIncludeDepth = 64;
 // What glslang may spend on one shader. Ordinary code takes under half of the time allowed for its size.
 inline constexpr uint64_t kMaxGlslangBytes = 640 << 20;
 inline constexpr double kMaxGlslangSeconds = 1;

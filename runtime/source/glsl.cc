@@ -5,15 +5,17 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+#include <deque>
 #include <memory>
-#include <ranges>
 #include <string>
 #include <tuple>
 #include <utility>
 
 #include "runtime/base/limits.h"
 #include "runtime/source/confine.h"
+#include "runtime/source/glsl_text.h"
+#include "runtime/source/includes.h"
+#include "runtime/source/instructions.h"
 #include "runtime/source/text.h"
 
 namespace shrike {
@@ -31,80 +33,83 @@ constexpr std::array kClients = {GLSLANG_TARGET_VULKAN_1_0, GLSLANG_TARGET_VULKA
 // The version of a shader that has no #version line, as for glslang's command.
 constexpr int kDefaultGlslVersion = 100;
 constexpr int kMessages = GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT;
+constexpr int kHlslMessages = kMessages | GLSLANG_MSG_READ_HLSL_BIT | GLSLANG_MSG_HLSL_OFFSETS_BIT;
 constexpr size_t kLongestVersionLine = 64;
 
-// Rejects with the log's first error, which reads "ERROR: 0:LINE: cause" if it has a line.
-[[noreturn]] void RejectWithLog(std::string_view log, size_t first_line) {
-  constexpr std::string_view kError = "ERROR: ";
-  if (const size_t start = log.find(kError); start != std::string_view::npos) log.remove_prefix(start + kError.size());
-  log = log.substr(0, log.find('\n'));
-  log = log.substr(0, log.find_last_not_of(' ') + 1);
-  std::string place;
-  if (log.starts_with("0:")) {
-    uint32_t line = 0;
-    const auto [end, error] = std::from_chars(log.begin() + 2, log.end(), line);
-    if (error == std::errc()) {
-      place = fmt::format("line {}", first_line - 1 + line);
-      log = {end, log.end()};
-    }
-  }
-  if (log.ends_with("memory exhausted"))
-    Unsupported("{}: the code is nested past the limit of glslang's parser", place);
-  Reject("{}{}", place, log);
+// What glslang's callbacks work with. An error waits here, since it must not unwind through the library.
+struct Includer {
+  std::optional<IncludeSplicer> splicer;
+  std::deque<glsl_include_result_t> results;
+  Result<void> status;
+};
+
+glsl_include_result_t* IncludeHeader(void* context, const char* header, const char* /*includer*/, size_t depth) {
+  Includer& includer = *static_cast<Includer*>(context);
+  if (!includer.splicer || !includer.status) return nullptr;
+  includer.status = Guard([&] {
+    const auto& [name, text] = includer.splicer->Include(header, depth);
+    includer.results.push_back({name.c_str(), text.data(), text.size()});
+  });
+  return includer.status ? &includer.results.back() : nullptr;
 }
 
-// glslang walks an expression recursively, so a long chain of operators would overflow its stack. In preprocessed text,
-// the operators of the open parentheses, each since its last comma, bound the depth of the tree.
-void CheckExpressionDepth(std::string_view text, size_t line) {
-  constexpr std::string_view kOperators = "+-*/%<>=&|^?.[";
-  size_t depth = 0;
-  std::vector<size_t> enclosing = {0};
-  for (const char letter : text) {
-    line += letter == '\n';
-    if (letter == '(') enclosing.push_back(depth);
-    if (letter == ')' && enclosing.size() > 1) {
-      depth = enclosing.back();
-      enclosing.pop_back();
-    }
-    if (letter == ',' || letter == ';') depth = enclosing.back();
-    if (kOperators.contains(letter) && ++depth > kMaxGlslOperators) {
-      Unsupported("line {}: an expression passes the limit of {} operators", line, kMaxGlslOperators);
-    }
+int KeepHeader(void* /*context*/, glsl_include_result_t* /*result*/) { return 0; }
+
+std::string PreambleOf(const SourceOptions& options, bool enables_includes) {
+  std::string preamble = enables_includes ? "#extension GL_GOOGLE_include_directive : enable\n" : "";
+  for (std::string define : options.defines) {
+    if (const size_t equals = define.find('='); equals != std::string::npos) define[equals] = ' ';
+    preamble += fmt::format("#define {}\n", define);
   }
+  return preamble;
 }
 
-// glslang's time is quadratic in the functions. In preprocessed text, each is an outermost brace after a parenthesis.
-void CheckBrackets(std::string_view text, size_t line) {
-  size_t depth = 0;
-  size_t functions = 0;
-  char previous = ' ';
-  for (const char letter : text) {
-    line += letter == '\n';
-    if (letter == '{' && depth == 0 && previous == ')' && ++functions > kMaxGlslFunctions) {
-      Unsupported("line {}: there are more functions than the limit of {}", line, kMaxGlslFunctions);
-    }
-    if ((letter == '(' || letter == '[' || letter == '{') && ++depth > kMaxGlslBrackets) {
-      Unsupported("line {}: brackets are nested past the limit of {}", line, kMaxGlslBrackets);
-    }
-    if ((letter == ')' || letter == ']' || letter == '}') && depth > 0) --depth;
-    if (letter != ' ' && letter != '\n') previous = letter;
+// Makes the lines of a shader inside a script count from the script's start.
+void ShiftLines(std::vector<uint32_t>& words, const OwnText& own) {
+  uint32_t file = 0;
+  for (const auto& instruction : SplitInstructions(words)) {
+    if (instruction.op == spv::Op::OpString && file == 0 && instruction.String(1) == own.name)
+      file = instruction.operands[0];
+    if (instruction.op == spv::Op::OpLine && instruction.operands[0] == file)
+      words[&instruction.operands[1] - words.data()] += own.first_line - 1;
   }
 }
 
-glsl_include_result_t* RefuseInclude(void* /*context*/, const char* /*header*/, const char* /*includer*/,
-                                     size_t /*depth*/) {
-  return nullptr;
+std::vector<uint32_t> Link(glslang_shader_t* shader, const glslang_input_t& input, const OwnText& own,
+                           bool keep_lines) {
+  const std::unique_ptr<glslang_program_t, void (*)(glslang_program_t*)> program(glslang_program_create(),
+                                                                                 glslang_program_delete);
+  glslang_program_add_shader(program.get(), shader);
+  if (!glslang_program_link(program.get(), input.messages) || !glslang_program_map_io(program.get()))
+    RejectWithLog(glslang_program_get_info_log(program.get()), own);
+  // In HLSL that is only a warning, and the module does nothing.
+  if (std::string_view(glslang_program_get_info_log(program.get())).contains("Entry point not found"))
+    Reject("the entry point is not there: name its function with --entry");
+  if (keep_lines) glslang_program_set_source_file(program.get(), input.stage, own.name.c_str());
+  glslang_spv_options_t options = {.generate_debug_info = keep_lines,
+                                   .disable_optimizer = input.language != GLSLANG_SOURCE_HLSL};
+  glslang_program_SPIRV_generate_with_options(program.get(), input.stage, &options);
+  const uint32_t* first = glslang_program_SPIRV_get_ptr(program.get());
+  std::vector<uint32_t> words(first, first + glslang_program_SPIRV_get_size(program.get()));
+  if (keep_lines) ShiftLines(words, own);
+  return words;
 }
 
-std::vector<uint32_t> Compile(std::string_view source, Stage shader_stage, SpirvVersion version, size_t first_line,
+std::vector<uint32_t> Compile(const ShaderSource& source, SpirvVersion version, const SourceOptions& options,
                               const AllowTime& allow_time) {
   static const bool initialized = glslang_initialize_process() != 0;
   SHRIKE_CHECK(initialized);
-  const std::string text(source);
-  const glslang_stage_t stage = kStages[std::to_underlying(shader_stage)];
+  Includer includer;
+  OwnText own = {.first_line = source.first_line};
+  std::string text(source.text);
+  if (!source.path.empty() && (options.keep_lines || text.contains("include"))) {
+    includer.splicer.emplace(text, source.path, source.first_line, options.include_folders);
+    own.name = includer.splicer->shader().name;
+    text = includer.splicer->shader().text;
+  }
   const glslang_input_t input = {
-      .language = GLSLANG_SOURCE_GLSL,
-      .stage = stage,
+      .language = source.is_hlsl ? GLSLANG_SOURCE_HLSL : GLSLANG_SOURCE_GLSL,
+      .stage = kStages[std::to_underlying(source.stage)],
       .client = GLSLANG_CLIENT_VULKAN,
       .client_version = kClients[std::to_underlying(version)],
       .target_language = GLSLANG_TARGET_SPV,
@@ -113,34 +118,28 @@ std::vector<uint32_t> Compile(std::string_view source, Stage shader_stage, Spirv
       .code = text.c_str(),
       .default_version = kDefaultGlslVersion,
       .default_profile = GLSLANG_NO_PROFILE,
-      .messages = static_cast<glslang_messages_t>(kMessages),
+      .messages = static_cast<glslang_messages_t>(source.is_hlsl ? kHlslMessages : kMessages),
       .resource = glslang_default_resource(),
-      .callbacks = {.include_system = RefuseInclude, .include_local = RefuseInclude},
+      .callbacks = {IncludeHeader, IncludeHeader, KeepHeader},
+      .callbacks_ctx = &includer,
   };
   const std::unique_ptr<glslang_shader_t, void (*)(glslang_shader_t*)> shader(glslang_shader_create(&input),
                                                                               glslang_shader_delete);
+  const std::string preamble = PreambleOf(options, includer.splicer && !source.is_hlsl);
+  glslang_shader_set_preamble(shader.get(), preamble.c_str());
   glslang_shader_set_options(shader.get(), GLSLANG_SHADER_AUTO_MAP_BINDINGS | GLSLANG_SHADER_AUTO_MAP_LOCATIONS);
-  if (!glslang_shader_preprocess(shader.get(), &input))
-    RejectWithLog(glslang_shader_get_info_log(shader.get()), first_line);
+  if (source.is_hlsl) glslang_shader_set_entry_point(shader.get(), options.HlslEntry().c_str());
+  const bool preprocessed = glslang_shader_preprocess(shader.get(), &input) != 0;
+  Unwrap(includer.status);
+  if (!preprocessed) RejectWithLog(glslang_shader_get_info_log(shader.get()), own);
   const std::string_view expanded = glslang_shader_get_preprocessed_code(shader.get());
-  CheckLimit("the size in bytes of the GLSL with its macros expanded", expanded.size(), kMaxGlslBytes);
-  CheckBrackets(expanded, first_line);
-  CheckExpressionDepth(expanded, first_line);
-  allow_time(std::max(expanded.size(), text.size()));
+  CheckExpandedSource(expanded, own);
   // The original text is parsed, as by glslang's command.
-  glslang_shader_set_preprocessed_code(shader.get(), text.c_str());
-  if (!glslang_shader_parse(shader.get(), &input)) RejectWithLog(glslang_shader_get_info_log(shader.get()), first_line);
-
-  const std::unique_ptr<glslang_program_t, void (*)(glslang_program_t*)> program(glslang_program_create(),
-                                                                                 glslang_program_delete);
-  glslang_program_add_shader(program.get(), shader.get());
-  if (!glslang_program_link(program.get(), kMessages) || !glslang_program_map_io(program.get())) {
-    RejectWithLog(glslang_program_get_info_log(program.get()), first_line);
-  }
-  glslang_spv_options_t options = {.disable_optimizer = true};
-  glslang_program_SPIRV_generate_with_options(program.get(), stage, &options);
-  const uint32_t* words = glslang_program_SPIRV_get_ptr(program.get());
-  return {words, words + glslang_program_SPIRV_get_size(program.get())};
+  const std::string whole = includer.splicer ? std::move(*includer.splicer).Finish() : text;
+  allow_time(std::max(expanded.size(), whole.size()));
+  glslang_shader_set_preprocessed_code(shader.get(), whole.c_str());
+  if (!glslang_shader_parse(shader.get(), &input)) RejectWithLog(glslang_shader_get_info_log(shader.get()), own);
+  return Link(shader.get(), input, own, options.keep_lines && includer.splicer);
 }
 
 void CheckText(std::string_view text, size_t first_line) {
@@ -148,15 +147,14 @@ void CheckText(std::string_view text, size_t first_line) {
   RejectZeroBytes(text, first_line);
 }
 
-// Builds the tables for the text's #version in this process, so that not each child builds them on its own clock.
-void PrepareVersion(std::string_view text, Stage stage, SpirvVersion version) {
-  for (const auto range : std::views::split(text, '\n')) {
-    const std::string_view line(range.begin(), range.end());
-    const std::string_view lead = line.substr(0, line.find_first_not_of("# \t"));
-    if (!lead.contains('#') || !line.substr(lead.size()).starts_with("version")) continue;
-    std::ignore = CompileGlsl(line.substr(0, kLongestVersionLine), stage, version);
-    return;
-  }
+// Builds the tables for the text's language and #version in this process, so that not each child builds them on its
+// own clock.
+void PrepareVersion(const ShaderSource& source, SpirvVersion version) {
+  const std::vector<Directive> directives = FindDirectives(source.text);
+  const auto found = std::ranges::find(directives, "version", &Directive::name);
+  if (found == directives.end() && !source.is_hlsl) return;
+  const std::string line = source.is_hlsl ? "" : "#version " + found->argument.substr(0, kLongestVersionLine);
+  std::ignore = Guard([&] { return Compile({line, source.stage, source.is_hlsl}, version, {}, [](size_t) {}); });
 }
 
 }  // namespace
@@ -164,17 +162,16 @@ void PrepareVersion(std::string_view text, Stage stage, SpirvVersion version) {
 Result<std::vector<uint32_t>> CompileGlsl(std::string_view text, Stage stage, SpirvVersion version, size_t first_line) {
   return Guard([&] {
     CheckText(text, first_line);
-    return Compile(text, stage, version, first_line, [](size_t) {});
+    return Compile({.text = text, .stage = stage, .first_line = first_line}, version, {}, [](size_t) {});
   });
 }
 
-Result<std::vector<uint32_t>> CompileGlslConfined(std::string_view text, Stage stage, SpirvVersion version,
-                                                  size_t first_line) {
+Result<std::vector<uint32_t>> CompileConfined(const ShaderSource& source, SpirvVersion version,
+                                              const SourceOptions& options) {
   return Guard([&] {
-    CheckText(text, first_line);
-    PrepareVersion(text, stage, version);
-    return RunConfined(
-        [&](const AllowTime& allow_time) { return Compile(text, stage, version, first_line, allow_time); });
+    CheckText(source.text, source.first_line);
+    PrepareVersion(source, version);
+    return RunConfined([&](const AllowTime& allow_time) { return Compile(source, version, options, allow_time); });
   });
 }
 

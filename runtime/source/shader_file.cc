@@ -4,37 +4,87 @@
 #include <cctype>
 
 #include "runtime/base/file.h"
+#include "runtime/source/directives.h"
 #include "runtime/source/glsl.h"
 #include "runtime/source/spirv.h"
 
 namespace shrike {
 namespace {
 
-struct GlslExtension {
+struct SourceKind {
   std::string_view extension;
+  // In `#pragma shader_stage`.
+  std::string_view pragma;
   Stage stage = Stage::kCompute;
   // What a stage that we lack needs.
   std::string_view capability = {};
 };
 
-constexpr GlslExtension kGlslExtensions[] = {
-    {".vert", Stage::kVertex},       {".tesc", Stage::kTessControl},  {".tese", Stage::kTessEval},
-    {".geom", Stage::kGeometry},     {".frag", Stage::kFragment},     {".comp", Stage::kCompute},
-    {".rgen", {}, "RayTracingKHR"},  {".rint", {}, "RayTracingKHR"},  {".rahit", {}, "RayTracingKHR"},
-    {".rchit", {}, "RayTracingKHR"}, {".rmiss", {}, "RayTracingKHR"}, {".rcall", {}, "RayTracingKHR"},
-    {".task", {}, "MeshShadingEXT"}, {".mesh", {}, "MeshShadingEXT"},
+constexpr SourceKind kSourceKinds[] = {
+    {".vert", "vertex", Stage::kVertex},       {".tesc", "tesscontrol", Stage::kTessControl},
+    {".tese", "tesseval", Stage::kTessEval},   {".geom", "geometry", Stage::kGeometry},
+    {".frag", "fragment", Stage::kFragment},   {".comp", "compute", Stage::kCompute},
+    {".rgen", "raygen", {}, "RayTracingKHR"},  {".rint", "intersect", {}, "RayTracingKHR"},
+    {".rahit", "anyhit", {}, "RayTracingKHR"}, {".rchit", "closest", {}, "RayTracingKHR"},
+    {".rmiss", "miss", {}, "RayTracingKHR"},   {".rcall", "callable", {}, "RayTracingKHR"},
+    {".task", "task", {}, "MeshShadingEXT"},   {".mesh", "mesh", {}, "MeshShadingEXT"},
 };
 
-// As for glslang, "a.frag.glsl" is a fragment shader too.
-const GlslExtension* FindGlslExtension(std::string_view path) {
-  std::string extension = FileExtension(path);
-  if (extension == ".glsl") extension = FileExtension(path.substr(0, path.size() - extension.size()));
-  const GlslExtension* found = std::ranges::find(kGlslExtensions, extension, &GlslExtension::extension);
-  return found == std::end(kGlslExtensions) ? nullptr : found;
+const SourceKind* FindKind(std::string_view SourceKind::* field, std::string_view name) {
+  const SourceKind* found = std::ranges::find(kSourceKinds, name, field);
+  return found == std::end(kSourceKinds) ? nullptr : found;
 }
 
-Result<std::vector<SpirvProgram>> LoadGlsl(std::string_view text, Stage stage, SpirvVersion version) {
-  return Guard([&] { return Unwrap(ListPrograms(Unwrap(CompileGlslConfined(text, stage, version)))); });
+bool NamesLanguage(std::string_view extension) { return extension == ".glsl" || extension == ".hlsl"; }
+
+// As for glslang, "a.frag.glsl" is a fragment shader too.
+const SourceKind* KindByName(std::string_view path) {
+  std::string extension = FileExtension(path);
+  if (NamesLanguage(extension)) extension = FileExtension(path.substr(0, path.size() - extension.size()));
+  return FindKind(&SourceKind::extension, extension);
+}
+
+// Whether the name stands before a parenthesis, as a word of its own.
+bool HasFunction(std::string_view code, std::string_view name) {
+  for (size_t at = 0; (at = code.find(name, at + 1)) != std::string_view::npos;) {
+    const size_t next = code.find_first_not_of(" \t\n", at + name.size());
+    const bool starts_word = std::isalnum(static_cast<unsigned char>(code[at - 1])) == 0 && code[at - 1] != '_';
+    if (starts_word && next != std::string_view::npos && code[next] == '(') return true;
+  }
+  return false;
+}
+
+// What the file says of itself: by its name, or by glslc's pragma.
+const SourceKind* OwnKind(std::string_view path, std::string_view text) {
+  if (const SourceKind* kind = KindByName(path)) return kind;
+  for (Directive& directive : FindDirectives(text)) {
+    std::erase_if(directive.argument, [](char letter) { return letter == ' ' || letter == '\t'; });
+    for (const SourceKind& kind : kSourceKinds) {
+      if (directive.name == "pragma" && directive.argument == fmt::format("shader_stage({})", kind.pragma))
+        return &kind;
+    }
+  }
+  return nullptr;
+}
+
+Stage StageOfSource(std::string_view path, std::string_view text, const SourceOptions& options) {
+  const SourceKind* kind = OwnKind(path, text);
+  if (kind != nullptr && !kind->capability.empty())
+    Unsupported("a {} shader needs the capability {}", kind->extension, kind->capability);
+  if (kind != nullptr) return kind->stage;
+  if (options.stage) return *options.stage;
+  Reject("nothing tells its stage: give --stage, or a name such as shader.frag{}",
+         path.starts_with("-.") ? " with --stdin-name" : FileExtension(path));
+}
+
+std::vector<uint32_t> CompileSourceFile(std::string_view path, std::string_view text, const SourceOptions& options) {
+  CheckLimit("the GLSL's size in bytes", text.size(), kMaxGlslBytes);
+  const ShaderSource source = {text, StageOfSource(path, text, options), FileExtension(path) == ".hlsl", path};
+  return Unwrap(ForLowestVersion({SpirvVersion::k13, SpirvVersion::k16}, [&](SpirvVersion version) {
+    std::vector<uint32_t> words = Unwrap(CompileConfined(source, version, options));
+    Unwrap(ValidateSpirv(words, options.validation));
+    return words;
+  }));
 }
 
 }  // namespace
@@ -49,28 +99,41 @@ std::string FileExtension(std::string_view path) {
 
 bool IsShaderFile(std::string_view path) {
   const std::string extension = FileExtension(path);
-  return extension == ".spv" || extension == ".spvasm" || FindGlslExtension(path) != nullptr;
+  return extension == ".spv" || extension == ".spvasm" || NamesLanguage(extension) || KindByName(path) != nullptr;
 }
 
-Result<std::vector<SpirvProgram>> LoadShaderFile(std::string_view path, ByteSpan contents) {
+std::optional<Stage> FindSourceStage(std::string_view name) {
+  const SourceKind* kind = FindKind(&SourceKind::pragma, name);
+  if (kind == nullptr) kind = FindKind(&SourceKind::extension, fmt::format(".{}", name));
+  return kind != nullptr && kind->capability.empty() ? kind->stage : FindStage(name);
+}
+
+SourceRole RoleOfFile(const std::string& path, const SourceOptions& options) {
+  const std::string extension = FileExtension(path);
+  if (!NamesLanguage(extension)) return SourceRole::kShader;
+  // Loading it will give the cause.
+  const Result<Bytes> contents = ReadFile(path);
+  if (!contents) return SourceRole::kShader;
+  const std::string text = DecodeText(*contents);
+  const std::vector<Directive> directives = FindDirectives(text);
+  const auto has = [&](std::string_view name) { return std::ranges::count(directives, name, &Directive::name) != 0; };
+  const bool is_glsl = extension == ".glsl";
+  const bool tells_stage = OwnKind(path, text) != nullptr;
+  const bool may_have_entry =
+      HasFunction(WithoutComments(text), is_glsl ? "main" : options.HlslEntry()) || (tells_stage && has("include"));
+  if (!may_have_entry || (is_glsl && !has("version"))) return SourceRole::kHeader;
+  return tells_stage || options.stage ? SourceRole::kShader : SourceRole::kShaderWithoutStage;
+}
+
+Result<std::vector<SpirvProgram>> LoadShaderFile(std::string_view path, ByteSpan contents,
+                                                 const SourceOptions& options) {
   return Guard([&] {
+    if (!IsShaderFile(path)) Reject("the extension is not .spv, .spvasm, .glsl, .hlsl or a stage's, such as .frag");
     const std::string extension = FileExtension(path);
-    if (extension == ".spv") return Unwrap(ListPrograms(Unwrap(DecodeSpirv(contents))));
+    if (extension == ".spv") return Unwrap(ListPrograms(Unwrap(DecodeSpirv(contents)), options.validation));
     const std::string text = DecodeText(contents);
-    if (extension == ".spvasm") {
-      const std::vector<uint32_t> words = Unwrap(AssembleSpirv(text));
-      Unwrap(ValidateAssembledSpirv(words, text));
-      return Unwrap(ListValidatedPrograms(words));
-    }
-    const GlslExtension* glsl = FindGlslExtension(path);
-    if (glsl == nullptr) Reject("the extension is not .spv, .spvasm, .vert, .tesc, .tese, .geom, .frag or .comp");
-    if (!glsl->capability.empty())
-      Unsupported("a {} shader needs the capability {}", glsl->extension, glsl->capability);
-    Result<std::vector<SpirvProgram>> programs = LoadGlsl(text, glsl->stage, SpirvVersion::k13);
-    if (!programs && programs.error().kind == Error::Kind::kInvalid) {
-      if (auto newer = LoadGlsl(text, glsl->stage, SpirvVersion::k16)) return *std::move(newer);
-    }
-    return Unwrap(std::move(programs));
+    return Unwrap(ListValidatedPrograms(extension == ".spvasm" ? Unwrap(AssembleValidSpirv(text, options.validation))
+                                                               : CompileSourceFile(path, text, options)));
   });
 }
 

@@ -47,7 +47,7 @@ Diagnostic TakeDiagnostic(spv_diagnostic raw) {
 }
 
 // From the first comment that reads "; Version: 1.N", with any blanks.
-SpirvVersion DeclaredVersion(std::string_view text) {
+std::optional<SpirvVersion> DeclaredVersion(std::string_view text) {
   constexpr std::string_view kLabel = "Version:";
   for (size_t at = 0; (at = text.find(kLabel, at + 1)) != std::string_view::npos;) {
     const size_t before = text.find_last_not_of(" \t", at - 1);
@@ -57,36 +57,60 @@ SpirvVersion DeclaredVersion(std::string_view text) {
     if (number < "1.0" || number > "1.6") Unsupported("SPIR-V version {}", number);
     return static_cast<SpirvVersion>(number[2] - '0');
   }
-  return SpirvVersion::k10;
+  return std::nullopt;
+}
+
+// What is left to check without the validator: enough for SplitInstructions and ListEntryPoints.
+std::optional<Diagnostic> FindMalformation(std::span<const uint32_t> words) {
+  bool has_entry_point = false;
+  for (size_t start = kSpirvHeaderWords, number = 1; start < words.size(); ++number) {
+    const size_t length = words[start] >> spv::WordCountShift;
+    if (length == 0 || length > words.size() - start)
+      return Diagnostic{{.index = number}, fmt::format("it cannot have {} words", length)};
+    if (static_cast<spv::Op>(words[start] & spv::OpCodeMask) == spv::Op::OpEntryPoint) {
+      if (length < 4 || !AsText(AsBytes(words.subspan(start + 3, length - 3))).contains('\0'))
+        return Diagnostic{{.index = number}, "the entry point has no name"};
+      has_entry_point = true;
+    }
+    start += length;
+  }
+  return has_entry_point ? std::nullopt : std::optional(Diagnostic{.message = "the module has no entry point"});
 }
 
 // The validator's complaint, if any. Its position's index counts instructions from 1, and is 0 for the whole module.
-std::optional<Diagnostic> FindViolation(std::span<const uint32_t> words) {
+std::optional<Diagnostic> FindViolation(std::span<const uint32_t> words, Validation validation) {
+  if (validation == Validation::kOff) return FindMalformation(words);
+  const bool relaxed = validation == Validation::kRelaxed;
   const Owned<spv_validator_options_t> options(spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
   spvValidatorOptionsSetScalarBlockLayout(options.get(), true);
   spvValidatorOptionsSetWorkgroupScalarBlockLayout(options.get(), true);
+  spvValidatorOptionsSetSkipBlockLayout(options.get(), relaxed);
+  spvValidatorOptionsSetRelaxLogicalPointer(options.get(), relaxed);
+  spvValidatorOptionsSetRelaxStoreStruct(options.get(), relaxed);
+  const auto context = MakeContext(relaxed ? SPV_ENV_UNIVERSAL_1_6 : SPV_ENV_VULKAN_1_3);
   // Naming every id takes as long as validating, and only a message needs the names.
   for (const bool friendly_names : {false, true}) {
     spvValidatorOptionsSetFriendlyNames(options.get(), friendly_names);
     spv_const_binary_t binary = {words.data(), words.size()};
     spv_diagnostic raw = nullptr;
-    const spv_result_t result =
-        spvValidateWithOptions(MakeContext(SPV_ENV_VULKAN_1_3).get(), options.get(), &binary, &raw);
+    const spv_result_t result = spvValidateWithOptions(context.get(), options.get(), &binary, &raw);
     Diagnostic diagnostic = TakeDiagnostic(raw);
     if (result == SPV_SUCCESS) break;
     if (friendly_names) return diagnostic;
   }
-  return std::nullopt;
+  // A library without an entry point is valid outside Vulkan.
+  return relaxed ? FindMalformation(words) : std::nullopt;
 }
 
 // `name_place` is given the number of an instruction, from 1.
-void Validate(std::span<const uint32_t> words, const std::function<std::string(size_t)>& name_place) {
+void Validate(std::span<const uint32_t> words, Validation validation,
+              const std::function<std::string(size_t)>& name_place) {
   if (words.size() < kSpirvHeaderWords) Reject("the module ends inside its header");
   if (words[0] != spv::MagicNumber) Reject("not a SPIR-V module: the magic number is {:#010x}", words[0]);
   const auto prefix = [&](size_t instruction) { return instruction == 0 ? "" : name_place(instruction) + ": "; };
   if (const std::optional<Excess> excess = FindExcess(words))
     Unsupported("{}{}", prefix(excess->instruction), excess->message);
-  if (const std::optional<Diagnostic> violation = FindViolation(words))
+  if (const std::optional<Diagnostic> violation = FindViolation(words, validation))
     Reject("{}{}", prefix(violation->position.index), violation->message);
 }
 
@@ -163,7 +187,8 @@ Result<std::vector<uint32_t>> AssembleSpirv(std::string_view text, std::optional
   return Guard([&] {
     CheckLimit("the assembly's size in bytes", text.size(), kMaxModuleBytes);
     RejectZeroBytes(text, first_line);
-    const auto context = MakeContext(kEnvironments[std::to_underlying(version ? *version : DeclaredVersion(text))]);
+    if (!version) version = DeclaredVersion(text);
+    const auto context = MakeContext(kEnvironments[std::to_underlying(version.value_or(SpirvVersion::k10))]);
     // The assembler may read one character past the length that it is given.
     const std::string terminated(text);
     spv_binary binary = nullptr;
@@ -176,15 +201,45 @@ Result<std::vector<uint32_t>> AssembleSpirv(std::string_view text, std::optional
   });
 }
 
-Result<void> ValidateSpirv(std::span<const uint32_t> words) {
-  return Guard([&] { Validate(words, [](size_t number) { return fmt::format("instruction {}", number); }); });
+Result<std::vector<uint32_t>> AssembleValidSpirv(std::string_view text, Validation validation) {
+  using enum SpirvVersion;
+  const auto assemble = [&](Validation rules, SpirvVersion version) {
+    std::vector<uint32_t> words = Unwrap(AssembleSpirv(text, version));
+    Unwrap(ValidateAssembledSpirv(words, text, 1, rules));
+    return words;
+  };
+  return Guard([&] {
+    if (const std::optional<SpirvVersion> declared = DeclaredVersion(text)) return assemble(validation, *declared);
+    // Only the validator can tell the version, so it is asked even when it is off.
+    const Validation rules = std::min(validation, Validation::kRelaxed);
+    auto words = ForLowestVersion({k10, k11, k12, k13, k14, k15, k16}, std::bind_front(assemble, rules));
+    return words || rules == validation ? Unwrap(std::move(words)) : assemble(validation, k16);
+  });
 }
 
-Result<void> ValidateAssembledSpirv(std::span<const uint32_t> words, std::string_view text, size_t first_line) {
+Result<std::vector<uint32_t>> ForLowestVersion(std::initializer_list<SpirvVersion> versions,
+                                               const std::function<std::vector<uint32_t>(SpirvVersion)>& make) {
+  std::optional<Error> error;
+  for (const SpirvVersion version : versions) {
+    auto words = Guard([&] { return make(version); });
+    if (words || words.error().kind == Error::Kind::kUnsupported) return words;
+    if (!error || error->message.contains("SPIR-V 1.") || error->message.contains("SPIR-V version"))
+      error = std::move(words.error());
+  }
+  return std::unexpected(error.value_or(Error()));
+}
+
+Result<void> ValidateSpirv(std::span<const uint32_t> words, Validation validation) {
+  return Guard(
+      [&] { Validate(words, validation, [](size_t number) { return fmt::format("instruction {}", number); }); });
+}
+
+Result<void> ValidateAssembledSpirv(std::span<const uint32_t> words, std::string_view text, size_t first_line,
+                                    Validation validation) {
   const auto name_line = [&](size_t number) {
     return fmt::format("line {}", first_line + LineOfInstruction(text, number));
   };
-  return Guard([&] { Validate(words, name_line); });
+  return Guard([&] { Validate(words, validation, name_line); });
 }
 
 std::string DisassembleSpirv(std::span<const uint32_t> words) {
@@ -226,9 +281,9 @@ Result<std::vector<SpirvProgram>> ListValidatedPrograms(std::span<const uint32_t
   });
 }
 
-Result<std::vector<SpirvProgram>> ListPrograms(std::span<const uint32_t> words) {
+Result<std::vector<SpirvProgram>> ListPrograms(std::span<const uint32_t> words, Validation validation) {
   return Guard([&] {
-    Unwrap(ValidateSpirv(words));
+    Unwrap(ValidateSpirv(words, validation));
     return Unwrap(ListValidatedPrograms(words));
   });
 }

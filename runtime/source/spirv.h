@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,6 +13,7 @@
 #include "runtime/base/error.h"
 #include "runtime/base/limits.h"
 #include "runtime/device/case.h"
+#include "runtime/source/options.h"
 
 namespace shrike {
 
@@ -26,11 +28,20 @@ Result<std::vector<uint32_t>> DecodeSpirv(ByteSpan bytes);
 Result<std::vector<uint32_t>> AssembleSpirv(std::string_view text, std::optional<SpirvVersion> version = std::nullopt,
                                             size_t first_line = 1);
 
-// Vulkan 1.3's rules, with scalar block layout allowed. A module past a limit is unsupported.
-Result<void> ValidateSpirv(std::span<const uint32_t> words);
+// A validated module. Without a "; Version: 1.N" comment, it has the lowest version at which it is valid.
+Result<std::vector<uint32_t>> AssembleValidSpirv(std::string_view text, Validation validation = Validation::kStrict);
+
+// The module of the first version for which `make` does not abandon its Guard as invalid. If there is none, the error
+// is that of the first version that is not itself the complaint.
+Result<std::vector<uint32_t>> ForLowestVersion(std::initializer_list<SpirvVersion> versions,
+                                               const std::function<std::vector<uint32_t>(SpirvVersion)>& make);
+
+// A module past a limit is unsupported, under any validation.
+Result<void> ValidateSpirv(std::span<const uint32_t> words, Validation validation = Validation::kStrict);
 
 // As ValidateSpirv, for a module assembled from `text`: a message names the line instead of the instruction's number.
-Result<void> ValidateAssembledSpirv(std::span<const uint32_t> words, std::string_view text, size_t first_line = 1);
+Result<void> ValidateAssembledSpirv(std::span<const uint32_t> words, std::string_view text, size_t first_line = 1,
+                                    Validation validation = Validation::kStrict);
 
 // Text that AssembleSpirv accepts, or a comment that says why the words cannot be read.
 std::string DisassembleSpirv(std::span<const uint32_t> words);
@@ -50,6 +61,7 @@ Result<std::vector<EntryPoint>> ListEntryPoints(std::span<const uint32_t> words)
 Result<std::vector<SpirvProgram>> ListValidatedPrograms(std::span<const uint32_t> words);
 
 // Validates the module first.
-Result<std::vector<SpirvProgram>> ListPrograms(std::span<const uint32_t> words);
+Result<std::vector<SpirvProgram>> ListPrograms(std::span<const uint32_t> words,
+                                               Validation validation = Validation::kStrict);
 
 }  // namespace shrike

@@ -29,10 +29,10 @@ Json Describe(const SpirvProgram& program) {
           {"words", program.words}};
 }
 
-SpirvProgram ReadSpirv(const CheckedJson& json) {
+SpirvProgram ReadSpirv(const CheckedJson& json, Validation validation) {
   const auto name = json.at("entry_point").get<std::string>();
   const auto stage = json.at("stage").get<std::string>();
-  for (SpirvProgram& program : Unwrap(ListPrograms(json.at("words").get<std::vector<uint32_t>>()))) {
+  for (SpirvProgram& program : Unwrap(ListPrograms(json.at("words").get<std::vector<uint32_t>>(), validation))) {
     if (program.entry_point != name || StageName(program.stage) != stage) continue;
     json.at("specialization").get_to(program.specialization);
     return std::move(program);
@@ -116,8 +116,11 @@ Job ReadJob(std::string_view text) {
   Job job = OnHeader(text, [](const CheckedJson& header) {
     Job read = ReadSettings(header);
     if (!header.contains("spirv")) return read;
-    read.program = ReadSpirv(header["spirv"]);
-    if (header.contains("original")) read.original = ReadSpirv(header["original"]);
+    const std::optional<Validation> validation = FindValidation(header.value("spirv_val", "strict"));
+    if (!validation) Reject("spirv_val is not strict, relaxed or off");
+    read.validation = *validation;
+    read.program = ReadSpirv(header["spirv"], read.validation);
+    if (header.contains("original")) read.original = ReadSpirv(header["original"], read.validation);
     read.replacement = header.value("replacement", std::vector<uint32_t>());
     return read;
   });
@@ -165,6 +168,9 @@ std::string WriteCaseFile(const Job& job) {
   if (job.timeout) header["timeout"] = *job.timeout;
   if (job.finding) header["finding"] = Describe(*job.finding);
   if (const auto* spirv = std::get_if<SpirvProgram>(&job.program)) header["spirv"] = Describe(*spirv);
+  for (const auto& [name, validation] : kValidationNames) {
+    if (validation == job.validation && validation != Validation::kStrict) header["spirv_val"] = name;
+  }
   if (job.original) header["original"] = Describe(*job.original);
   if (!job.replacement.empty()) header["replacement"] = job.replacement;
   std::string text = Dump(header);

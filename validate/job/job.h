@@ -13,11 +13,12 @@
 #include "compiler/ir/shader.h"
 #include "compiler/passes/pass.h"
 #include "runtime/device/case.h"
+#include "runtime/source/options.h"
 #include "validate/finding/finding.h"
 
 namespace shrike::validate {
 
-// Valid, in either language.
+// Valid, in either language, as far as its job's validation goes.
 using Program = std::variant<SpirvProgram, ir::Shader>;
 
 using SubjectOptions = std::vector<std::string>;
@@ -74,6 +75,8 @@ struct Job {
   // What it was seen to show, and the seconds that each step had then.
   std::optional<Finding> finding = {};
   std::optional<double> timeout = {};
+  // What spirv-val has asked of the program, and will ask of what other compilers make of it.
+  Validation validation = Validation::kStrict;
   // A pass that the options may name though it is not in the registry. Only its name is ever stored.
   const passes::Pass* outside_pass = nullptr;
 };

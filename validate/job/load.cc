@@ -1,7 +1,6 @@
 #include "validate/job/load.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <list>
 #include <memory>
 #include <unordered_map>
@@ -89,8 +88,8 @@ class Recorder : public Engine {
   uint64_t bytes_ = 0;
 };
 
-std::vector<Job> ScriptJobs(ByteSpan contents, std::string* failure) {
-  const amber::Script script = Unwrap(amber::ParseScript(AsText(contents)));
+std::vector<Job> ScriptJobs(ByteSpan contents, const amber::ScriptOrigin& origin, std::string* failure) {
+  const amber::Script script = Unwrap(amber::ParseScript(AsText(contents), kDefaultSubgroupSize, origin));
   for (uint64_t room = kBytesKeptOnTrust;; room = amber::kMaxRecordedBytes) {
     Recorder recorder(room);
     const amber::Outcome outcome = Unwrap(amber::RunScript(script, recorder));
@@ -99,10 +98,10 @@ std::vector<Job> ScriptJobs(ByteSpan contents, std::string* failure) {
   }
 }
 
-std::vector<Job> SpirvJobs(std::vector<SpirvProgram> programs) {
+std::vector<Job> SpirvJobs(std::vector<SpirvProgram> programs, Validation validation) {
   std::vector<Job> jobs;
   jobs.reserve(programs.size());
-  for (SpirvProgram& program : programs) jobs.emplace_back(std::move(program));
+  for (SpirvProgram& program : programs) jobs.emplace_back(std::move(program)).validation = validation;
   return jobs;
 }
 
@@ -115,20 +114,6 @@ bool HasInputExtension(std::string_view path) {
   return IsShaderFile(path) || amber::IsScriptFile(path) || IsIrExtension(extension) || extension == kCaseFileExtension;
 }
 
-std::vector<std::string> ListInputs(const std::string& path, bool (*wanted)(std::string_view path)) {
-  namespace fs = std::filesystem;
-  // Reading a path that cannot be listed gives the cause.
-  std::error_code error;
-  std::vector<std::string> files;
-  for (fs::recursive_directory_iterator entry(path, error); !error && entry != end(entry); entry.increment(error)) {
-    std::error_code ignored;
-    if (!entry->is_directory(ignored) && wanted(entry->path().native())) files.push_back(entry->path());
-  }
-  std::ranges::sort(files);
-  if (error) files.push_back(path);
-  return files;
-}
-
 bool LooksLikeSpirv(ByteSpan contents) {
   if (contents.size() < 4) return false;
   const auto first = static_cast<uint32_t>(LoadBits(contents, 0, 4));
@@ -137,16 +122,30 @@ bool LooksLikeSpirv(ByteSpan contents) {
 
 bool LooksLikeIr(ByteSpan contents) { return ir::LooksLikeBinary(contents) || AsText(contents).contains("shrike-ir "); }
 
-Result<std::vector<Job>> LoadJobs(std::string_view path, ByteSpan contents, std::string* script_failure) {
+Result<std::vector<Job>> LoadJobs(std::string_view path, ByteSpan contents, std::string* script_failure,
+                                  const SourceOptions& options) {
   return Guard([&]() -> std::vector<Job> {
-    if (amber::IsScriptFile(path)) return ScriptJobs(contents, script_failure);
-    if (IsShaderFile(path)) return SpirvJobs(Unwrap(LoadShaderFile(path, contents)));
+    if (amber::IsScriptFile(path)) return ScriptJobs(contents, {std::string(path), options}, script_failure);
+    if (IsShaderFile(path)) return SpirvJobs(Unwrap(LoadShaderFile(path, contents, options)), options.validation);
     const std::string extension = FileExtension(path);
     if (extension == kCaseFileExtension || LooksLikeCaseFile(contents)) return {Unwrap(ReadCaseFile(contents))};
-    if (LooksLikeSpirv(contents)) return SpirvJobs(Unwrap(ListPrograms(Unwrap(DecodeSpirv(contents)))));
+    if (LooksLikeSpirv(contents))
+      return SpirvJobs(Unwrap(ListPrograms(Unwrap(DecodeSpirv(contents)), options.validation)), options.validation);
     if (IsIrExtension(extension) || LooksLikeIr(contents)) return {Job{Unwrap(ReadIrFile(contents))}};
     Reject(
-        "this is no known kind of input: .spv, .spvasm, GLSL by its stage's extension, .sir, .sirb, .case or a script");
+        "this is no known kind of input: .spv, .spvasm, .glsl, .hlsl, a stage's extension such as .frag,"
+        " .sir, .sirb, .case or a script");
+  });
+}
+
+Result<std::vector<Job>> LoadValidJobs(std::string_view path, ByteSpan contents, const SourceOptions& options) {
+  return Guard([&] {
+    std::vector<Job> jobs = Unwrap(LoadJobs(path, contents, nullptr, options));
+    for (Job& job : jobs) {
+      if (std::exchange(job.validation, Validation::kStrict) != Validation::kStrict)
+        Unwrap(ValidateSpirv(std::get<SpirvProgram>(job.program).words));
+    }
+    return jobs;
   });
 }
 

@@ -4,19 +4,28 @@
 
 #include "validate/judge/job_state.h"
 #include "validate/pipeline/pipeline.h"
+#include "validate/pipeline/unvalidated.h"
 
 namespace shrike::validate {
+namespace {
 
-Report Check(const Job& job, const CheckOptions& options) {
+Report RunPipeline(const Job& job, const CheckOptions& options) {
   Pipeline pipeline(job, options);
   for (const SubjectUse& use : job.subjects) pipeline.Run(use);
   pipeline.Finish();
   if (options.fast && pipeline.report().finding) {
     CheckOptions full = options;
     full.fast = false;
-    if (Report pinned = Check(job, full); pinned.finding) return pinned;
+    if (Report pinned = RunPipeline(job, full); pinned.finding) return pinned;
   }
   return pipeline.report();
+}
+
+}  // namespace
+
+Report Check(const Job& job, const CheckOptions& options) {
+  const bool validated = job.validation == Validation::kStrict || !std::holds_alternative<SpirvProgram>(job.program);
+  return validated ? RunPipeline(job, options) : CheckUnvalidated(job, options, RunPipeline);
 }
 
 Report CheckAll(const Result<std::vector<Job>>& jobs, const CheckOptions& options) {

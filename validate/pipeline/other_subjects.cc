@@ -11,8 +11,9 @@ namespace shrike::validate {
 namespace {
 
 // The output must be valid, and keep the entry point. GLSL renames every one, so the only one of its stage will do.
-SpirvProgram FindSuccessor(const SpirvProgram& before, std::span<const uint32_t> words, const Blame& blame) {
-  if (const Result<void> valid = ValidateSpirv(words); !valid) {
+SpirvProgram FindSuccessor(const SpirvProgram& before, std::span<const uint32_t> words, Validation validation,
+                           const Blame& blame) {
+  if (const Result<void> valid = ValidateSpirv(words, validation); !valid) {
     if (valid.error().kind == Error::Kind::kUnsupported) Unwrap(valid, "the output");
     blame.Fail(FindingKind::kInvalidIr, EssenceOf(valid.error().message), valid.error().message);
   }
@@ -33,7 +34,7 @@ SpirvProgram Pipeline::Transform(const Subject& subject, const SubjectUse& use, 
   blame_->Enter(options_.subjects->Transform(subject, options_.subjects->WorkFor(job_, use, *module_), step,
                                              options_.subjects->TimeoutFor(job_), output));
   const bool same = output.words == module_->words;
-  SpirvProgram next = same ? *module_ : FindSuccessor(*module_, output.words, *blame_);
+  SpirvProgram next = same ? *module_ : FindSuccessor(*module_, output.words, job_.validation, *blame_);
   output.entry_point = next.entry_point;
   if (same) return next;
   judge_->RunModule(next, step);

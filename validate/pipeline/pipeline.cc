@@ -80,6 +80,7 @@ Job Pipeline::Replay() const {
           .replacement = job_.replacement,
           .finding = report_.finding,
           .timeout = input_ ? std::optional(options_.subjects->TimeoutFor(job_)) : job_.timeout,
+          .validation = job_.validation,
           .outside_pass = job_.outside_pass};
 }
 

@@ -34,7 +34,8 @@ bool IsValidCandidate(const Reducible& input) {
   if (job == nullptr) return true;
   if (!std::ranges::all_of(job->cases, [](const Case& launch) { return CheckCase(launch).has_value(); })) return false;
   if (const auto* shader = std::get_if<ir::Shader>(&job->program)) return !validate::ValidateIr(*shader);
-  return ValidateSpirv(std::get<SpirvProgram>(job->program).words).has_value();
+  return ValidateSpirv(std::get<SpirvProgram>(job->program).words, std::min(job->validation, Validation::kRelaxed))
+      .has_value();
 }
 
 // How the first runs of an input behave.

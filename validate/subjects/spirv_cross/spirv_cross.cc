@@ -94,7 +94,7 @@ std::vector<uint32_t> CrossAndBack(const Transformation& work) {
   this_worker::Enter(kSpirvCross.name, kGlslangStep);
   Result<std::vector<uint32_t>> words = CompileGlsl(glsl, work.program.stage, VersionFor(work.program));
   if (words || words.error().kind != Error::Kind::kInvalid) return Unwrap(std::move(words));
-  const std::string& complaint = words.error().message;
+  const std::string complaint = words.error().message.substr(0, words.error().message.find('\n'));
   if (complaint.starts_with("Linking tessellation") && LeavesModeToOtherStage(work.program))
     Unsupported("GLSL cannot say it: {}", complaint);
   throw Found{{FindingKind::kInvalidIr, std::string(kSpirvCross.name), EssenceOf(complaint),

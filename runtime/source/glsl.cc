@@ -64,15 +64,23 @@ std::string PreambleOf(const SourceOptions& options, bool enables_includes) {
   return preamble;
 }
 
-// Makes the lines of a shader inside a script count from the script's start.
-void ShiftLines(std::vector<uint32_t>& words, const OwnText& own) {
-  uint32_t file = 0;
-  for (const auto& instruction : SplitInstructions(words)) {
-    if (instruction.op == spv::Op::OpString && file == 0 && instruction.String(1) == own.name)
-      file = instruction.operands[0];
-    if (instruction.op == spv::Op::OpLine && instruction.operands[0] == file)
-      words[&instruction.operands[1] - words.data()] += own.first_line - 1;
+// Of glslang's debug information, only the lines and the files' names are wanted: it also holds the text of every
+// header. The lines of a shader inside a script are made to count from the script's start.
+std::vector<uint32_t> WithLinesAlone(std::span<const uint32_t> module, const OwnText& own) {
+  using enum spv::Op;
+  std::vector<uint32_t> words(module.begin(), module.begin() + kSpirvHeaderWords);
+  uint32_t own_file = 0;
+  for (const SpirvInstruction& instruction : SplitInstructions(module)) {
+    auto [op, operands] = instruction;
+    if (op == OpString && own_file == 0 && instruction.String(1) == own.name) own_file = operands[0];
+    const bool is_header = op == OpSource && operands.size() > 2 && operands[2] != own_file;
+    if (is_header || op == OpSourceContinued || op == OpModuleProcessed) continue;
+    if (op == OpSource) operands = operands.first(2);
+    words.push_back((operands.size() + 1) << spv::WordCountShift | std::to_underlying(op));
+    words.insert(words.end(), operands.begin(), operands.end());
+    if (op == OpLine && operands[0] == own_file) words[words.size() - 2] += own.first_line - 1;
   }
+  return words;
 }
 
 std::vector<uint32_t> Link(glslang_shader_t* shader, const glslang_input_t& input, const OwnText& own,
@@ -80,19 +88,18 @@ std::vector<uint32_t> Link(glslang_shader_t* shader, const glslang_input_t& inpu
   const std::unique_ptr<glslang_program_t, void (*)(glslang_program_t*)> program(glslang_program_create(),
                                                                                  glslang_program_delete);
   glslang_program_add_shader(program.get(), shader);
-  if (!glslang_program_link(program.get(), input.messages) || !glslang_program_map_io(program.get()))
-    RejectWithLog(glslang_program_get_info_log(program.get()), own);
-  // In HLSL that is only a warning, and the module does nothing.
-  if (std::string_view(glslang_program_get_info_log(program.get())).contains("Entry point not found"))
-    Reject("the entry point is not there: name its function with --entry");
+  const bool linked = glslang_program_link(program.get(), input.messages) && glslang_program_map_io(program.get());
+  const std::string_view log = glslang_program_get_info_log(program.get());
+  // In HLSL that is only a warning.
+  if (log.contains("Entry point not found")) Reject("the entry point is not there: name its function with --entry");
+  if (!linked) RejectWithLog(log, own);
   if (keep_lines) glslang_program_set_source_file(program.get(), input.stage, own.name.c_str());
   glslang_spv_options_t options = {.generate_debug_info = keep_lines,
                                    .disable_optimizer = input.language != GLSLANG_SOURCE_HLSL};
   glslang_program_SPIRV_generate_with_options(program.get(), input.stage, &options);
   const uint32_t* first = glslang_program_SPIRV_get_ptr(program.get());
   std::vector<uint32_t> words(first, first + glslang_program_SPIRV_get_size(program.get()));
-  if (keep_lines) ShiftLines(words, own);
-  return words;
+  return keep_lines ? WithLinesAlone(words, own) : words;
 }
 
 std::vector<uint32_t> Compile(const ShaderSource& source, SpirvVersion version, const SourceOptions& options,

@@ -105,6 +105,8 @@ void RejectWithLog(std::string_view log, const OwnText& own) {
     std::string_view line(range.begin(), range.end());
     line = line.substr(0, line.find_last_not_of(' ') + 1);
     if (line.empty() || line.ends_with("'' : compilation terminated") || line.ends_with("No code generated.")) continue;
+    // IncludeSplicer implements it.
+    if (line.ends_with("'#pragma once' : not implemented")) continue;
     if (line.starts_with(kError)) {
       (messages = &errors)->push_back(WithOwnPlace(line.substr(kError.size()), own));
     } else if (line.starts_with(kWarning)) {

@@ -6,6 +6,7 @@
 #include <bit>
 #include <string>
 
+#include "runtime/base/file.h"
 #include "runtime/source/glsl.h"
 #include "runtime/source/spirv.h"
 
@@ -95,8 +96,8 @@ TEST(ShaderFile, ErrorsGivePlaceAndCause) {
        "line 5: an expression passes the limit of 2048"},
       {"a.frag", Replace(kGlsl, "color =", Repeat("if (color.x > 0)", 257) + "color ="), kUnsupported,
        "nested past the limit of 256"},
-      {"a.frag", Replace(kGlsl, "out", "#extension GL_GOOGLE_include_directive : require\n#include \"BUILD\"\nout"),
-       kInvalid, "line 5: '#include'"},
+      {"a.frag", Replace(kGlsl, "out", "#extension GL_GOOGLE_include_directive : require\n#include \"absent\"\nout"),
+       kInvalid, "line 5: #include \"absent\": there is no such file"},
       {"a.rgen", "", kUnsupported, "RayTracingKHR"},
       {"a.txt", "", kInvalid, "extension"},
   };
@@ -108,10 +109,32 @@ TEST(ShaderFile, ErrorsGivePlaceAndCause) {
   }
 }
 
+TEST(ShaderFile, AssemblyWithoutAVersionTakesTheLowestValidOne) {
+  const auto version = [](const std::string& text) {
+    return LoadShaderFile("a.spvasm", AsBytes(text))->at(0).words[1];
+  };
+  const std::string bare = Replace(kAssembly, "; Version: 1.4", "");
+  EXPECT_EQ(version(bare), 0x10000);
+  EXPECT_EQ(version("OpCapability GroupNonUniform\n" + bare), 0x10300);
+  EXPECT_EQ(version("OpCapability ShaderNonUniform\n" + bare), 0x10500);
+  EXPECT_FALSE(LoadShaderFile("a.spvasm", AsBytes("; Version: 1.0\nOpCapability GroupNonUniform\n" + bare)));
+}
+
+// Fuzz targets give their input no path.
+TEST(ShaderFile, TextWithoutAPathIncludesNothing) {
+  const std::string header = testing::TempDir() + "/main.glsl";
+  ASSERT_TRUE(WriteFile(header, AsBytes(std::string_view("void main() {}"))));
+  const std::string text =
+      fmt::format("#version 450\n#extension GL_GOOGLE_include_directive : require\n#include \"{}\"\n", header);
+  EXPECT_TRUE(CompileConfined({.text = text, .path = "a.comp"}, SpirvVersion::k13));
+  EXPECT_FALSE(CompileConfined({.text = text}, SpirvVersion::k13));
+  EXPECT_FALSE(CompileGlsl(text, Stage::kCompute));
+}
+
 TEST(ShaderFile, KnowsItsExtensions) {
   EXPECT_TRUE(IsShaderFile("dir/a.TESC"));
   EXPECT_FALSE(IsShaderFile("dir.frag/a"));
-  EXPECT_FALSE(IsShaderFile("a.glsl"));
+  EXPECT_TRUE(IsShaderFile("a.glsl"));
 }
 
 }  // namespace

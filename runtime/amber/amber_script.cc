@@ -66,9 +66,7 @@ void ParseShader(Parser& parser) {
   ShaderForm form = {tokens.Choose("GLSL, HLSL, SPIRV-ASM, SPIRV-HEX, SPIRV-BIN or PASSTHROUGH", kLanguages), stage};
   if (tokens.Accept("TARGET_ENV")) form.version = tokens.Choose("a target such as spv1.3 or vulkan1.2", kTargets);
   if (tokens.Accept("FILE")) {
-    std::string_view name = tokens.Word("a file's name");
-    if (name.size() > 2 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
-    AddShaderFile(parser.script, name, form, parser.origin);
+    AddShaderFile(parser.script, tokens.Word("a file's name"), form, parser.origin);
     return;
   }
   if (form.language == ShaderLanguage::kBinary) tokens.Unexpected("FILE, which SPIRV-BIN needs");

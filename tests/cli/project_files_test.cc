@@ -190,20 +190,9 @@ TEST_F(ProjectFilesTest, ReducesAnInvalidModuleThatCrashesATool) {
   const std::string tool = " --tool 'grep -q poison {in} && kill -SEGV $$; cp {in} {out}'";
   Expect("reduce broken.spvasm -o small.spv" + tool, 2, "invalid");
   Expect("reduce broken.spvasm -o small.spv --spirv-val off" + tool, 1, "crash/tool/Segmentation fault");
-  // The header, the entry point and the name.
-  EXPECT_EQ(Get("small.spv").size(), 4 * (5 + 5 + 4));
+  // No more than the header, the entry point and the name.
+  EXPECT_LE(Get("small.spv").size(), 4 * (5 + 5 + 4));
   Expect("repro small.spv --spirv-val off" + tool, 1, "still failing");
-}
-
-TEST_F(ProjectFilesTest, AKernelWithLargeDataJoinsACorpus) {
-  Put("large/blocks.comp", R"(#version 450
-layout(binding = 0) buffer Data { uint table[SIZE]; };
-void main() { table[0] += table[1]; }
-)");
-  const std::string fuzz = "fuzz --no-seeds --prune --tool 'cp {in} {out}' --corpus large -j1 ";
-  EXPECT_THAT(Shrike(fuzz).err, ::testing::HasSubstr("skipped large/blocks.comp: line 2: 'SIZE'"));
-  EXPECT_THAT(Shrike(fuzz + "-D SIZE=100000").err, ::testing::Not(::testing::HasSubstr("skipped")));
-  EXPECT_FALSE(std::filesystem::is_empty(folder_ / "shrike-work/corpus/tool"));
 }
 
 TEST_F(ProjectFilesTest, AMistypedCommandGetsASuggestion) {

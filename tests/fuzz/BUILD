@@ -5,6 +5,7 @@ shrike_test(
     srcs = glob(["*.cc"]),
     data = ["//corpus"],
     deps = [
+        "//fuzz/campaign",
         "//fuzz/generate",
         "//fuzz/mutate",
         "//fuzz/targets",

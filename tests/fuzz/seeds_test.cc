@@ -15,7 +15,7 @@ TEST(Seeds, AKernelWithLargeDataJoinsACorpusOnceItsMacroIsGiven) {
 void main() { table[0] += table[1]; }
 )";
   constexpr std::string_view kHeader = "layout(binding = 0) buffer Data { uint table[SIZE]; };";
-  const std::filesystem::path root = std::filesystem::path(testing::TempDir()) / "large_data";
+  const std::filesystem::path root = std::filesystem::path(::testing::TempDir()) / "large_data";
   const std::filesystem::path sources = root / "shaders";
   create_directories(sources);
   create_directories(root / "spirv");
@@ -24,8 +24,8 @@ void main() { table[0] += table[1]; }
   const auto skipped = [&](const SourceOptions& options) {
     return WriteSeeds({&sources, 1}, std::array{&kSpirvTarget}, root, {}, options).skipped;
   };
-  EXPECT_THAT(skipped({}), testing::Contains(testing::HasSubstr("table.glsl:1: 'SIZE'")));
-  EXPECT_THAT(skipped({.defines = {"SIZE=100000"}}), testing::ElementsAre(testing::EndsWith(": 1 header")));
+  EXPECT_THAT(skipped({}), ::testing::Contains(::testing::HasSubstr("table.glsl:1: 'SIZE'")));
+  EXPECT_THAT(skipped({.defines = {"SIZE=100000"}}), ::testing::ElementsAre(::testing::EndsWith(": 1 header")));
 
   const std::vector<std::string> seeds = validate::ListInputs(root / "spirv", [](std::string_view) { return true; });
   ASSERT_FALSE(seeds.empty());

@@ -12,7 +12,7 @@ namespace {
 TEST(Seeds, AKernelWithLargeDataJoinsACorpusOnceItsMacroIsGiven) {
   constexpr std::string_view kKernel = R"(#version 450
 #include "table.glsl"
-void main() { table[0] += table[1]; }
+void main() { atomicAdd(table[0], table[1]); }
 )";
   constexpr std::string_view kHeader = "layout(binding = 0) buffer Data { uint table[SIZE]; };";
   const std::filesystem::path root = std::filesystem::path(::testing::TempDir()) / "large_data";

@@ -28,7 +28,7 @@ Places::Places(const SpirvModule& module) : module_(module) {
 std::string Places::Describe(uint32_t index) const {
   const auto [line, label, name] = contexts_[index];
   if (line != nullptr) return fmt::format("{}:{}", module_.Definition((*line)[0]).StringAt(0), (*line)[1]);
-  const std::string block = fmt::format("block %{}", label == nullptr ? 0 : label->result);
+  std::string block = fmt::format("block %{}", label == nullptr ? 0 : label->result);
   if (name == nullptr) return block;
   // glslang adds the parameters' types to a function's name.
   const std::string function = name->StringAt(1);

@@ -204,7 +204,8 @@ class Search {
     for (const Progress& progress : progress_) total += weight(progress);
     double rest = total * (random_.Below(1 << 20) + 0.5) / (1 << 20);
     for (Progress& progress : progress_) {
-      if (total > 0 && (rest -= weight(progress)) <= 0) return &progress;
+      rest -= weight(progress);
+      if (total > 0 && rest <= 0) return &progress;
     }
     return nullptr;
   }

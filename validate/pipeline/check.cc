@@ -5,10 +5,12 @@
 #include "oracle/search/search.h"
 #include "validate/judge/job_state.h"
 #include "validate/pipeline/searched_check.h"
+#include "validate/pipeline/unvalidated.h"
 
 namespace shrike::validate {
+namespace {
 
-Report Check(const Job& job, const CheckOptions& options) {
+Report RunPipeline(const Job& job, const CheckOptions& options) {
   const auto* module = std::get_if<SpirvProgram>(&job.program);
   Report report;
   if (IsSearched(job, options) &&
@@ -25,9 +27,16 @@ Report Check(const Job& job, const CheckOptions& options) {
   if (options.fast && report.finding) {
     CheckOptions full = options;
     full.fast = false;
-    if (Report pinned = Check(job, full); pinned.finding) return pinned;
+    if (Report pinned = RunPipeline(job, full); pinned.finding) return pinned;
   }
   return report;
+}
+
+}  // namespace
+
+Report Check(const Job& job, const CheckOptions& options) {
+  const bool validated = job.validation == Validation::kStrict || !std::holds_alternative<SpirvProgram>(job.program);
+  return validated ? RunPipeline(job, options) : CheckUnvalidated(job, options, RunPipeline);
 }
 
 Report CheckAll(const Result<std::vector<Job>>& jobs, const CheckOptions& options) {

@@ -81,8 +81,9 @@ void Pipeline::RunAll(const Pipeline* earlier) {
 
 Job Pipeline::Replay() const {
   std::vector<Case> cases = judge_ ? judge_->Cases() : std::vector<Case>();
+  if (cases.size() < job_.cases.size()) cases = job_.cases;
   return {.program = input_ ? *input_ : job_.program,
-          .cases = cases.size() < job_.cases.size() ? job_.cases : std::move(cases),
+          .cases = std::move(cases),
           .subjects = uses_,
           .seed = job_.seed,
           .original = at_original_ ? job_.original : std::nullopt,
@@ -90,6 +91,7 @@ Job Pipeline::Replay() const {
           .keeps_infinities = job_.keeps_infinities || options_.subjects->settings().keeps_infinities,
           .finding = report_.finding,
           .timeout = input_ ? std::optional(options_.subjects->TimeoutFor(job_)) : job_.timeout,
+          .validation = job_.validation,
           .outside_pass = job_.outside_pass};
 }
 

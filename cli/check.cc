@@ -9,7 +9,7 @@ namespace shrike::cli {
 
 ExitStatus CheckFiles(const CommonArguments& common, const CheckArguments& arguments, const validate::Listing& listing,
                       const std::function<validate::Report(const std::string& path)>& process, bool needs_pass) {
-  if (!arguments.steering.saved_cases.empty() && files.size() != 1) Reject("--save-cases takes one file");
+  if (!arguments.steering.saved_cases.empty() && listing.files.size() != 1) Reject("--save-cases takes one file");
   std::vector<fuzz::CiResult> results;
   const auto describe = [&](const std::string& path, validate::Report report) {
     const std::string reproducer = SaveReproducer(path, report, arguments.findings);

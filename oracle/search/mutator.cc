@@ -214,6 +214,20 @@ void Mutator::PushToEdges(Plan& plan, const InputSet& among) {
   }
 }
 
+void Mutator::Roughen(Plan& plan) {
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    const Input& input = inputs_[i];
+    if (input.pinned) continue;
+    // Few values round the wrong way, so it takes many.
+    if (i == 0 && roles_[i].is_used && random_.OneIn(2)) plan.patterns[i] = Pattern::Constant(kMostWorkgroupsOnAnAxis);
+    if (input.kind != Input::Kind::kData || !input.type.is_float()) continue;
+    plan.patterns[i] = {.kind = Pattern::Kind::kFloats, .negative = random_.OneIn(2), .rough = true};
+    // A zero term adds no rounding of its own to hide the others.
+    if (input.is_column() && random_.OneIn(2)) plan.patterns[i].sprinkled = 0;
+  }
+  plan.data_seed = random_.Next();
+}
+
 // For a column, a typical value.
 double Mutator::ValueOf(const Plan& plan, size_t index) const {
   const Input& input = inputs_[index];

@@ -30,6 +30,8 @@ class Mutator {
   void Vary(Plan& plan, const InputSet& among);
   // Gives some of them the values at the ends of their types.
   void PushToEdges(Plan& plan, const InputSet& among);
+  // Gives all floats many significant bits, so that sums and products round.
+  void Roughen(Plan& plan);
   // Moves an input so that the first operand is likely to compare with the second as `order` says.
   void Solve(Plan& plan, const Operands& operands, Site::Reading reading, Events order);
   // Makes a bound larger, so that a loop runs more often.

@@ -60,6 +60,7 @@ std::vector<uint64_t> EdgeValues(Scalar type) {
 class Stream {
  public:
   Stream(const Pattern& pattern, Scalar type, uint64_t seed) : pattern_(pattern), random_(seed), next_(pattern.bits) {
+    if (pattern.rough) low_mask_ = WidthMask(FormatOfWidth(type.width).precision - 8);
     if (pattern.kind == Pattern::Kind::kEdges) table_ = EdgeValues(type);
     if (pattern.kind == Pattern::Kind::kFloats) table_ = TellingFloats(pattern, std::max(type.width, 16U));
     if (pattern.kind == Pattern::Kind::kHalves) table_ = TellingFloats(pattern, 16);
@@ -80,7 +81,10 @@ class Stream {
         return std::exchange(next_, next_ + 1 + random_.Below(pattern_.span));
       case kBits:
         return random_.Next();
-      case kFloats:
+      case kFloats: {
+        const uint64_t low_bits = pattern_.rough ? random_.Next() & low_mask_ : 0;
+        return random_.Pick(table_) | low_bits;
+      }
       case kEdges:
         return random_.Pick(table_);
       case kHalves:
@@ -94,6 +98,7 @@ class Stream {
   const Pattern& pattern_;
   Random random_;
   uint64_t next_;
+  uint64_t low_mask_ = 0;
   std::vector<uint64_t> table_;
 };
 

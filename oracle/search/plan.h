@@ -30,6 +30,8 @@ struct Pattern {
   uint32_t span = 1;
   int exponent = 0;
   bool negative = false;
+  // Whether kFloats have random low bits too, so that the order of roundings shows.
+  bool rough = false;
   // One element in three has this value instead.
   std::optional<uint64_t> sprinkled = {};
 

@@ -259,7 +259,7 @@ class Search {
       if (!random_.OneIn(3)) among = differing->operands.origins[0].all | differing->operands.origins[1].all;
     }
     if (options_.effort == Effort::kThorough && random_.OneIn(3)) {
-      mutator_.PushToEdges(plan, among);
+      random_.OneIn(3) ? mutator_.Roughen(plan) : mutator_.PushToEdges(plan, among);
     } else {
       mutator_.Vary(plan, among);
     }

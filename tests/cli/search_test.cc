@@ -85,7 +85,7 @@ TEST_F(SearchTest, APartialCheckFailsOnlyDiffAndStrict) {
   EXPECT_EQ(Shrike("check dead.comp").status, 0);
   EXPECT_EQ(Shrike("check --strict dead.comp").status, 1);
   EXPECT_EQ(Shrike("diff dead.comp dead.comp").status, 2);
-  EXPECT_THAT(Shrike("check -v dead.comp").out, HasSubstr("not checked: block %"));
+  EXPECT_THAT(Shrike("check -v dead.comp").out, HasSubstr("not checked: dead.comp:4: "));
 
   ASSERT_EQ(Shrike("compile --passes none --emit ir -o dead.sir dead.comp").status, 0);
   EXPECT_EQ(Json("check dead.sir")["verdict"], "partial");

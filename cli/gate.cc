@@ -143,6 +143,7 @@ ExitStatus Gate(const CommonArguments& common, const GateArguments& arguments) {
                          own_corpus);
   };
   std::vector<fuzz::CiResult> results;
+  results.reserve(report.verdicts.size());
   for (const fuzz::GateVerdict& verdict : report.verdicts)
     results.push_back(ShowVerdict(verdict, replay(verdict), common, arguments));
   // Shrike's own files are not the user's tests.

@@ -1,6 +1,7 @@
 #include "fuzz/gate/folder.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "fuzz/triage/store.h"
 #include "runtime/base/file.h"

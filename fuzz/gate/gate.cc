@@ -230,7 +230,7 @@ bool GateVerdict::accepted() const {
 
 std::string GateVerdict::Describe() const {
   if (!findings.empty()) return fmt::format("{}: {}", KindName(findings[0].finding.kind), findings[0].finding.message);
-  const std::string shares = fmt::format("of {} inputs, {} were compared and {} refused", inputs, compared, refused);
+  std::string shares = fmt::format("of {} inputs, {} were compared and {} refused", inputs, compared, refused);
   if (2 * compared < inputs || inputs == 0) return shares + ", and under half proves nothing";
   if (!ours) return shares;
   const std::string counts = fmt::format("it changed {} conclusive inputs of {} tried", changed, inputs);

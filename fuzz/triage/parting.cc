@@ -68,7 +68,8 @@ class History {
 
   // Records that invocation. Returns the event of its write.
   std::optional<size_t> Follow() {
-    if (!(followed_ = writer_)) return std::nullopt;
+    followed_ = writer_;
+    if (!followed_) return std::nullopt;
     const oracle::SpirvModule module = Unwrap(oracle::SpirvModule::Parse(program_));
     for (size_t index = 0; index < instrs_.size() && instrs_[index].op != OpFunction; ++index) {
       const oracle::Constant* constant =

@@ -63,7 +63,7 @@ layout(binding = 0) buffer Data { uint words[]; };
 void main() { if (gl_GlobalInvocationID == uvec3(0)) words[0] += 7u; }
 )");
   std::vector<nlohmann::json> lines;
-  for (int run = 0; run < 40 && (lines.size() < 2 || lines[1]["trigger"] == ""); ++run)
+  for (int run = 0; run < 40 && (lines.size() < 2 || lines[1].value("trigger", "").empty()); ++run)
     lines = Shrike(fmt::format("fuzz --json --no-seeds --corpus one.comp --time 3 -j 1 --keep 1 {}", kSwap)).Lines();
   ASSERT_EQ(lines.size(), 2);
   const std::string reduced = lines.at(1)["file"];

@@ -98,6 +98,13 @@ TEST_F(VerdictsTest, AnEndlessLaunchFailsItsScriptAndIsNotRunAgain) {
   EXPECT_THAT(line["message"].get<std::string>(), HasSubstr("fuel"));
 }
 
+TEST_F(VerdictsTest, AShaderThatItsScriptNeverLaunchesIsStillChecked) {
+  PutScript("idle.amber", "if (gl_GlobalInvocationID == uvec3(0)) w += 3u;", "");
+  std::string script = Get("idle.amber");
+  Put("idle.amber", script.replace(script.find("RUN p 1"), 7, "RUN p 0"));
+  EXPECT_EQ(Shrike("check --json idle.amber").Lines().at(0)["verdict"], "pass");
+}
+
 TEST_F(VerdictsTest, JunitAndSarifHaveEveryFile) {
   Put("in/a <sum>.comp", kShader);
   Put("in/broken.comp", "junk");

@@ -33,7 +33,7 @@ bool RawService::IsWarm() const {
   return worker_ && worker_->process().mine() && !worker_->process().Ended() && requests_ < kRequestsPerWorker;
 }
 
-void RawService::Start(std::string_view request, std::optional<double> seconds) {
+void RawService::Send(std::string_view request, std::optional<double> seconds) {
   if (!IsWarm()) {
     Reset();
     worker_ = std::make_unique<Worker>([&] { Serve(handler_, step_seconds_); }, step_seconds_);
@@ -45,7 +45,7 @@ void RawService::Start(std::string_view request, std::optional<double> seconds) 
   busy_ = true;
 }
 
-std::optional<Answer<std::string>> RawService::Poll() {
+std::optional<Answer<std::string>> RawService::Receive() {
   if (!busy_) return std::nullopt;
   const bool ended = worker_->process().Ended();
   if (std::optional<std::string> message = worker_->Take()) {

@@ -30,8 +30,8 @@ class RawService {
   RawService(std::function<std::string(std::string)> handler, double step_seconds)
       : handler_(std::move(handler)), step_seconds_(step_seconds) {}
 
-  void Start(std::string_view request, std::optional<double> seconds);
-  std::optional<Answer<std::string>> Poll();
+  void Send(std::string_view request, std::optional<double> seconds);
+  std::optional<Answer<std::string>> Receive();
 
   // Whether the next request goes to a worker that has served one before.
   bool IsWarm() const;
@@ -57,17 +57,16 @@ template <typename Request, typename Reply>
 class Service : public RawService {
  public:
   explicit Service(std::function<Reply(Request)> handler, double step_seconds = kStepSeconds)
-      : RawService([=](std::string bytes) { return ToMessage(handler(FromMessage<Request>(std::move(bytes)))); },
+      : RawService([handler = std::move(handler)](
+                       std::string bytes) { return ToMessage(handler(FromMessage<Request>(std::move(bytes)))); },
                    step_seconds) {}
 
   // With `seconds`, a watchdog holds the worker to that time, and to the limit on memory.
-  void Start(const Request& request, std::optional<double> seconds = {}) {
-    RawService::Start(ToMessage(request), seconds);
-  }
+  void Start(const Request& request, std::optional<double> seconds = {}) { Send(ToMessage(request), seconds); }
 
   // The answer, once there is one.
   std::optional<Answer<Reply>> Poll() {
-    std::optional<Answer<std::string>> answer = RawService::Poll();
+    std::optional<Answer<std::string>> answer = Receive();
     if (!answer) return std::nullopt;
     if (!*answer) return std::unexpected(std::move(answer->error()));
     return FromMessage<Reply>(**std::move(answer));

@@ -196,11 +196,12 @@ std::vector<int> Worker::descriptors() const {
 Failure Worker::Autopsy(std::optional<Finding> cause) {
   process_.Stop();
   if (cause) cause->evidence.log = process_.log();
+  const int signal = cause ? 0 : process_.signal();
   Finding finding =
       cause ? *std::move(cause) : DescribeEnd(process_.signal(), process_.exit_status(), process_.log(), note_->site);
   finding.subject = note_->subject.Get();
   finding.step = note_->step.Get();
-  return {std::move(finding), held(), cause ? 0 : process_.signal(), note_->site};
+  return {std::move(finding), held(), signal, note_->site};
 }
 
 Finding DescribeEnd(int signal, int exit_status, const std::string& log, const CrashSite& site) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 #include <memory>
+#include <set>
 #include <unordered_map>
 
 #include "compiler/ir/binary.h"
@@ -35,7 +36,8 @@ class Recorder : public Engine {
 
   bool KeptAll() const { return bytes_ <= room_; }
   std::vector<Job> TakeJobs() {
-    jobs_.remove_if([](const Job& job) { return job.cases.empty(); });
+    // A shader that the script never launches stays, and gets cases of ours.
+    jobs_.remove_if([&](const Job& job) { return job.cases.empty() && hung_.contains(&job); });
     return {std::make_move_iterator(jobs_.begin()), std::make_move_iterator(jobs_.end())};
   }
 
@@ -50,7 +52,10 @@ class Recorder : public Engine {
       Record(launch, contents);
       std::optional<Fault> fault = inner_->Run(launch, contents);
       // A check would only spend its own fuel on it again.
-      if (fault && fault->kind == Fault::Kind::kHang) job_.cases.resize(before);
+      if (fault && fault->kind == Fault::Kind::kHang) {
+        job_.cases.resize(before);
+        recorder_.hung_.insert(&job_);
+      }
       return fault;
     }
 
@@ -84,6 +89,7 @@ class Recorder : public Engine {
 
   std::unique_ptr<Engine> reference_ = oracle::MakeReferenceEngine();
   std::list<Job> jobs_;
+  std::set<const Job*> hung_;
   uint64_t room_;
   uint64_t bytes_ = 0;
 };

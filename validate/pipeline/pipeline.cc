@@ -75,8 +75,9 @@ void Pipeline::Finish() {
 
 Job Pipeline::Replay() const {
   std::vector<Case> cases = judge_ ? judge_->Cases() : std::vector<Case>();
+  if (cases.size() < job_.cases.size()) cases = job_.cases;
   return {.program = input_ ? *input_ : job_.program,
-          .cases = cases.size() < job_.cases.size() ? job_.cases : std::move(cases),
+          .cases = std::move(cases),
           .subjects = uses_,
           .seed = job_.seed,
           .original = at_original_ ? job_.original : std::nullopt,

@@ -110,7 +110,7 @@ class Search {
       std::optional<validate::Answer<std::optional<Finding>>> answer = worker.Poll();
       best_.candidates = board_->candidates;
       if (!answer || (*answer && !**answer)) continue;
-      Finding finding = *answer ? ***std::move(answer) : answer->error().finding;
+      Finding finding = *answer ? ***answer : answer->error().finding;
       const bool found =
           board_->phase == SearchBoard::Phase::kJudging && finding.signature() == best_.finding.signature();
       if (board_->phase == SearchBoard::Phase::kMeasuring) {

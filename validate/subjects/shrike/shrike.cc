@@ -101,6 +101,7 @@ constexpr auto kOwnRows = std::to_array<Subject>({
 Subjects& OwnSubjects() {
   static Subjects own = [] {
     std::vector<const Subject*> rows;
+    rows.reserve(std::size(kOwnRows));
     for (const Subject& row : kOwnRows) rows.push_back(&row);
     return Subjects(rows);
   }();

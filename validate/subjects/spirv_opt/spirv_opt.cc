@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cstring>
 #include <ranges>
 #include <spirv-tools/optimizer.hpp>

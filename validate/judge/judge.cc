@@ -38,6 +38,15 @@ Finding FindingOf(const Fault& fault) {
           .vague = true};
 }
 
+Finding FindingOf(std::string_view cause, const oracle::Mismatch& at, const Contents& wrong, const Contents& right) {
+  return {.kind = FindingKind::kWrongResult,
+          .cause = std::string(cause),
+          .message = at.Describe(),
+          .evidence = {.memory = {{0, at.memory, at.offset, right[at.memory], wrong[at.memory]}}},
+          .place = at.place,
+          .vague = true};
+}
+
 using MismatchFinder = std::function<std::optional<oracle::Mismatch>(const Contents&)>;
 
 // `find` gives only the first mismatch, so each is put right to see the next.
@@ -45,13 +54,7 @@ std::optional<Finding> FindWrongWords(std::string_view cause, const Contents& wr
                                       const MismatchFinder& find) {
   std::optional<oracle::Mismatch> next = find(wrong);
   if (!next) return std::nullopt;
-  Finding finding = {
-      .kind = FindingKind::kWrongResult,
-      .cause = std::string(cause),
-      .message = next->Describe(),
-      .evidence = {.memory = {{0, next->memory, next->offset, right[next->memory], wrong[next->memory]}}},
-      .place = next->place,
-      .vague = true};
+  Finding finding = FindingOf(cause, *next, wrong, right);
   std::vector<std::string>& words = finding.evidence.words;
   for (Contents mended = wrong; next && words.size() <= kMaxWordsShown;) {
     const oracle::Mismatch at = *next;
@@ -240,16 +243,9 @@ std::optional<Finding> Judge::Confirm(const Trial& trial, std::optional<Finding>
                                       const std::optional<oracle::Mismatch>& mismatch, const Contents& contents) const {
   if (!mismatch) return std::nullopt;
   if (nominal && nominal->message == mismatch->Describe()) return nominal;
-  const oracle::Mismatch& at = *mismatch;
-  Finding finding = {
-      .kind = FindingKind::kWrongResult,
-      .cause = "envelope",
-      .message = at.Describe(),
-      .evidence = {.memory = {{0, at.memory, at.offset, trial.first.nominal[at.memory], contents[at.memory]}}},
-      .place = at.place,
-      .vague = true};
+  Finding finding = FindingOf("envelope", *mismatch, contents, trial.first.nominal);
   finding.evidence.memory->case_index = &trial - trials_.data();
-  finding.evidence.words = {at.Describe()};
+  finding.evidence.words = {finding.message};
   return finding;
 }
 

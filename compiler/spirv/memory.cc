@@ -22,6 +22,15 @@ ir::Access AccessOfCopy(const Instruction& copy) {
   return std::max(AccessOf(copy, 2), AccessOf(copy, 3 + std::popcount(copy[2] & kWithOperand)));
 }
 
+// Buffers may be bound to the same bytes, and blocks of workgroup memory lie on top of each other.
+bool MayOverlapInPart(const Context& context, spv::StorageClass a, spv::StorageClass b) {
+  using enum spv::StorageClass;
+  const auto is_buffer = [](spv::StorageClass storage) {
+    return storage == Uniform || storage == StorageBuffer || storage == PhysicalStorageBuffer;
+  };
+  return (is_buffer(a) && is_buffer(b)) || (a == Workgroup && b == a && LayoutOf(context, a) == Layout::kExplicit);
+}
+
 void CopyMemory(Context& context, const Instruction& instruction) {
   const Pointer target = GetPointer(context, instruction[0]);
   const Pointer source = GetPointer(context, instruction[1]);
@@ -31,8 +40,15 @@ void CopyMemory(Context& context, const Instruction& instruction) {
     Store(context, target, Load(context, source, access), access);
     return;
   }
-  context.builder.Emit(ir::Op::kCopyDeref, ir::kNoResult, {WritableDerefOf(context, target), DerefOf(context, source)},
-                       {.access = target.is_volatile || source.is_volatile ? ir::Access::kVolatile : access});
+  const auto copy = [&](const Pointer& to, const Pointer& from) {
+    context.builder.Emit(ir::Op::kCopyDeref, ir::kNoResult, {WritableDerefOf(context, to), DerefOf(context, from)},
+                         {.access = to.is_volatile || from.is_volatile ? ir::Access::kVolatile : access});
+  };
+  if (!MayOverlapInPart(context, target.storage, source.storage)) return copy(target, source);
+  // SPIR-V does not forbid the overlap, and the IR does.
+  const Pointer temporary = AddLocal(context, *source.pointee);
+  copy(temporary, source);
+  copy(target, temporary);
 }
 
 // The bytes between the elements that a pointer steps over.

@@ -38,9 +38,13 @@ Value DeclareImage(Site& site, ir::Variable variable) {
   variable.mode = ir::Mode::kImage;
   variable.type = site.shader.types.Holding(kWordShape);
   const ir::VarId var = AddResource(site, variable);
+  // A second declaration of the binding, as where one module was linked from two.
+  const bool has_twin = variable.usage != ir::ImageUsage::kStorage && site.random.OneIn(12);
+  const ir::VarId twin = has_twin ? site.shader.variables.Add(ir::Variable(site.shader[var])) : var;
   const Value element = variable.count > 1 ? site.pool.Index(variable.count) : b.Int(0);
   const auto handle = [&](Value index) {
-    return site.random.OneIn(4) ? HandleOf(site, var, index) : b.LoadDeref(b.DerefVar(var, index));
+    return site.random.OneIn(4) ? HandleOf(site, var, index)
+                                : b.LoadDeref(b.DerefVar(site.random.Pick({var, twin}), index));
   };
   if (variable.count == 1 || !site.random.OneIn(4)) return handle(element);
   const Value other = handle(b.Int(1));

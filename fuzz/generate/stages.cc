@@ -138,6 +138,24 @@ Value OpenGraphics(Site& site) {
   return b.LoadSystemValue(SystemValue::kSubgroupInvocation);
 }
 
+// Transform feedback takes some of the outputs that have no gaps, into one of two buffers.
+void CaptureOutputs(Site& site) {
+  constexpr uint32_t kStride = 256;
+  ir::Shader& shader = site.shader;
+  std::array<uint32_t, 2> ends = {};
+  for (const ir::VarId var : shader.variables.ids()) {
+    const ir::Type& type = shader[shader[var].type];
+    if (shader[var].mode != Mode::kOutput || !type.is_leaf() || type.bits != 32 || site.random.OneIn(3)) continue;
+    const uint32_t buffer = site.random.Below(ends.size());
+    shader.info.feedback.push_back({.record_offset = shader[var].offset,
+                                    .bytes = type.size,
+                                    .buffer = buffer,
+                                    .buffer_offset = ends[buffer],
+                                    .buffer_stride = kStride});
+    ends[buffer] += type.size + 4 * site.random.Below(2);
+  }
+}
+
 }  // namespace
 
 void OpenShader(Site& site) {
@@ -250,6 +268,9 @@ void OutputDigest(Site& site) {
 }
 
 void CloseShader(Site& site) {
+  // Vertex shaders go without, since drivers are given those, and without feedback buffers.
+  if ((site.stage() == Stage::kTessEval || site.stage() == Stage::kGeometry) && site.random.OneIn(2))
+    CaptureOutputs(site);
   if (site.stage() != Stage::kCompute) return;
   ir::Shader& shader = site.shader;
   const TypeId record = shader.types.Struct(site.ports->results);

@@ -19,6 +19,8 @@ std::filesystem::path FastFuzzerPath(const std::filesystem::path& fuzzers, const
 // libFuzzer's own time limit goes by the clock, and so is only for a process that waits forever.
 void BecomeFuzzer(const std::filesystem::path& fuzzer, const std::vector<std::string>& arguments) {
   validate::this_worker::PassOn();
+  // A check frees thousands of small blocks at once, and by default glibc keeps only 7 of each size at hand.
+  setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=4000", /*replace=*/0);
   std::vector<std::string> command = {fuzzer,
                                       fmt::format("-timeout={}", validate::kStepSeconds),
                                       fmt::format("-rss_limit_mb={}", validate::kMemoryLimitMib),

@@ -147,7 +147,7 @@ void Triage::Resume(const fs::path& input) {
 }
 
 std::optional<Triage::Task> Triage::NextTask(const std::string& family, Group& group) {
-  if (group.tasks != 0) return std::nullopt;
+  if (group.tasks != group.placing || (group.placing != 0 && !group.fresh.empty())) return std::nullopt;
   while (!group.fresh.empty()) {
     const auto& [path, finding, cost] = group.fresh.front();
     const bool may_place = group.buckets.empty() || !finding.vague || group.buckets.size() >= options_.keep;
@@ -167,6 +167,7 @@ std::optional<Triage::Task> Triage::NextTask(const std::string& family, Group& g
     task.request.path = task.bucket->stored.first_input;
   } else if (!queue.empty()) {
     if (&queue == &group.fresh) task.request.task = TriageTask::kCompare;
+    if (&queue == &group.unsure) ++group.placing;
     task.request.path = queue.front().path;
     task.finding = std::move(queue.front().finding);
     queue.pop_front();
@@ -223,12 +224,14 @@ void Triage::CollectReduction(const Task& task, const TriageReply& reply) {
   const auto explains = [&](const Bucket* rival) {
     const Features& known = rival->finding().trigger;
     const Features& own = reply.testcase->finding.trigger;
-    return known.empty() ? own.empty() : std::ranges::includes(own, known);
+    return rival->has_trigger && (known.empty() ? own.empty() : std::ranges::includes(own, known));
   };
   Bucket* bucket = task.bucket;
   if (bucket == nullptr) {
-    const auto same = reduced ? std::ranges::find_if(task.rivals, explains) : task.rivals.begin();
-    if (same != task.rivals.end()) {
+    --group.placing;
+    const auto same = reduced ? std::ranges::find_if(group.buckets, explains)
+                              : std::ranges::find_if(group.buckets, &Bucket::has_trigger);
+    if (same != group.buckets.end()) {
       ++(*same)->count;
     } else {
       bucket = &Open(group, {task.finding, Contents(path)});

@@ -91,7 +91,8 @@ class Triage {
     validate::Finding finding;
     size_t cost = 0;
   };
-  // All that concerns one family. It has one task at a time, since each may change its triggers.
+  // All that concerns one family. It has one task at a time, since each may change its triggers. Only reductions of
+  // unsure inputs run side by side: each is placed by the buckets that there are when it ends.
   struct Group {
     std::vector<Bucket*> buckets;
     // Hashes of the inputs that have had to wait.
@@ -103,6 +104,8 @@ class Triage {
     std::map<std::pair<const Bucket*, Features>, uint64_t> doubts;
     // Replays, and any other task, that are waiting or running.
     size_t tasks = 0;
+    // How many of those reduce an unsure input.
+    size_t placing = 0;
   };
   struct Task {
     TriageRequest request;

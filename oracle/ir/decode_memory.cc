@@ -22,22 +22,23 @@ uint32_t Reserve(uint32_t& total, uint32_t size) {
   return start;
 }
 
-// Lists the scalars in one part of a variable that lies at `start`.
-void Declare(const ir::Shader& shader, const ir::Variable& variable, uint32_t start, ir::Member part,
-             std::vector<Declared>& scalars) {
+void AppendScalars(const ir::Shader& shader, ir::Member part, std::vector<Extent>& scalars) {
   const ir::Type& type = shader[part.type];
-  if (type.kind != ir::Type::Kind::kScalar) {
-    for (uint32_t index = 0; type.scalars != 0 && index < type.num_children(); ++index) {
-      Declare(shader, variable, start, {part.offset + type.child(index).offset, type.child(index).type}, scalars);
-    }
-    return;
+  if (type.kind == ir::Type::Kind::kScalar) return scalars.push_back({part.offset, ir::MemoryBytes(type.bits)});
+  for (uint32_t index = 0; type.scalars != 0 && index < type.num_children(); ++index) {
+    AppendScalars(shader, {part.offset + type.child(index).offset, type.child(index).type}, scalars);
   }
-  if (scalars.size() >= kMaxDeclared)
+}
+
+// Lists the scalars of a variable that lies at `start`.
+void Declare(const ir::Shader& shader, const ir::Variable& variable, uint32_t start, std::vector<Declared>& scalars) {
+  if (scalars.size() + shader[variable.type].scalars > kMaxDeclared)
     Unsupported("more than the limit of {} scalars in outputs and initializers", kMaxDeclared);
-  const auto bytes = static_cast<uint8_t>(ir::MemoryBytes(type.bits));
-  const bool initialized = part.offset + bytes <= variable.initializer.size();
-  scalars.push_back({variable.mode, start + part.offset, bytes, initialized,
-                     initialized ? LoadBits(variable.initializer, part.offset, bytes) : 0});
+  for (const auto [offset, bytes] : ListScalars(shader, variable.type)) {
+    const bool initialized = offset + bytes <= variable.initializer.size();
+    scalars.push_back({variable.mode, start + offset, static_cast<uint8_t>(bytes), initialized,
+                       initialized ? LoadBits(variable.initializer, offset, bytes) : 0});
+  }
 }
 
 // An element of a runtime array is out of range, at the latest, before its offset wraps.
@@ -48,6 +49,12 @@ uint32_t IndexLimit(const ir::Type& type) {
 Mode StorageOf(Mode mode) { return ir::IsLocal(mode) ? Mode::kScratch : mode; }
 
 }  // namespace
+
+std::vector<Extent> ListScalars(const ir::Shader& shader, ir::TypeId type) {
+  std::vector<Extent> scalars;
+  AppendScalars(shader, {0, type}, scalars);
+  return scalars;
+}
 
 void Decoder::PlaceVariables() {
   Reserve(program_.local_bytes, shader_.info.scratch_bytes);
@@ -71,7 +78,7 @@ void Decoder::PlaceVariables() {
       start = variable.offset;
     }
     if (ir::IsStageOutput(variable.mode) || (variable.mode == Mode::kShared && !variable.initializer.empty())) {
-      Declare(shader_, variable, start, {0, variable.type}, program_.declared);
+      Declare(shader_, variable, start, program_.declared);
     }
   }
 }
@@ -82,7 +89,7 @@ void Decoder::StartVariable(ir::VarId id) {
   const uint32_t start = variable_offsets_[id];
   if (!variable.initializer.empty()) {
     std::vector<Declared> scalars;
-    Declare(shader_, variable, start, {0, variable.type}, scalars);
+    Declare(shader_, variable, start, scalars);
     for (const Declared& scalar : scalars) {
       StoreScalar({.type = variable.type, .base = scalar.offset}, {}, Literal(scalar.bits, 8 * scalar.bytes));
     }
@@ -147,8 +154,20 @@ Decoder::Pointer Decoder::PointAtPosition(Pointer array, Register position) {
 // It has no type.
 Decoder::Pointer Decoder::LoweredPointer(ir::InstrId id) {
   const ir::Instr& instr = shader_[id];
-  if (instr.op == Op::kInterpolate) return {.mode = Mode::kInput, .offset = Operand(id, 0), .base = instr.attrs.base};
-  return {.mode = instr.attrs.mode, .selector = Operand(id, 1), .offset = Operand(id, 0), .base = instr.attrs.base};
+  const bool interpolates = instr.op == Op::kInterpolate;
+  const Mode mode = interpolates ? Mode::kInput : instr.attrs.mode;
+  const bool needs_variable = ir::IsStageIo(mode) && !ir::AsConstant(shader_, shader_.operand(id, 0));
+  if (needs_variable && program_.stage_scalars.empty()) {
+    for (const ir::VarId var : shader_.variables.ids()) {
+      const ir::Variable& variable = shader_[var];
+      if (ir::IsStageIo(variable.mode)) Declare(shader_, variable, variable.offset, program_.stage_scalars);
+    }
+  }
+  return {.mode = mode,
+          .selector = interpolates ? 0 : Operand(id, 1),
+          .offset = Operand(id, 0),
+          .base = instr.attrs.base,
+          .needs_variable = needs_variable};
 }
 
 Decoder::Pointer Decoder::ComponentOf(Pointer pointer, uint32_t component, unsigned width) const {
@@ -186,7 +205,8 @@ Access Decoder::AccessAt(const Pointer& pointer, const ir::Attributes& attribute
           .atomic = attributes.atomic,
           .base = pointer.base,
           .limit = pointer.type ? all : lowered,
-          .stray = pointer.stray};
+          .stray = pointer.stray,
+          .needs_variable = pointer.needs_variable};
 }
 
 Register Decoder::EmitAccess(Op op, const Pointer& pointer, const Access& access, unsigned width, Register data,
@@ -212,14 +232,6 @@ Register Decoder::LoadScalar(const Pointer& pointer, const ir::Attributes& attri
 void Decoder::StoreScalar(const Pointer& pointer, const ir::Attributes& attributes, Register data) {
   if (program_.widths[data] == 1) data = Compute(Op::kB2i, {data}, 32);
   EmitAccess(Op::kStore, pointer, AccessAt(pointer, attributes), program_.widths[data], data);
-}
-
-void Decoder::Copy(const Pointer& to, const Pointer& from, const ir::Attributes& attributes) {
-  const ir::Type& type = shader_[to.type];
-  if (type.kind == ir::Type::Kind::kScalar) return StoreScalar(to, attributes, LoadScalar(from, attributes, type.bits));
-  for (uint32_t index = 0; type.scalars != 0 && index < type.num_children(); ++index) {
-    Copy(Child(to, index), Child(from, index), attributes);
-  }
 }
 
 Register Decoder::Interpolate(const Pointer& pointer, ir::InstrId id) {
@@ -312,11 +324,9 @@ bool Decoder::DecodeMemory(ir::InstrId id) {
     case Op::kArrayLength:
       result[0] = LengthOf(pointer);
       break;
-    case Op::kCopyDeref: {
-      const Pointer from = pointers_[shader_.operand(id, 1).index];
-      Copy(pointer, from, instr.attrs);
+    case Op::kCopyDeref:
+      DecodeCopy(id);
       break;
-    }
     case Op::kAtomic:
     case Op::kAtomicDeref:
       result[0] = EmitAccess(Op::kAtomic, pointer, AccessAt(pointer, instr.attrs), instr.shape.bits, Operand(id, data),

@@ -12,6 +12,16 @@
 
 namespace shrike::oracle::flat {
 
+struct Extent {
+  uint32_t offset = 0;
+  uint32_t bytes = 0;
+
+  bool operator==(const Extent&) const = default;
+};
+
+// Where the scalars of a type lie, in the order of its members and elements.
+std::vector<Extent> ListScalars(const ir::Shader& shader, ir::TypeId type);
+
 class Decoder {
  public:
   Decoder(const ir::Shader& shader, bool traced, std::span<const ir::InstrId> uniform);
@@ -26,6 +36,7 @@ class Decoder {
     Register offset = 0;
     Register stray = 0;
     uint32_t base = 0;
+    bool needs_variable = false;
   };
 
   // The step that writes a register, and the innermost loop around it. Loop 0 is none.
@@ -91,10 +102,14 @@ class Decoder {
                       Register comparand = 0);
   Register LoadScalar(const Pointer& pointer, const ir::Attributes& attributes, unsigned width);
   void StoreScalar(const Pointer& pointer, const ir::Attributes& attributes, Register data);
-  void Copy(const Pointer& to, const Pointer& from, const ir::Attributes& attributes);
   Register Interpolate(const Pointer& pointer, ir::InstrId id);
   // The pointer to one component of what an access moves.
   Pointer ComponentOf(Pointer pointer, uint32_t component, unsigned width) const;
+
+  void DecodeCopy(ir::InstrId id);
+  // A Boolean: whether the two share a byte without being the same place.
+  Register OverlapInPart(const Pointer& to, const Pointer& from);
+  void CopyScalars(const Pointer& to, const Pointer& from, const ir::Attributes& attributes);
 
   const ir::Shader& shader_;
   bool traced_;

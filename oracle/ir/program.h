@@ -58,6 +58,8 @@ struct Access {
   uint32_t limit = 0;
   // Not zero where an index on the way was out of range.
   Register stray = 0;
+  // A lowered access to a record, at a computed offset: it must meet one of Program::stage_scalars.
+  bool needs_variable = false;
   // Atomics. One whose result is unused may commute with others.
   bool result_used = true;
 };
@@ -99,7 +101,7 @@ struct Constant {
   bool undefined = false;
 };
 
-// One scalar of an output or shared variable.
+// One scalar of a variable.
 struct Declared {
   ir::Mode mode = ir::Mode::kOutput;
   uint32_t offset = 0;
@@ -123,6 +125,8 @@ struct Program {
 
   // All outputs, and the shared variables that have an initializer.
   std::vector<Declared> declared;
+  // All inputs and outputs, if some access needs them.
+  std::vector<Declared> stage_scalars;
   std::array<uint32_t, 3> workgroup_size = {1, 1, 1};
   uint32_t local_bytes = 0;
   uint32_t shared_bytes = 0;

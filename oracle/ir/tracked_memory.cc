@@ -134,7 +134,12 @@ Address TrackedSubgroup::AddressOf(const Step& step, uint32_t lane) {
   const uint32_t bytes = step.width / 8;
   const bool reserved = (ir::IsStageInput(access.mode) || ir::IsStageOutput(access.mode)) &&
                         address.offset + bytes > slot::kFirstDeviceWord && address.offset < kBuiltInBytes;
-  if (stray.bits != 0 || reserved || address.offset % std::min(bytes, 4U) != 0) address.offset = Address::kOutOfBounds;
+  const bool undeclared =
+      access.needs_variable && std::ranges::none_of(program().stage_scalars, [&](const Declared& at) {
+        return at.mode == access.mode && at.offset == address.offset && at.bytes == bytes;
+      });
+  if (stray.bits != 0 || reserved || undeclared || address.offset % std::min(bytes, 4U) != 0)
+    address.offset = Address::kOutOfBounds;
   return address;
 }
 

@@ -4,6 +4,8 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include "runtime/device/opcodes.h"
+
 namespace shrike::oracle {
 namespace {
 
@@ -77,6 +79,8 @@ BoundModes ModesThatBindExtended(GLSLstd450 number) {
 
 BoundModes ModesThatBind(spv::Op op, std::span<const uint32_t> operands) {
   using enum spv::Op;
+  if (ClassOf(op) == OpClass::kDerivative)
+    return {.preserve_specials = true, .preserve_denormals = true, .flush_denormals = true};
   switch (op) {
     case OpExtInst:
       return operands.size() < 2 ? BoundModes() : ModesThatBindExtended(static_cast<GLSLstd450>(operands[1]));
@@ -95,15 +99,6 @@ BoundModes ModesThatBind(spv::Op op, std::span<const uint32_t> operands) {
     case OpFNegate:
     case OpGroupNonUniformFMin:
     case OpGroupNonUniformFMax:
-    case OpDPdx:
-    case OpDPdy:
-    case OpFwidth:
-    case OpDPdxFine:
-    case OpDPdyFine:
-    case OpFwidthFine:
-    case OpDPdxCoarse:
-    case OpDPdyCoarse:
-    case OpFwidthCoarse:
       return {.preserve_specials = true, .preserve_denormals = true, .flush_denormals = true};
     case OpFOrdEqual:
     case OpFUnordEqual:

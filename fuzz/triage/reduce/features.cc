@@ -173,7 +173,13 @@ void Remove(ir::Shader& shader, const std::string& feature, const Features& avoi
 Features FeaturesOf(const validate::Program& program) {
   Features features;
   if (const auto* module = std::get_if<SpirvProgram>(&program)) {
-    for (const EditableInstr& instr : InstrsOf(module->words)) features.insert(FeatureOf(instr));
+    std::set<uint32_t> arrays;
+    for (const EditableInstr& instr : InstrsOf(module->words)) {
+      features.insert(FeatureOf(instr));
+      if (instr.op != OpTypeArray && instr.op != OpTypeRuntimeArray) continue;
+      if (arrays.contains(instr.operands[0])) features.emplace("ArrayOfArrays");
+      arrays.insert(instr.result);
+    }
     return features;
   }
   const auto& shader = std::get<ir::Shader>(program);

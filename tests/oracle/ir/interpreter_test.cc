@@ -132,6 +132,35 @@ TEST(Interpreter, AnArrayOfRegistersHasBounds) {
   EXPECT_EQ(outcome.tracked.fault->kind, Fault::Kind::kOutOfBounds);
 }
 
+// Invocation i copies element 1 of @array to element i.
+std::string CauseOfCopy(std::string_view declaration) {
+  const bool buffer = declaration.contains("storage");
+  const Outcome outcome = Compute(fmt::format(R"(
+    %array = deref_var {} var=@array
+    %to = deref_array %array, %id
+    %from = deref_array %array, %1
+    %second:1 = ieq %id, %2
+    if %second {{
+      copy_deref %to, %from
+    }}
+    copy_deref %from, %from
+    %result:32 = mov %id)",
+                                              buffer ? "%0" : "_"),
+                                  fmt::format("var @array: {}", declaration));
+  return outcome.tracked.fault ? "undefined" : "defined";
+}
+
+TEST(Interpreter, ACopyIsUndefinedIfItsOrderCouldMatter) {
+  for (const std::string_view mode : {"private", "shared", "storage"}) {
+    const auto copy = [&](std::string_view type) { return CauseOfCopy(fmt::format("{} mode={}", type, mode)); };
+    EXPECT_EQ(copy("[u32x2; 4]"), "defined") << mode;
+    EXPECT_EQ(copy("[u32x2/16; 4]/4"), "defined") << mode << ": the columns of a row-major matrix";
+    EXPECT_EQ(copy("[u32x2; 4]/4"), "undefined") << mode;
+    EXPECT_EQ(copy("[[u32; 2]; 4]/4"), "undefined") << mode;
+  }
+  EXPECT_EQ(CauseOfCopy("[[u32x2; 2]/4; 4] mode=private"), "undefined") << "the target's own scalars overlap";
+}
+
 TEST(Interpreter, RunsOutOfFuel) {
   const Outcome outcome = Compute(kSwappingLoop, "", {.fuel = 2});
   EXPECT_EQ(outcome.run.fault->kind, Fault::Kind::kHang);
@@ -311,6 +340,21 @@ TEST(Interpreter, GeometryEmitsAndLeavesItsOutputsUndefined) {
   EXPECT_THAT(outcome.Words(emitted.memory, slot::kStream, 3), ElementsAre(1, 2, 7));
   EXPECT_THAT(outcome.Words(emitted.memory, emitted.stride + slot::kStream, 3), ElementsAre(0, 0, kOpen));
   EXPECT_THAT(outcome.Words(outcome.launch.print_log->memory, 0, 2), ElementsAre(1, 7));
+}
+
+TEST(Interpreter, AComputedOffsetIntoARecordMustMeetAVariable) {
+  const auto faults = [](uint32_t base, std::string_view bits) {
+    const ir::Shader shader = testing::ParseMain(
+        fmt::format(
+            "%0:32 = const 0\n%at:32 = iadd %0, %0\n%data:{} = const 0\nstore %at, _, %data base={} mode=output", bits,
+            base),
+        "shader stage=vertex\nvar @out: [u32x2; 2]/16 mode=output offset=256");
+    return TrackIr(shader, MakeCase(Reflect(shader), 1, InputStyle::kOneInvocation).value(), {}).fault.has_value();
+  };
+  EXPECT_FALSE(faults(276, "32"));
+  EXPECT_TRUE(faults(8, "32")) << "Position";
+  EXPECT_TRUE(faults(264, "32")) << "between the elements";
+  EXPECT_TRUE(faults(276, "16")) << "half of a scalar";
 }
 
 TEST(Interpreter, ImagesAreStoredLoadedAndSampled) {

@@ -14,15 +14,6 @@ using enum spv::Op;
 
 bool TakesDerivatives(spv::Op op) {
   switch (op) {
-    case OpDPdx:
-    case OpDPdy:
-    case OpFwidth:
-    case OpDPdxFine:
-    case OpDPdyFine:
-    case OpFwidthFine:
-    case OpDPdxCoarse:
-    case OpDPdyCoarse:
-    case OpFwidthCoarse:
     case OpImageSampleImplicitLod:
     case OpImageSampleDrefImplicitLod:
     case OpImageSampleProjImplicitLod:
@@ -30,7 +21,7 @@ bool TakesDerivatives(spv::Op op) {
     case OpImageQueryLod:
       return true;
     default:
-      return false;
+      return ClassOf(op) == OpClass::kDerivative;
   }
 }
 

@@ -108,7 +108,7 @@ void ChooseLod(Site& site, ir::TexOperands& operands, uint32_t axes, bool implic
 void QueryImage(Site& site, ir::TexOperands operands, const ir::Variable& image) {
   const bool has_levels =
       !image.multisampled && image.dim != ImageDim::kBuffer && image.usage != ir::ImageUsage::kStorage;
-  if ((has_levels || image.multisampled) && site.random.OneIn(3)) {
+  if (has_levels ? site.random.OneIn(3) : image.multisampled && !site.random.OneIn(3)) {
     site.pool.Add(EmitTexture(site, has_levels ? Op::kTexLevels : Op::kTexSamples, 1, operands, image));
     return;
   }

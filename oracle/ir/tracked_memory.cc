@@ -39,6 +39,13 @@ Region Prefix(Region region, uint32_t size) {
   return region;
 }
 
+bool MissesItsVariable(const Program& program, const Step& step, const Address& address) {
+  const Access& access = program.accesses[step.detail];
+  return access.needs_variable && std::ranges::none_of(program.stage_scalars, [&](const Declared& scalar) {
+           return scalar.mode == access.mode && scalar.offset == address.offset && 8 * scalar.bytes == step.width;
+         });
+}
+
 // A lane's values for the sources of a texture step. Absent ones are exact zeros.
 using TextureOperands = std::array<TrackedTexel, ir::kNumTexSrcs>;
 
@@ -134,11 +141,8 @@ Address TrackedSubgroup::AddressOf(const Step& step, uint32_t lane) {
   const uint32_t bytes = step.width / 8;
   const bool reserved = (ir::IsStageInput(access.mode) || ir::IsStageOutput(access.mode)) &&
                         address.offset + bytes > slot::kFirstDeviceWord && address.offset < kBuiltInBytes;
-  const bool undeclared =
-      access.needs_variable && std::ranges::none_of(program().stage_scalars, [&](const Declared& at) {
-        return at.mode == access.mode && at.offset == address.offset && at.bytes == bytes;
-      });
-  if (stray.bits != 0 || reserved || undeclared || address.offset % std::min(bytes, 4U) != 0)
+  if (stray.bits != 0 || reserved || address.offset % std::min(bytes, 4U) != 0 ||
+      (step.op == Op::kStore && MissesItsVariable(program(), step, address)))
     address.offset = Address::kOutOfBounds;
   return address;
 }
@@ -159,6 +163,7 @@ void TrackedSubgroup::AccessMemory(const Step& step, uint32_t lane) {
     if (address.doubt != Address::Doubt::kNone) result = Forget(result);
   } else {
     result = subgroup_->Load(lane, address, step.width);
+    if (MissesItsVariable(program(), step, address)) result = Forget(result);
     // A load that wrongly claims read-only memory may be moved past any store.
     if (access.order != ir::Access::kReadOnly || result.unknown()) return;
     const bool own = access.mode == Mode::kScratch || ir::IsStageOutput(access.mode);

@@ -357,6 +357,24 @@ TEST(Interpreter, AComputedOffsetIntoARecordMustMeetAVariable) {
   EXPECT_TRUE(faults(276, "16")) << "half of a scalar";
 }
 
+TEST(Interpreter, AComputedLoadBesideTheInputsGivesAnyValue) {
+  const auto compared = [](uint32_t base) {
+    const Outcome outcome = LaunchSeeded(
+        fmt::format(R"(
+      %0:32 = const 0
+      %at:32 = iadd %0, %0
+      %word:32 = load %at base={} mode=input
+      store %0, _, %word base=256 mode=output)",
+                    base),
+        "shader stage=vertex\nvar @in: [u32; 2]/16 mode=input offset=256\nvar @out: u32 mode=output offset=256",
+        [](Case&) {});
+    EXPECT_FALSE(outcome.tracked.fault);
+    return outcome.tracked.envelope.compared();
+  };
+  EXPECT_EQ(compared(272), 1);
+  EXPECT_EQ(compared(260), 0);
+}
+
 TEST(Interpreter, ImagesAreStoredLoadedAndSampled) {
   const ir::Shader shader = testing::ParseMain(R"(
     %0:32 = const 0

@@ -45,7 +45,7 @@ void CopyMemory(Context& context, const Instruction& instruction) {
                          {.access = to.is_volatile || from.is_volatile ? ir::Access::kVolatile : access});
   };
   if (!MayOverlapInPart(context, target.storage, source.storage)) return copy(target, source);
-  // SPIR-V does not forbid the overlap, and the IR does.
+  // The IR forbids an overlap, which SPIR-V does not mention.
   const Pointer temporary = AddLocal(context, *source.pointee);
   copy(temporary, source);
   copy(target, temporary);

@@ -196,11 +196,45 @@ void RequireAccessible(Decoder& decoder, Id pointer, bool writes) {
   RequireUnaliasedPointer(decoder, pointer, writes);
 }
 
+// Whether the first, moved by `distance`, share a byte with the second without being the same.
+bool RangesMeet(std::span<const ByteRange> first, int64_t distance, std::span<const ByteRange> second) {
+  const auto place = [](ByteRange range) { return std::pair(range.offset, range.size); };
+  if (distance == 0 && std::ranges::equal(first, second, {}, place, place)) return false;
+  return std::ranges::any_of(first, [&](ByteRange a) {
+    const int64_t start = distance + a.offset;
+    return std::ranges::any_of(
+        second, [&](ByteRange b) { return start < int64_t{b.offset} + b.size && b.offset < start + a.size; });
+  });
+}
+
+// SPIR-V gives no order for the reads and writes of a copy, and compilers copy an array or a structure piece by piece.
+void RequireApart(Decoder& decoder, Id target, Id source) {
+  const PointerFacts to = decoder.FactsOf(target);
+  const PointerFacts from = decoder.FactsOf(source);
+  const SpirvType::Kind kind = to.layout->type->kind;
+  const bool has_pieces =
+      kind == SpirvType::Kind::kArray || kind == SpirvType::Kind::kStruct || kind == SpirvType::Kind::kMatrix;
+  if (!has_pieces || to.space == PointerFacts::Space::kOwn || from.space == PointerFacts::Space::kOwn) return;
+  EmitForOthers(decoder, [to = Locator(decoder, target), from = Locator(decoder, source), written = BytesOf(*to.layout),
+                          read = BytesOf(*from.layout)](Interpreter& in) {
+    for (const uint32_t lane : in.lanes()) {
+      const Address a = to.Locate(in, lane, lane);
+      const Address b = from.Locate(in, lane, lane);
+      if (a.region.memory != b.region.memory || a.region.memory == Region::kNowhere) continue;
+      const auto distance = static_cast<int64_t>(a.region.offset + a.offset - b.region.offset - b.offset);
+      if (RangesMeet(written, distance, read)) in.subgroup().Lose(LaneBit(lane), "overlapping copy");
+    }
+  });
+}
+
 }  // namespace
 
 void EmitObligations(Decoder& decoder, const Instruction& instruction) {
   if (ClassOf(instruction.op) == OpClass::kDerivative) return RequireUniformFlow(decoder);
-  if (instruction.op == OpCopyMemory) RequireAccessible(decoder, instruction[1], false);
+  if (instruction.op == OpCopyMemory) {
+    RequireAccessible(decoder, instruction[1], false);
+    RequireApart(decoder, instruction[0], instruction[1]);
+  }
   if (const PointerUse use = PointerUseOf(instruction.op); use != PointerUse::kNone)
     return RequireAccessible(decoder, instruction[0], use == PointerUse::kWrites);
   switch (instruction.op) {

@@ -82,6 +82,54 @@ TEST(Vulkan, AVariablePointerToSeveralBuffersNeedsNonUniform) {
   EXPECT_EQ(cause("", "%zero"), "");
 }
 
+TEST(Vulkan, ACopyMayNotOverlapInPart) {
+  // It copies two words with a gap between them, from the start of a buffer to `offset` in a second view of it.
+  const auto cause = [](uint32_t offset, Precision precision) {
+    const SpirvProgram program = FromAssembly(fmt::format(R"(
+        OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main" %low %high
+        OpExecutionMode %main LocalSize 1 1 1
+        OpDecorate %Pair ArrayStride 8
+        OpDecorate %Low Block
+        OpDecorate %High Block
+        OpMemberDecorate %Low 0 Offset 0
+        OpMemberDecorate %High 0 Offset {}
+        OpDecorate %view Aliased
+        OpDecorate %view DescriptorSet 0
+        OpDecorate %view Binding 0
+        %view = OpDecorationGroup
+        OpGroupDecorate %view %low %high
+        %void = OpTypeVoid
+        %uint = OpTypeInt 32 0
+        %zero = OpConstant %uint 0
+        %two = OpConstant %uint 2
+        %Pair = OpTypeArray %uint %two
+        %Low = OpTypeStruct %Pair
+        %High = OpTypeStruct %Pair
+        %to_low = OpTypePointer StorageBuffer %Low
+        %to_high = OpTypePointer StorageBuffer %High
+        %to_pair = OpTypePointer StorageBuffer %Pair
+        %low = OpVariable %to_low StorageBuffer
+        %high = OpVariable %to_high StorageBuffer
+        %fn = OpTypeFunction %void
+        %main = OpFunction %void None %fn
+        %entry = OpLabel
+        %source = OpAccessChain %to_pair %low %zero
+        %target = OpAccessChain %to_pair %high %zero
+        OpCopyMemory %target %source
+        OpReturn
+        OpFunctionEnd)",
+                                                          offset));
+    Case launch;
+    AddBuffer(launch, 32);
+    return std::string(RunCase(program, launch, {.precision = precision}).run.envelope.cause());
+  };
+  EXPECT_EQ(cause(8, kVulkan), "overlapping copy");
+  EXPECT_EQ(cause(8, Precision::kOurs), "");
+  for (const uint32_t offset : {0, 4, 12}) EXPECT_EQ(cause(offset, kVulkan), "") << offset;
+}
+
 TEST(Vulkan, OneVariableForTwoParametersIsADoubt) {
   const SpirvProgram program = FromAssembly(R"(
       OpCapability Shader

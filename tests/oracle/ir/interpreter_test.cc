@@ -132,8 +132,8 @@ TEST(Interpreter, AnArrayOfRegistersHasBounds) {
   EXPECT_EQ(outcome.tracked.fault->kind, Fault::Kind::kOutOfBounds);
 }
 
-// Invocation i copies element 1 of @array to element i.
-std::string CauseOfCopy(std::string_view declaration) {
+// Copies element 1 of @array to element 2, at a computed index, and then onto itself.
+std::string JudgeCopies(std::string_view declaration) {
   const bool buffer = declaration.contains("storage");
   const Outcome outcome = Compute(fmt::format(R"(
     %array = deref_var {} var=@array
@@ -152,13 +152,13 @@ std::string CauseOfCopy(std::string_view declaration) {
 
 TEST(Interpreter, ACopyIsUndefinedIfItsOrderCouldMatter) {
   for (const std::string_view mode : {"private", "shared", "storage"}) {
-    const auto copy = [&](std::string_view type) { return CauseOfCopy(fmt::format("{} mode={}", type, mode)); };
+    const auto copy = [&](std::string_view type) { return JudgeCopies(fmt::format("{} mode={}", type, mode)); };
     EXPECT_EQ(copy("[u32x2; 4]"), "defined") << mode;
     EXPECT_EQ(copy("[u32x2/16; 4]/4"), "defined") << mode << ": the columns of a row-major matrix";
     EXPECT_EQ(copy("[u32x2; 4]/4"), "undefined") << mode;
     EXPECT_EQ(copy("[[u32; 2]; 4]/4"), "undefined") << mode;
   }
-  EXPECT_EQ(CauseOfCopy("[[u32x2; 2]/4; 4] mode=private"), "undefined") << "the target's own scalars overlap";
+  EXPECT_EQ(JudgeCopies("[[u32x2; 2]/4; 4] mode=private"), "undefined") << "the target's own scalars overlap";
 }
 
 TEST(Interpreter, RunsOutOfFuel) {

@@ -121,6 +121,8 @@ Outcome OutcomeOf(const std::string& path, const validate::Report& report, std::
                                                : report.message;
   const bool is_short = report.verdict <= Verdict::kPass && !report.passed();
   if (is_short && !report.shortfall.empty()) message += "; " + report.shortfall;
+  const bool ended_early = report.verdict <= Verdict::kPass && !report.ended.empty();
+  if (ended_early) message += "; " + report.ended;
   JsonFields fields = {{"file", path},
                        {"verdict", std::string(VerdictOf(report))},
                        {"compared", report.compared},
@@ -128,6 +130,7 @@ Outcome OutcomeOf(const std::string& path, const validate::Report& report, std::
                        {"blocks", blocks},
                        {"blocks_checked", checked},
                        {"message", message}};
+  if (ended_early) fields.emplace_back("ended", report.ended);
   if (const validate::Coverage& second = report.second_coverage; second.blocks != 0)
     fields.insert(fields.end(), {{"second_blocks", second.blocks}, {"second_blocks_checked", second.checked}});
   outcome.text = fmt::format("{}: {}: {}\n", Printable(path), word, message);

@@ -64,7 +64,9 @@ class Gatherer {
     usage_.barriers |= op == kBarrier;
     usage_.discards |= op == kTerminate || op == kDemote;
     usage_.prints |= op == kPrint;
-    if (!shader_[id].info().is(ir::op_property::kConvergent) || op == kBarrier || IsReorderable(shader_, id)) return;
+    if (!shader_[id].info().is(ir::op_property::kConvergent | ir::op_property::kRemovable) ||
+        IsReorderable(shader_, id))
+      return;
     const bool in_quad = op == kDdxFine || op == kDdyFine || op == kDdxCoarse || op == kDdyCoarse ||
                          shader_[id].kind() == ir::OpKind::kTexture;
     (in_quad ? usage_.derivatives : usage_.subgroup_ops) = true;

@@ -1,9 +1,12 @@
 #include "compiler/backend/backend.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "compiler/backend/stages.h"
+#include "compiler/ir/query.h"
+#include "compiler/ir/walk.h"
 
 namespace shrike::backend {
 namespace {
@@ -36,6 +39,24 @@ void CheckBudget(std::string_view registers, uint32_t budget, uint32_t least, ui
 
 }  // namespace
 
+std::string_view FindMissingFeature(const ir::Shader& shader) {
+  if (kRayStages.contains(shader.info.stage)) return "ray tracing stages";
+  const auto is_query = [&](ir::VarId var) { return shader[var].mode == ir::Mode::kRayQuery; };
+  if (std::ranges::any_of(shader.variables.ids(), is_query)) return "ray queries";
+  for (const ir::InstrId id : AllInstrs(shader)) {
+    const ir::Instr& instr = shader[id];
+    if (instr.attrs.residency) return "sparse images";
+    // The other half of the word may be undefined there, and the lowering would compare it.
+    if (instr.info().has(ir::Attribute::kAtomic) && instr.shape.bits == 16 &&
+        (instr.op == ir::Op::kAtomic ? instr.attrs.mode : ir::PointeeOf(shader, shader.operand(id, 0)).mode) ==
+            ir::Mode::kShared)
+      return "16-bit atomics on workgroup memory";
+    if (instr.op == ir::Op::kClock) return "clocks";
+    if (instr.op == ir::Op::kBeginInterlock || instr.op == ir::Op::kEndInterlock) return "interlocks";
+  }
+  return "";
+}
+
 void Lower(const ir::Shader& shader, const passes::ApplyStep& apply) {
   const auto run = [&](std::string_view steps) { passes::ApplySteps(steps, shader, apply); };
   run("lower_regs_to_ssa lower_returns lower_explicit_io add_const_offset_to_base lower_system_values");
@@ -50,6 +71,8 @@ std::span<const CompileStage> CompileStages() { return kStages; }
 
 Result<Output> Compile(const ir::Shader& shader, const Options& options, const StageHook& after_stage) {
   return Guard([&] {
+    if (const std::string_view missing = FindMissingFeature(shader); !missing.empty())
+      Unsupported("gfx10 has no {}", missing);
     CheckBudget("vector registers", options.max_vgprs, kMinVgprs, abi::kMaxVgprs);
     CheckBudget("scalar registers", options.max_sgprs, kMinSgprs, abi::kMaxSgprs);
     Program program;

@@ -38,6 +38,9 @@ struct Output {
   Stats stats;
 };
 
+// What the shader needs that this back end has no code for, such as "ray queries", or nothing.
+std::string_view FindMissingFeature(const ir::Shader& shader);
+
 // Brings any valid shader, optimised or not, into the form that Compile takes, through registered passes only.
 void Lower(const ir::Shader& shader, const passes::ApplyStep& apply);
 

@@ -57,6 +57,8 @@ AddressSpace::Region AddressSpace::RegionAt(uint64_t address, Access access) {
     case Window::kPushConstants:
       if (!launch_.push_constants) Trap(kOutOfBounds, "the case has no push constants");
       return Whole(MemoryNumbered(*launch_.push_constants), abi::WindowAddress(window));
+    case Window::kPayload:
+      return Payload(access);
     case Window::kConstantData:
       return Whole(constant_data_, abi::WindowAddress(window));
     case Window::kScratch: {
@@ -66,6 +68,13 @@ AddressSpace::Region AddressSpace::RegionAt(uint64_t address, Access access) {
     default:
       return ImageAt(address);
   }
+}
+
+AddressSpace::Region AddressSpace::Payload(Access access) {
+  if (access == Access::kWrite && launch_.stage == Stage::kMesh) Trap(kReadOnlyMemory, "a write to the payload");
+  const Place start =
+      InRecord(launch_.payloads, group_.first_primitive, 0, launch_.payloads.value_or(RecordTable()).stride);
+  return {start.storage, abi::WindowAddress(Window::kPayload), launch_.payloads->stride, start.offset};
 }
 
 AddressSpace::Region AddressSpace::RegionOf(const Records& records, Window window) {
@@ -83,6 +92,7 @@ AddressSpace::Region AddressSpace::RegionOf(const Records& records, Window windo
 
 std::optional<AddressSpace::Records> AddressSpace::RecordsIn(Window window) const {
   const uint64_t vertices = launch_.vertices_per_primitive;
+  const MeshSize mesh = launch_.mesh_size;
   switch (window) {
     case Window::kInputs:
       return Records{launch_.inputs, group_.first_invocation, group_.size};
@@ -92,6 +102,10 @@ std::optional<AddressSpace::Records> AddressSpace::RecordsIn(Window window) cons
       return Records{launch_.outputs, group_.first_invocation, group_.size};
     case Window::kPatchOutputs:
       return Records{launch_.patch_outputs, group_.first_primitive, 1};
+    case Window::kMeshVertices:
+      return Records{launch_.mesh_vertices, group_.first_primitive * mesh.vertices, mesh.vertices};
+    case Window::kMeshPrimitives:
+      return Records{launch_.mesh_primitives, group_.first_primitive * mesh.primitives, mesh.primitives};
     case Window::kPrintLog:
       return Records{launch_.print_log, group_.first_invocation, group_.size};
     default:

@@ -22,6 +22,7 @@ struct Wave;
 struct Group {
   uint64_t first_invocation = 0;
   uint32_t size = 0;
+  // A workgroup counts as one primitive.
   uint64_t first_primitive = 0;
   uint32_t primitives = 0;
   std::array<uint32_t, 3> workgroup_id = {};
@@ -64,6 +65,7 @@ class AddressSpace final : public Memory {
 
   Region RegionAt(uint64_t address, Access access) override;
   Region RegionOf(const Records& records, abi::Window window);
+  Region Payload(Access access);
   Region DescriptorAt(uint64_t address);
   std::optional<Records> RecordsIn(abi::Window window) const;
   Storage& MemoryNumbered(MemoryId memory);

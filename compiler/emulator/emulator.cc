@@ -67,7 +67,7 @@ class CaseLauncher final : public Launcher {
   void RunLaunch() {
     if (launch_.stage != kernel_.stage) Trap(kInvalidKernel, "the case is for the {} stage", StageName(launch_.stage));
     if (launch_.subgroup_size != kLanes) Trap(kInvalidKernel, "the case has subgroups of {}", launch_.subgroup_size);
-    if (launch_.stage == Stage::kCompute) {
+    if (TraitsOf(launch_.stage).has_workgroups) {
       RunWorkgroups();
     } else {
       RunInvocations();
@@ -83,6 +83,7 @@ class CaseLauncher final : public Launcher {
         for (x = 0; x < launch_.workgroups[0]; ++x) {
           RunGroup(group);
           group.first_invocation += group.size;
+          ++group.first_primitive;
         }
       }
     }

@@ -32,7 +32,7 @@ void SetGraphicsRegisters(Wave& wave, const Case& launch, const Group& group) {
   SetWindow(wave, abi::sgpr::kInputs, abi::Window::kInputs);
   SetWindow(wave, abi::sgpr::kOutputs, abi::Window::kOutputs);
   SetVgpr(wave, abi::vgpr::kRecordOffset, [](uint32_t index) { return index * abi::kRecordStride; });
-  if (launch.stage == Stage::kVertex || launch.stage == Stage::kFragment) return;
+  if (!TraitsOf(launch.stage).reads_vertices && !launch.vertex_inputs) return;
   SetVgpr(wave, abi::vgpr::kVertexOffset, [&](uint32_t index) {
     const uint64_t primitive = (group.first_invocation + index) / launch.invocations_per_primitive;
     return (primitive - group.first_primitive) * launch.vertices_per_primitive * abi::kRecordStride;
@@ -44,7 +44,7 @@ void SetGraphicsRegisters(Wave& wave, const Case& launch, const Group& group) {
 void SetLaunchRegisters(Wave& wave, const abi::Kernel& kernel, const Case& launch, const Group& group) {
   SetWindow(wave, abi::sgpr::kDescriptors, abi::Window::kDescriptors);
   SetWindow(wave, abi::sgpr::kPushConstants, abi::Window::kPushConstants);
-  if (kernel.stage == Stage::kCompute) {
+  if (TraitsOf(kernel.stage).has_workgroups) {
     SetComputeRegisters(wave, kernel, launch, group);
   } else {
     SetGraphicsRegisters(wave, launch, group);

@@ -10,9 +10,10 @@ namespace {
 
 using Names = std::span<const std::string_view>;
 
-constexpr auto kModes = std::to_array<std::string_view>(
-    {"function", "private", "scratch", "constant", "shared", "input", "vertex_input", "output", "vertex_output",
-     "patch_output", "push", "uniform", "storage", "global", "image"});
+constexpr auto kModes =
+    std::to_array<std::string_view>({"function", "private", "scratch", "constant", "shared", "input", "vertex_input",
+                                     "output", "vertex_output", "patch_output", "push", "uniform", "storage", "global",
+                                     "image", "primitive_output", "payload", "call_data", "ray_query"});
 constexpr auto kAccesses = std::to_array<std::string_view>({"plain", "read_only", "volatile", "atomic"});
 constexpr auto kAtomics = std::to_array<std::string_view>({"add", "imin", "umin", "imax", "umax", "and", "or", "xor",
                                                            "exchange", "compare_exchange", "fadd", "fmin", "fmax"});
@@ -35,6 +36,7 @@ constexpr Names ValueNames(Scope) { return kScopes; }
 constexpr Names ValueNames(SystemValue) { return kSystemValues; }
 constexpr Names ValueNames(ImageDim) { return kDims; }
 constexpr Names ValueNames(TexelKind) { return kTexels; }
+constexpr Names ValueNames(RayValue) { return kRayValueNames; }
 constexpr Names ValueNames(Op) { return kAluOps; }
 
 template <typename T>

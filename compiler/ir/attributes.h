@@ -8,37 +8,44 @@
 
 #include "compiler/ir/id.h"
 #include "runtime/device/image_state.h"
+#include "runtime/device/ray.h"
 
 namespace shrike::ir {
 
 // Where a variable lives, or which memory an instruction addresses.
 enum class Mode : uint8_t {
-  kFunction,      // One for each call. Variables only.
-  kPrivate,       // One for each invocation. Variables only.
-  kScratch,       // An invocation's own bytes, ShaderInfo::scratch_bytes of them. Lowered accesses only.
-  kConstant,      // ShaderInfo::constant_data. Lowered accesses only.
-  kShared,        // Workgroup memory. Lowered accesses see ShaderInfo::shared_bytes, apart from any variables.
-  kInput,         // The invocation's input record.
-  kVertexInput,   // The input record of one vertex of the primitive. The selector is the vertex.
-  kOutput,        // The invocation's output record.
-  kVertexOutput,  // Tessellation control: the output record of one vertex of the patch. The selector is the vertex.
-  kPatchOutput,   // Tessellation control: the patch's output record.
-  kPush,          // Push constants.
-  kUniform,       // A read-only buffer. The selector is the descriptor.
-  kStorage,       // A buffer. The selector is the descriptor. Any two may overlap, and overlap global memory.
-  kGlobal,        // Any memory, by device address. No variables.
-  kImage,         // An image or sampler: a u32 variable that holds a handle. The selector is the descriptor.
+  kFunction,         // One for each call. Variables only.
+  kPrivate,          // One for each invocation. Variables only.
+  kScratch,          // An invocation's own bytes, ShaderInfo::scratch_bytes of them. Lowered accesses only.
+  kConstant,         // ShaderInfo::constant_data. Lowered accesses only.
+  kShared,           // Workgroup memory. Lowered accesses see ShaderInfo::shared_bytes, apart from any variables.
+  kInput,            // The invocation's input record.
+  kVertexInput,      // The input record of one vertex of the primitive. The selector is the vertex.
+  kOutput,           // The invocation's output record.
+  kVertexOutput,     // The output record of one vertex of the patch or the mesh. The selector is the vertex.
+  kPatchOutput,      // Tessellation control: the patch's output record.
+  kPush,             // Push constants.
+  kUniform,          // A read-only buffer. The selector is the descriptor.
+  kStorage,          // A buffer. The selector is the descriptor. Any two may overlap, and overlap global memory.
+  kGlobal,           // Any memory, by device address. No variables.
+  kImage,            // An image, a sampler or a scene: a u32 that holds a handle. The selector is the descriptor.
+  kPrimitiveOutput,  // The output record of one primitive of the mesh. The selector is the primitive.
+  kPayload,          // The payload of the workgroup, or the one that the invocation was called with.
+  kCallData,         // What the invocation passes to a shader that it calls, undefined at first. Variables only.
+  kRayQuery,         // Each u32 of the variable stands for a ray query, which only their ops can use. Variables only.
 };
 
 constexpr bool HasDescriptor(Mode mode) {
   return mode == Mode::kUniform || mode == Mode::kStorage || mode == Mode::kImage;
 }
 constexpr bool HasSelector(Mode mode) {
-  return HasDescriptor(mode) || mode == Mode::kVertexInput || mode == Mode::kVertexOutput;
+  return HasDescriptor(mode) || mode == Mode::kVertexInput || mode == Mode::kVertexOutput ||
+         mode == Mode::kPrimitiveOutput;
 }
 constexpr bool IsStageInput(Mode mode) { return mode == Mode::kInput || mode == Mode::kVertexInput; }
 constexpr bool IsStageOutput(Mode mode) {
-  return mode == Mode::kOutput || mode == Mode::kVertexOutput || mode == Mode::kPatchOutput;
+  return mode == Mode::kOutput || mode == Mode::kVertexOutput || mode == Mode::kPatchOutput ||
+         mode == Mode::kPrimitiveOutput;
 }
 constexpr bool IsStageIo(Mode mode) { return IsStageInput(mode) || IsStageOutput(mode); }
 constexpr bool IsLocal(Mode mode) { return mode == Mode::kFunction || mode == Mode::kPrivate; }
@@ -46,8 +53,12 @@ constexpr bool IsReadOnly(Mode mode) {
   return IsStageInput(mode) || mode == Mode::kConstant || mode == Mode::kPush || mode == Mode::kUniform ||
          mode == Mode::kImage;
 }
+// The device works on such variables whole, so their derefs are never lowered.
+constexpr bool KeepsDerefs(Mode mode) { return mode == Mode::kCallData || mode == Mode::kRayQuery; }
 // Variables in these modes are the shader's interface table: passes keep them even when nothing uses them.
-constexpr bool IsInterface(Mode mode) { return IsStageIo(mode) || HasDescriptor(mode) || mode == Mode::kPush; }
+constexpr bool IsInterface(Mode mode) {
+  return IsStageIo(mode) || HasDescriptor(mode) || KeepsDerefs(mode) || mode == Mode::kPush || mode == Mode::kPayload;
+}
 
 enum class Access : uint8_t {
   kPlain,
@@ -77,12 +88,12 @@ enum class AtomicOp : uint8_t {
 enum class Scope : uint8_t { kNone, kSubgroup, kWorkgroup };
 
 enum class SystemValue : uint8_t {
-  // Compute only, with three components.
+  // Only with workgroups, and with three components.
   kLocalInvocationId,
   kWorkgroupId,
   kNumWorkgroups,
   kGlobalInvocationId,
-  // Compute only.
+  // Only with workgroups.
   kLocalInvocationIndex,
   kSubgroupId,
   kNumSubgroups,
@@ -94,27 +105,29 @@ enum class SystemValue : uint8_t {
 enum class Op : uint16_t;
 
 // X(Enumerator, field, type): the field's name is also the attribute's name in text and binary IR.
-#define SHRIKE_ATTRIBUTES(X)                                                                      \
-  X(Var, var, VarId)                                                                              \
-  X(Callee, callee, FunctionId)                                                                   \
-  X(Type, type, TypeId)                                                                           \
-  X(Index, index, uint32_t)                                                                       \
-  X(Base, base, uint32_t)                                                                         \
-  X(Set, set, uint32_t)                                                                           \
-  X(Binding, binding, uint32_t)                                                                   \
-  X(Reduction, reduction, Op) /* iadd, imul, fadd, fmul, or a min, max or bitwise op. */          \
-  X(Cluster, cluster, uint8_t)                                                                    \
-  X(Keep, keep, uint8_t)                                                                          \
-  X(Mode, mode, Mode)                                                                             \
-  X(Access, access, Access)                                                                       \
-  X(Atomic, atomic, AtomicOp)                                                                     \
-  X(Scope, scope, Scope)                                                                          \
-  X(Value, value, SystemValue)                                                                    \
-  X(Dim, dim, ImageDim)                                                                           \
-  X(Arrayed, arrayed, bool)                                                                       \
-  X(Texel, texel, TexelKind)                                                                      \
-  X(Exact, exact, bool)     /* ALU: no rewrite may change a bit of the result (NoContraction). */ \
-  X(Relaxed, relaxed, bool) /* ALU: RelaxedPrecision. A hint, which no pass or back end acts on. */
+#define SHRIKE_ATTRIBUTES(X)                                                                          \
+  X(Var, var, VarId)                                                                                  \
+  X(Callee, callee, FunctionId)                                                                       \
+  X(Type, type, TypeId)                                                                               \
+  X(Index, index, uint32_t)                                                                           \
+  X(Base, base, uint32_t)                                                                             \
+  X(Set, set, uint32_t)                                                                               \
+  X(Binding, binding, uint32_t)                                                                       \
+  X(Reduction, reduction, Op) /* iadd, imul, fadd, fmul, or a min, max or bitwise op. */              \
+  X(Cluster, cluster, uint8_t)                                                                        \
+  X(Keep, keep, uint8_t)                                                                              \
+  X(Mode, mode, Mode)                                                                                 \
+  X(Access, access, Access)                                                                           \
+  X(Atomic, atomic, AtomicOp)                                                                         \
+  X(Scope, scope, Scope)                                                                              \
+  X(Value, value, SystemValue)                                                                        \
+  X(Dim, dim, ImageDim)                                                                               \
+  X(Arrayed, arrayed, bool)                                                                           \
+  X(Texel, texel, TexelKind)                                                                          \
+  X(Query, query, RayValue)                                                                           \
+  X(Residency, residency, bool) /* Each component is 1 if the texels are resident, else 0. */         \
+  X(Exact, exact, bool)         /* ALU: no rewrite may change a bit of the result (NoContraction). */ \
+  X(Relaxed, relaxed, bool)     /* ALU: RelaxedPrecision. A hint, which no pass or back end acts on. */
 
 enum class Attribute : uint8_t {
 #define SHRIKE_ENUMERATOR(name, field, type) k##name,

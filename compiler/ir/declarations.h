@@ -16,8 +16,8 @@
 
 namespace shrike::ir {
 
-enum class Interpolation : uint8_t { kSmooth, kFlat, kNoPerspective };
-enum class ImageUsage : uint8_t { kNone, kSampled, kStorage, kAttachment };
+enum class Interpolation : uint8_t { kSmooth, kFlat, kNoPerspective, kPerPrimitive };
+enum class ImageUsage : uint8_t { kNone, kSampled, kStorage, kAttachment, kScene };
 
 struct Variable {
   std::string name;
@@ -96,8 +96,10 @@ struct ShaderInfo {
   std::array<uint32_t, 3> workgroup_size = {1, 1, 1};
   // Geometry: the vertices of an input primitive. 0 in tessellation stages, where the case decides.
   uint32_t input_vertices = 0;
-  // Tessellation control: the vertices of an output patch. Geometry: the most that one invocation emits.
+  // Tessellation control: the vertices of an output patch. Geometry: the most that one invocation emits. Mesh: the most
+  // vertices and primitives of a workgroup.
   uint32_t output_vertices = 0;
+  uint32_t output_primitives = 0;
   // Geometry: invocations for each primitive.
   uint32_t invocations = 1;
   // SPIR-V's names for execution modes that only fixed-function hardware reads, such as "EarlyFragmentTests".

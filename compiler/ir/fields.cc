@@ -21,6 +21,7 @@ void ForEachField(const ShaderInfo&, auto visit) {
   visit("workgroup_size", &ShaderInfo::workgroup_size);
   visit("input_vertices", &ShaderInfo::input_vertices);
   visit("output_vertices", &ShaderInfo::output_vertices);
+  visit("output_primitives", &ShaderInfo::output_primitives);
   visit("invocations", &ShaderInfo::invocations);
   visit("modes", &ShaderInfo::modes);
   visit("shared_bytes", &ShaderInfo::shared_bytes);
@@ -63,8 +64,8 @@ void ForEachField(const PrintFormat&, auto visit) {
 }
 
 using Names = std::span<const std::string_view>;
-constexpr auto kInterpolations = std::to_array<std::string_view>({"smooth", "flat", "no_perspective"});
-constexpr auto kUsages = std::to_array<std::string_view>({"none", "sampled", "storage", "attachment"});
+constexpr auto kInterpolations = std::to_array<std::string_view>({"smooth", "flat", "no_perspective", "per_primitive"});
+constexpr auto kUsages = std::to_array<std::string_view>({"none", "sampled", "storage", "attachment", "scene"});
 
 Names NamesOf(Mode) { return Info(Attribute::kMode).value_names; }
 Names NamesOf(ImageDim) { return Info(Attribute::kDim).value_names; }

@@ -19,6 +19,7 @@ constexpr OperandType kAny{OperandType::Kind::kBits, 1 | 8 | 16 | 32 | 64};
 constexpr OperandType kBool{OperandType::Kind::kBits, 1};
 constexpr OperandType kInt{OperandType::Kind::kBits, 8 | 16 | 32 | 64};
 constexpr OperandType kLongInt{OperandType::Kind::kBits, 32 | 64};
+constexpr OperandType kCell{OperandType::Kind::kBits, 16 | 32 | 64, 1};
 constexpr OperandType kInt32{OperandType::Kind::kBits, 32};
 constexpr OperandType kInt64{OperandType::Kind::kBits, 64};
 constexpr OperandType kWord = kInt32.Times(1);

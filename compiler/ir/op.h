@@ -66,9 +66,14 @@ inline constexpr uint16_t kConvergent = 1 << 8;
 inline constexpr uint16_t kVariadic = 1 << 9;
 // A ballot, vote, shuffle, reduction or scan.
 inline constexpr uint16_t kSubgroupOp = 1 << 10 | kConvergent;
+// Ends the invocation, in whichever function it is.
+inline constexpr uint16_t kTerminates = 1 << 11 | kWritesMemory;
+// Calls a shader of a ray tracing pipeline, works on a ray query, or asks about the ray.
+inline constexpr uint16_t kOnRays = 1 << 12;
 }  // namespace op_property
 
-// The sources of every texture instruction, by position. Those not in use are absent. All have 32 bits.
+// The sources of every texture instruction, by position. Those not in use are absent. All have 32 bits, but for
+// the data of a 64-bit texel.
 enum TexSrc : uint8_t {
   kTexImage,      // A handle.
   kTexSampler,    // A handle. A combined image and sampler gives the same one twice.
@@ -99,7 +104,7 @@ struct OpInfo {
   OpKind kind;
   OperandType result;
   // Not filled for variadic and texture ops.
-  std::array<OperandType, 4> srcs;
+  std::array<OperandType, 6> srcs;
   uint8_t num_srcs;
   // A bit for each Attribute.
   uint32_t attributes;

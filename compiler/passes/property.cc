@@ -44,7 +44,7 @@ bool HasNoInitializers(const Shader& shader) {
 
 bool IsReturn(const Instr& instr) { return instr.op == Op::kReturn; }
 bool IsCopy(const Instr& instr) { return instr.op == Op::kCopyDeref; }
-bool IsDeref(const Instr& instr) { return instr.kind() == ir::OpKind::kDeref; }
+bool CanBeLowered(ir::Mode mode) { return !KeepsDerefs(mode); }
 bool IsImageMode(ir::Mode mode) { return mode == ir::Mode::kImage; }
 bool IsDerivedSystemValue(const Instr& instr) {
   return instr.op == Op::kSystemValue && !IsBasicSystemValue(instr.attrs.value);
@@ -73,7 +73,7 @@ constexpr auto kProperties = std::to_array<PropertyInfo>({
     {Property::kNoCopies, "no_copies", NoInstr<IsCopy>},
     {Property::kNoIoDerefs, "no_io_derefs", NoDerefIn<ir::IsStageIo>},
     {Property::kNoImageDerefs, "no_image_derefs", NoDerefIn<IsImageMode>},
-    {Property::kNoDerefs, "no_derefs", NoInstr<IsDeref>},
+    {Property::kNoDerefs, "no_derefs", NoDerefIn<CanBeLowered>},
     {Property::kBasicSystemValues, "basic_system_values", NoInstr<IsDerivedSystemValue>},
     {Property::kScalarAlu, "scalar_alu", NoInstr<IsVectorAlu>},
     {Property::kScalarPhis, "scalar_phis", NoInstr<IsVectorPhi>},

@@ -7,6 +7,7 @@
 #include "compiler/ir/query.h"
 #include "compiler/spirv/families.h"
 #include "compiler/spirv/pointer.h"
+#include "compiler/spirv/untyped.h"
 #include "runtime/base/error.h"
 
 namespace shrike::spirv {
@@ -57,7 +58,7 @@ void FenceFor(Context& context, Id semantics, spv::MemorySemanticsMask half) {
 ir::Scope ExecutionScope(Context& context, Id id) {
   switch (static_cast<spv::Scope>(context.ConstantWord(id))) {
     case spv::Scope::Workgroup:
-      context.RequireStage({Stage::kCompute, Stage::kTessControl});
+      if (context.program.stage != Stage::kTessControl) context.RequireWorkgroups();
       return ir::Scope::kWorkgroup;
     case spv::Scope::Subgroup:
       return ir::Scope::kSubgroup;
@@ -85,10 +86,14 @@ Value DataOf(Context& context, const Instruction& instruction, const Type& type)
 }
 
 Value Access(Context& context, const Instruction& instruction, AtomicOp op) {
-  const Pointer pointer = GetPointer(context, instruction[0]);
+  const Pointer pointer = GetPointerTo(
+      context, instruction[0],
+      instruction.opcode == OpAtomicStore ? *context.Get(instruction[3]).type : context.ResultType(instruction));
   const Type& type = *pointer.pointee;
-  if (!type.is_numeric() || type.is_vector() || type.shape.bits < 32)
-    Reject("the pointee is not a 32- or 64-bit scalar");
+  const bool takes_halves = IsFloatAtomic(op) || op == AtomicOp::kExchange || instruction.opcode == OpAtomicLoad ||
+                            instruction.opcode == OpAtomicStore;
+  if (!type.is_numeric() || type.is_vector() || type.is_bfloat || type.shape.bits < (takes_halves ? 16 : 32))
+    Reject("the pointee is not a scalar that has this atomic");
   const FloatControls& controls = context.float_controls;
   if (IsFloatAtomic(op) &&
       ((controls.flush | (op == AtomicOp::kFadd ? controls.toward_zero : 0)) & type.shape.bits) != 0)
@@ -105,9 +110,11 @@ Value Access(Context& context, const Instruction& instruction, AtomicOp op) {
   if (instruction.opcode == OpAtomicLoad) return context.ValueOf(Load(context, pointer, ir::Access::kAtomic));
   const Value deref = WritableDerefOf(context, pointer);
   const ir::Mode mode = ir::PointeeOf(context.shader, deref).mode;
-  if (mode != ir::Mode::kStorage && mode != ir::Mode::kGlobal && mode != ir::Mode::kShared) {
+  if (mode != ir::Mode::kStorage && mode != ir::Mode::kGlobal && mode != ir::Mode::kShared &&
+      (mode != ir::Mode::kPayload || context.program.stage != Stage::kTask)) {
     Reject("{} memory has no atomics", ModeName(mode));
   }
+  if (mode == ir::Mode::kPayload && type.shape.bits == 16) Unsupported("an atomic of 16 bits on a payload");
   if (instruction.opcode == OpAtomicStore) {
     context.builder.StoreDeref(deref, data, ir::Access::kAtomic);
     return {};

@@ -57,7 +57,11 @@ Value LaneMask(Context& context, spv::BuiltIn built_in) {
 
 }  // namespace
 
-const BuiltInSlot* FindSlot(spv::BuiltIn built_in) {
+const BuiltInSlot* FindSlot(spv::BuiltIn built_in, Stage stage) {
+  if (!TraitsOf(stage).has_inputs) return nullptr;
+  if (built_in == spv::BuiltIn::HitTNV) built_in = spv::BuiltIn::RayTmaxKHR;
+  // Its slot says only how the ray started, and a hit may have been accepted since.
+  if (built_in == spv::BuiltIn::RayTmaxKHR && stage == Stage::kIntersection) return nullptr;
   // Its slot says only how the invocation started, and a demote may have come since.
   if (built_in == spv::BuiltIn::HelperInvocation) return nullptr;
   const auto* found = std::ranges::find(kBuiltInSlots, built_in, &BuiltInSlot::built_in);
@@ -68,7 +72,9 @@ void CheckComputed(const Context& context, spv::BuiltIn built_in) {
   using enum spv::BuiltIn;
   if (IsLaneMask(built_in) || built_in == SubgroupLocalInvocationId || built_in == SubgroupSize) return;
   if (built_in == HelperInvocation) {
-    context.RequireStage({Stage::kFragment});
+    context.RequireStage(Stage::kFragment);
+  } else if (built_in == RayTmaxKHR) {
+    context.RequireStage(Stage::kIntersection);
   } else if (built_in == WorkgroupSize || built_in == DeviceIndex || FindLaunchValue(built_in) != nullptr) {
     context.RequireWorkgroups();
   } else {
@@ -82,6 +88,7 @@ Value ComputeBuiltIn(Context& context, spv::BuiltIn built_in) {
   CheckComputed(context, built_in);
   if (IsLaneMask(built_in)) return LaneMask(context, built_in);
   if (built_in == HelperInvocation) return builder.Emit(ir::Op::kIsHelper, {1, 1}, {});
+  if (built_in == RayTmaxKHR) return builder.Emit(ir::Op::kRayTmax, {32, 1}, {});
   if (built_in == DeviceIndex) return builder.Int(0);
   if (built_in == WorkgroupSize) {
     const auto [x, y, z] = context.shader.info.workgroup_size;
@@ -101,7 +108,7 @@ Value LoadBuiltInInput(Context& context, spv::BuiltIn built_in, ir::Shape shape)
     entry->second = shader.variables.Add({.name = NameOf(built_in),
                                           .mode = ir::Mode::kInput,
                                           .type = shader.types.Vector(shader.types.Scalar(kind, 32), shape.components),
-                                          .offset = FindSlot(built_in)->offset});
+                                          .offset = FindSlot(built_in, shader.info.stage)->offset});
   }
   return context.builder.LoadVar(entry->second);
 }

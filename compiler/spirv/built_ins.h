@@ -7,7 +7,7 @@
 namespace shrike::spirv {
 
 // Null if the built-in is not read from a slot.
-const BuiltInSlot* FindSlot(spv::BuiltIn built_in);
+const BuiltInSlot* FindSlot(spv::BuiltIn built_in, Stage stage);
 // Refuses a built-in without a slot that cannot be computed in this stage either.
 void CheckComputed(const Context& context, spv::BuiltIn built_in);
 ir::Value ComputeBuiltIn(Context& context, spv::BuiltIn built_in);

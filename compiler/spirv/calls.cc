@@ -4,6 +4,7 @@
 
 #include "compiler/ir/control_flow.h"
 #include "compiler/ir/query.h"
+#include "compiler/spirv/families.h"
 #include "compiler/spirv/pointer.h"
 #include "runtime/base/error.h"
 #include "runtime/base/limits.h"
@@ -60,6 +61,9 @@ Calls::Instance& Calls::Declare(FunctionCode code, std::vector<Argument> argumen
 Calls::Argument Calls::Pass(Id id, const Type& type, std::vector<ir::Operand>& operands) {
   context_.Spend();
   const Object& object = context_.Get(id, type);
+  if (type.kind == Type::Kind::kScene && AddressOfScene(context_, id))
+    Unsupported("an acceleration structure that is made of an address and passed to a function");
+  if (object.pointer != nullptr && object.pointer->heap) Unsupported("a place in a heap that is passed to a function");
   if (type.is_composite()) {
     const Pointer copy = AddLocal(context_, type);
     Store(context_, copy, object);

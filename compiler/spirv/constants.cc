@@ -107,6 +107,9 @@ const Object* ReadConstant(Context& context, const Instruction& instruction) {
       return &context.MakeConstant(context.ResultType(instruction));
     case OpUndef:
       return &context.MakeUndefined(context.ResultType(instruction));
+    case OpConstantSizeOfEXT:
+      if (context.ResultType(instruction).kind != Type::Kind::kInt) Reject("a size is an integer");
+      return &context.MakeConstant(context.ResultType(instruction), {kHeapDescriptorBytes});
     case OpSpecConstantOp:
       return &Evaluate(context, instruction);
     default:

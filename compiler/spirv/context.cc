@@ -52,8 +52,8 @@ void Context::Spend(uint64_t steps) {
   }
 }
 
-void Context::RequireStage(std::initializer_list<Stage> stages) const {
-  if (std::ranges::count(stages, program.stage) == 0) Reject("not allowed in a {} shader", StageName(program.stage));
+void Context::RequireStage(StageSet stages) const {
+  if (!stages.contains(program.stage)) Reject("not allowed in a {} shader", StageName(program.stage));
 }
 
 void Context::RequireWorkgroups() const {
@@ -199,7 +199,7 @@ const Object& Context::MakePointer(const Type& type, Pointer pointer) {
   if (type.kind != Type::Kind::kPointer || type.storage != pointer.storage) {
     Reject("%{} is not a pointer type of the storage class {}", type.id, NameOf(pointer.storage));
   }
-  CheckForm(*pointer.pointee, PointeeOf(type));
+  if (!type.is_untyped()) CheckForm(*pointer.pointee, PointeeOf(type));
   return Add({.kind = Object::Kind::kPointer, .type = &type, .pointer = &pointers_.emplace_back(std::move(pointer))});
 }
 

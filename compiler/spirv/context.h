@@ -51,13 +51,16 @@ class Context {
   std::map<spv::BuiltIn, ir::VarId> implicit_inputs;
   // The ids of the image types that are used with a depth reference.
   std::vector<Id> compared_images;
+  // The variables that untyped pointers have needed, by what they lie over and by their type.
+  using ViewKey = std::pair<uint32_t, Id>;
+  std::map<ViewKey, const Variable*> views;
 
   // Makes `instruction` the one that errors name, and whose decorations new ALU instructions get.
   void Begin(const Instruction& instruction);
   // Counts work against the limits.
   void Spend(uint64_t steps = 1);
   const DecorationSet& DecorationsOf(Id id) const { return module.decorations.Of(id); }
-  void RequireStage(std::initializer_list<Stage> stages) const;
+  void RequireStage(StageSet stages) const;
   void RequireWorkgroups() const;
 
   // Types. Defining a pointer that was declared forward completes it.

@@ -10,6 +10,7 @@
 
 #include "compiler/spirv/families.h"
 #include "compiler/spirv/pointer.h"
+#include "compiler/spirv/untyped.h"
 #include "runtime/base/error.h"
 #include "runtime/device/opcodes.h"
 
@@ -46,7 +47,10 @@ Position PositionOf(const Alu& alu, const CooperativeShape& shape, Value lane, u
 class MatrixInMemory {
  public:
   MatrixInMemory(Context& context, const Type& type, Id pointer, Id layout, Id stride)
-      : context_(context), type_(type), start_(GetPointer(context, pointer)), lane_(CooperatingLane(context)) {
+      : context_(context),
+        type_(type),
+        start_(GetPointerTo(context, pointer, *type.element)),
+        lane_(CooperatingLane(context)) {
     const spv::CooperativeMatrixLayout order{context.ConstantWord(layout)};
     row_major_ = order == spv::CooperativeMatrixLayout::RowMajorKHR;
     if (!row_major_ && order != spv::CooperativeMatrixLayout::ColumnMajorKHR)

@@ -1,6 +1,7 @@
 #include "compiler/spirv/decorations.h"
 
 #include <algorithm>
+#include <array>
 
 namespace shrike::spirv {
 
@@ -11,7 +12,9 @@ std::optional<uint32_t> DecorationSet::Find(spv::Decoration decoration) const {
 }
 
 void DecorationSet::Add(spv::Decoration decoration, uint32_t literal) {
-  if (decoration > spv::Decoration::Alignment) return;
+  using enum spv::Decoration;
+  constexpr std::array kOfExtensions = {PerPrimitiveEXT, PerVertexKHR, ArrayStrideIdEXT, OffsetIdEXT};
+  if (decoration > Alignment && std::ranges::count(kOfExtensions, decoration) == 0) return;
   std::erase_if(entries_, [&](const Entry& entry) { return entry.decoration == decoration; });
   entries_.push_back({decoration, literal});
 }
@@ -28,9 +31,11 @@ bool Decorations::Read(const Instruction& instruction) {
   switch (instruction.opcode) {
     using enum spv::Op;
     case OpDecorate:
+    case OpDecorateId:
       add(kWhole, 1);
       return true;
     case OpMemberDecorate:
+    case OpMemberDecorateIdEXT:
       add(instruction[1], 2);
       return true;
     case OpGroupDecorate:
@@ -43,7 +48,6 @@ bool Decorations::Read(const Instruction& instruction) {
       return true;
     }
     case OpDecorationGroup:
-    case OpDecorateId:
     case OpDecorateString:
     case OpMemberDecorateString:
       return true;

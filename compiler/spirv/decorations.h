@@ -10,7 +10,8 @@
 
 namespace shrike::spirv {
 
-// What one id or member is decorated with. Only the core decorations are kept, each with its first literal.
+// What one id or member is decorated with. Only the core decorations and a few others are kept, each with its
+// first operand.
 class DecorationSet {
  public:
   bool Has(spv::Decoration decoration) const { return Find(decoration).has_value(); }

@@ -38,11 +38,16 @@ void ApplyMode(Context& context, const Instruction& instruction) {
       }
       return;
     case Invocations:
-      context.RequireStage({Stage::kGeometry});
+      context.RequireStage(Stage::kGeometry);
       info.invocations = instruction[2];
       return;
     case OutputVertices:
-      if (is_geometry || info.stage == Stage::kTessControl) info.output_vertices = instruction[2];
+      if (is_geometry || info.stage == Stage::kTessControl || info.stage == Stage::kMesh)
+        info.output_vertices = instruction[2];
+      return;
+    case OutputPrimitivesEXT:
+      context.RequireStage(Stage::kMesh);
+      info.output_primitives = instruction[2];
       return;
     case DenormPreserve:
     case SignedZeroInfNanPreserve:
@@ -111,6 +116,10 @@ void CheckSizes(const ir::ShaderInfo& info) {
     CheckCount(invocations, ir::kMaxWorkgroupInvocations, "invocations in a workgroup");
   }
   if (info.stage == Stage::kTessControl) CheckCount(info.output_vertices, kMaxPatchVertices, "vertices in a patch");
+  if (info.stage == Stage::kMesh) {
+    CheckCount(info.output_vertices, kMaxEmittedVertices, "vertices in a mesh");
+    CheckCount(info.output_primitives, kMaxEmittedVertices, "primitives in a mesh");
+  }
   if (info.stage == Stage::kGeometry) {
     if (info.input_vertices == 0) Reject("no execution mode gives the input primitive");
     CheckCount(std::max(info.output_vertices, 1u), kMaxEmittedVertices, "emitted vertices");

@@ -19,6 +19,7 @@ bool TranslateStage(Context& context, const Instruction& instruction);
 bool TranslateDotProduct(Context& context, const Instruction& instruction);
 bool TranslateCooperative(Context& context, const Instruction& instruction);
 bool TranslateBfloat(Context& context, const Instruction& instruction);
+bool TranslateRay(Context& context, const Instruction& instruction);
 bool TranslateExtended(Context& context, const Instruction& instruction);
 
 // What one family lends to another.
@@ -40,6 +41,12 @@ ir::Value LanesBelow(Context& context, ir::Value lane);
 // A load, a store or an atomic on the texel that a pointer names. Its operands are those that the op takes.
 ir::Value AccessTexel(Context& context, const Pointer& texel, ir::Op op, ir::Value data = {}, ir::Value comparand = {},
                       ir::AtomicOp atomic = {});
+// The integer that an acceleration structure was converted from, if it has no descriptor.
+std::optional<Id> AddressOfScene(Context& context, Id scene);
+
+// What a terminator does to end the invocation, if it does that.
+void TranslateExit(Context& context, const Instruction& terminator);
+
 // An instruction of GLSL.std.450, whose operands start with the first argument.
 void TranslateGlsl(Context& context, const Instruction& instruction, uint32_t number);
 

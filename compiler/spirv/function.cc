@@ -35,7 +35,7 @@ using Kind = Statement::Kind;
 constexpr std::array kFamilies = {TranslateMemory,     TranslateCooperative, TranslateBfloat,     TranslateComposite,
                                   TranslateArithmetic, TranslateExtended,    TranslateConversion, TranslateMatrix,
                                   TranslateImage,      TranslateAtomic,      TranslateSubgroup,   TranslateStage,
-                                  TranslateDotProduct};
+                                  TranslateDotProduct, TranslateRay};
 
 constexpr size_t kMaxRepeatedInstructions = 12;
 
@@ -278,16 +278,11 @@ class FunctionTranslator {
         if (!result_) Reject("the function has no result");
         Store(context_, *result_, context_.Get(terminator[0]));
         break;
-      case OpKill:
-      case OpTerminateInvocation:
-        context_.RequireStage({Stage::kFragment});
-        builder_.Emit(Op::kTerminate, ir::kNoResult, {});
-        break;
       case OpUnreachable:
         builder_.Emit(Op::kUnreachable, ir::kNoResult, {});
         break;
       default:
-        break;
+        TranslateExit(context_, terminator);
     }
   }
 

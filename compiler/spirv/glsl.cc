@@ -296,7 +296,7 @@ class GlslInstruction {
   }
 
   Pointer Interpolant() {
-    context_.RequireStage({Stage::kFragment});
+    context_.RequireStage(Stage::kFragment);
     Pointer pointer = GetPointer(context_, instruction_[0]);
     if (pointer.storage != spv::StorageClass::Input || pointer.pointee->kind != kFloat) {
       Reject("the interpolant is not an input of floats");

@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <functional>
 #include <utility>
 #include <vector>
 
 #include "compiler/spirv/built_ins.h"
 #include "compiler/spirv/families.h"
 #include "compiler/spirv/pointer.h"
+#include "compiler/spirv/untyped.h"
 #include "runtime/base/error.h"
+#include "runtime/device/opcodes.h"
 
 namespace shrike::spirv {
 namespace {
@@ -82,10 +85,12 @@ Value Padded(const Alu& alu, Operand texel) {
   return alu.Vec(components);
 }
 
-Value EmitTexture(Context& context, Op op, uint32_t components, const ir::TexOperands& sources, ir::Attributes attrs) {
+ir::Shape TexelShape(const Type::Image& image) { return image.is_wide ? ir::Shape(64, 1) : ir::Shape(32, 4); }
+
+Value EmitTexture(Context& context, Op op, ir::Shape shape, const ir::TexOperands& sources, ir::Attributes attrs) {
   if (!Info(op).has(ir::Attribute::kTexel)) attrs.texel = {};
   if (!Info(op).has(ir::Attribute::kAccess)) attrs.access = {};
-  return context.builder.Emit(op, components == 0 ? ir::kNoResult : ir::Shape(32, components), sources, attrs);
+  return context.builder.Emit(op, shape, sources, attrs);
 }
 
 // One instruction whose first operand is an image or a sampled image.
@@ -105,6 +110,7 @@ class ImageAccess {
     sources_[kTexImage] = alu_.Component(value, 0);
     if (kind == Type::Kind::kImage) return;
     if (image().dim == ImageDim::kBuffer || image().multisampled) Reject("this kind of image cannot be sampled");
+    if (image().is_wide) Unsupported("a sampler on an image of 64-bit texels");
     sources_[kTexSampler] = alu_.Component(value, 1);
   }
 
@@ -120,11 +126,11 @@ class ImageAccess {
     if (row.compares) ReadReference();
     ReadOperands(row.compares ? 3 : 2, row.is_explicit ? kExplicitLod : kImplicitLod);
     if (!row.is_explicit) {
-      context_.RequireStage({Stage::kFragment});
+      context_.RequireStage(Stage::kFragment);
     } else if (has(kTexLod) == has(kTexDdx) || (has(kTexLod) && has(kTexMinLod))) {
       Reject("the level of detail must be given in exactly one way");
     }
-    Finish(Emit(Op::kTexSample, row.compares ? 1 : 4));
+    Finish([&] { return Emit(Op::kTexSample, {32, row.compares ? 1U : 4U}); });
   }
 
   void Gather(bool compares) {
@@ -137,33 +143,27 @@ class ImageAccess {
       if (attrs_.index > 3) Reject("a texel has no component {}", attrs_.index);
     }
     ReadOperands(3, kGather);
-    if (gather_offsets_ == nullptr) return Finish(Emit(Op::kTexGather, 4));
-    // Each offset names the texel (i0, j0) of its own footprint, which a gather gives last.
-    std::array<Operand, 4> texels;
-    for (uint32_t i = 0; i < 4; ++i) {
-      SetOffset(context_.PartOf(*gather_offsets_, i));
-      texels[i] = alu_.Component(Emit(Op::kTexGather, 4), 3);
-    }
-    Finish(alu_.Vec(texels));
+    Finish([&] { return GatherTexels(); });
   }
 
   void Read() {
     sources_[kTexCoord] = Ints(instruction_[1], TexelCoordinates(image()));
     if (image().usage == ir::ImageUsage::kAttachment) {
-      context_.RequireStage({Stage::kFragment});
+      context_.RequireStage(Stage::kFragment);
       const Operand position = alu_.Components(LoadBuiltInInput(context_, spv::BuiltIn::FragCoord, {32, 4}), 0, 2);
       sources_[kTexCoord] = alu_.Iadd(alu_.Convert(Op::kF2i, position, 32), sources_[kTexCoord]);
     }
     ReadOperands(2, kRead);
-    Finish(Emit(Op::kImageLoad, 4));
+    Finish([&] { return Emit(Op::kImageLoad, TexelShape(image())); });
   }
 
   void Write() {
     if (image().usage != ir::ImageUsage::kStorage) Reject("the image is not a storage image");
     sources_[kTexCoord] = Ints(instruction_[1], TexelCoordinates(image()));
     ReadOperands(3, kWrite);
-    sources_[kTexData] = Padded(alu_, alu_.Convert(TexelResizing(), context_.Number(instruction_[2]), 32));
-    Emit(Op::kImageStore, 0);
+    const Value texel = alu_.Convert(TexelResizing(), context_.Number(instruction_[2]), TexelShape(image()).bits);
+    sources_[kTexData] = image().is_wide ? alu_.Component(texel, 0) : Padded(alu_, texel);
+    Emit(Op::kImageStore, ir::kNoResult);
   }
 
   void QuerySize(bool of_level) {
@@ -172,14 +172,14 @@ class ImageAccess {
   }
 
   void QueryLod() {
-    context_.RequireStage({Stage::kFragment});
+    context_.RequireStage(Stage::kFragment);
     sources_[kTexCoord] = Floats(instruction_[1], spatial());
     Query(Op::kTexLod, 2);
   }
 
   void Query(Op op, uint32_t components) {
     const Type& type = context_.ResultType(instruction_);
-    context_.Define(instruction_, alu_.Convert(Resizing(type), Emit(op, components), type.shape.bits));
+    context_.Define(instruction_, alu_.Convert(Resizing(type), Emit(op, {32, components}), type.shape.bits));
   }
 
  private:
@@ -257,13 +257,39 @@ class ImageAccess {
     }
   }
 
-  Value Emit(Op op, uint32_t components) { return EmitTexture(context_, op, components, sources_, attrs_); }
+  Value Emit(Op op, ir::Shape shape) { return EmitTexture(context_, op, shape, sources_, attrs_); }
 
-  void Finish(Value texel) {
-    const Type& type = context_.ResultType(instruction_);
+  Value GatherTexels() {
+    if (gather_offsets_ == nullptr) return Emit(Op::kTexGather, {32, 4});
+    // Each offset names the texel (i0, j0) of its own footprint, which a gather gives last.
+    std::array<Operand, 4> texels;
+    for (uint32_t i = 0; i < 4; ++i) {
+      SetOffset(context_.PartOf(*gather_offsets_, i));
+      texels[i] = alu_.Component(Emit(Op::kTexGather, {32, 4}), 3);
+    }
+    return alu_.Vec(texels);
+  }
+
+  Value AsResult(const Type& type, Value texel) {
     if (!type.is_numeric()) Reject("the result is not a scalar or a vector");
-    const Operand used = alu_.Components(texel, 0, type.shape.components);
-    context_.Define(instruction_, alu_.Convert(TexelResizing(), used, type.shape.bits));
+    if (image().is_wide) texel = alu_.Vec4(texel, alu_.Int(0, 64), alu_.Int(0, 64), alu_.Int(1, 64));
+    return alu_.Convert(TexelResizing(), alu_.Components(texel, 0, type.shape.components), type.shape.bits);
+  }
+
+  // A sparse instruction makes its access twice, the second time for the residency.
+  void Finish(const std::function<Value()>& access) {
+    const Type& type = context_.ResultType(instruction_);
+    if (WithoutResidency(instruction_.opcode) == instruction_.opcode)
+      return context_.Define(instruction_, AsResult(type, access()));
+    if (type.kind != Type::Kind::kStruct || type.length != 2 || image().dim == ImageDim::kBuffer)
+      Reject("the result is not a residency and a texel");
+    const Value texel = AsResult(type.child(1), access());
+    attrs_.residency = true;
+    const Value parts = access();
+    Operand resident = alu_.Component(parts, 0);
+    for (uint32_t i = 1; gather_offsets_ != nullptr && i < 4; ++i)
+      resident = alu_.Iand(resident, alu_.Component(parts, i));
+    context_.DefinePair(instruction_, alu_.Convert(Op::kU2u, resident, type.child(0).shape.bits), texel);
   }
 
   Context& context_;
@@ -275,17 +301,19 @@ class ImageAccess {
   const Object* gather_offsets_ = nullptr;
 };
 
-const Object& TexelPointer(Context& context, const Instruction& instruction) {
-  const Object& image = Load(context, GetPointer(context, instruction[0]));
+// `instruction` is an OpImageTexelPointer, whose first operand gives `pointer`.
+const Object& TexelPointer(Context& context, const Instruction& instruction, const Pointer& pointer) {
+  const Object& image = Load(context, pointer);
   const Type& type = context.ResultType(instruction);
   const Type::Image& kind = image.type->image;
-  if (image.type->kind != Type::Kind::kImage || PointeeOf(type).shape != ir::Shape(32, 1)) {
-    Reject("the pointer is not to a 32-bit texel of an image");
-  }
+  if (image.type->kind != Type::Kind::kImage) Reject("the pointer is not to an image");
+  const Type& texel =
+      type.is_untyped() ? context.TypeOf(context.module.DefinitionOf(image.type->id)[0]) : PointeeOf(type);
+  if (texel.shape != ir::Shape(TexelShape(kind).bits, 1)) Reject("the pointer is not to a texel of the image");
   const auto words = [&](uint32_t position, uint32_t count) {
     return context.builder.Materialize(Words(context, context.Get(instruction[position]), Type::Kind::kInt, count));
   };
-  return context.MakePointer(type, {.pointee = &PointeeOf(type),
+  return context.MakePointer(type, {.pointee = &texel,
                                     .storage = spv::StorageClass::Image,
                                     .image = image.type,
                                     .handle = context.ValueOf(image),
@@ -301,9 +329,12 @@ Value AccessTexel(Context& context, const Pointer& texel, Op op, Value data, Val
   sources[kTexImage] = texel.handle;
   sources[kTexCoord] = texel.coordinate;
   sources[kTexSample] = texel.sample;
-  sources[kTexData] = op == Op::kImageStore ? Padded(context.alu, data) : data;
+  sources[kTexData] = op == Op::kImageStore && !image.is_wide ? Padded(context.alu, data) : data;
   sources[kTexComparand] = comparand;
-  const Value result = EmitTexture(context, op, Info(op).result.components, sources,
+  const ir::Shape shape = op == Op::kImageLoad     ? TexelShape(image)
+                          : op == Op::kImageAtomic ? ir::Shape(TexelShape(image).bits, 1)
+                                                   : ir::kNoResult;
+  const Value result = EmitTexture(context, op, shape, sources,
                                    {.access = ir::Access::kAtomic,
                                     .atomic = atomic,
                                     .dim = image.dim,
@@ -318,8 +349,16 @@ bool TranslateImage(Context& context, const Instruction& instruction) {
   const auto handle = [&](uint32_t position, Type::Kind kind) {
     return context.ValueOf(GetHandle(context, instruction[position], kind));
   };
-  switch (instruction.opcode) {
+  const spv::Op opcode = WithoutResidency(instruction.opcode);
+  switch (opcode) {
     using enum spv::Op;
+    case OpImageSparseTexelsResident:
+      context.Define(instruction, context.alu.Ine(context.Int(instruction[0], 1), 0));
+      return true;
+    case OpUntypedImageTexelPointerEXT:
+      context.Define(instruction, TexelPointer(context, WithoutType(instruction),
+                                               GetPointerTo(context, instruction[1], context.TypeOf(instruction[0]))));
+      return true;
     case OpSampledImage:
       context.Define(instruction, context.alu.Vec2(handle(0, kImage), handle(1, kSampler)));
       // The result's type may say that an image is compared where the image's own type does not.
@@ -330,11 +369,11 @@ bool TranslateImage(Context& context, const Instruction& instruction) {
       context.Define(instruction, context.alu.Mov(context.alu.Component(handle(0, kSampledImage), 0)));
       return true;
     case OpImageTexelPointer:
-      context.Define(instruction, TexelPointer(context, instruction));
+      context.Define(instruction, TexelPointer(context, instruction, GetPointer(context, instruction[0])));
       return true;
     case OpImageGather:
     case OpImageDrefGather:
-      access(kSampledImage).Gather(instruction.opcode == OpImageDrefGather);
+      access(kSampledImage).Gather(opcode == OpImageDrefGather);
       return true;
     case OpImageFetch:
     case OpImageRead:
@@ -355,7 +394,7 @@ bool TranslateImage(Context& context, const Instruction& instruction) {
       access(kImage).Query(instruction.opcode == OpImageQueryLevels ? Op::kTexLevels : Op::kTexSamples, 1);
       return true;
     default:
-      const auto* row = std::ranges::find(kSamples, instruction.opcode, &SampleRow::opcode);
+      const auto* row = std::ranges::find(kSamples, opcode, &SampleRow::opcode);
       if (row != kSamples.end()) access(kSampledImage).Sample(*row);
       return row != kSamples.end();
   }

@@ -46,6 +46,8 @@ bool InitializeGlobal(Context& context, const Pointer& pointer, Id initializer) 
   if (storage != StorageClass::Private && storage != StorageClass::Workgroup && storage != StorageClass::Output) {
     Reject("a variable of the storage class {} has an initializer", NameOf(storage));
   }
+  if (storage == StorageClass::Output && context.program.stage == Stage::kMesh)
+    Unsupported("an initializer of a mesh shader's output");
   const Object& value = context.Get(initializer, *pointer.pointee);
   if (!pointer.variable->selects) return Initialize(context, pointer, value) && storage != StorageClass::Private;
   InitializeOwnVertex(context, pointer, value);
@@ -85,7 +87,9 @@ void InitializeGlobals(Context& context) {
   for (size_t i = 0; i < context.globals.size(); ++i) {  // NOLINT(modernize-loop-convert)
     const auto [declaration, object] = context.globals[i];
     context.Begin(*declaration);
-    if (declaration->size() > 1) must_wait |= InitializeGlobal(context, *object->pointer, (*declaration)[1]);
+    const uint32_t position = declaration->opcode == spv::Op::OpVariable ? 1 : 2;
+    if (declaration->size() > position)
+      must_wait |= InitializeGlobal(context, *object->pointer, (*declaration)[position]);
   }
   if (must_wait && shader.info.stage == Stage::kTessControl) {
     context.builder.Emit(ir::Op::kBarrier, ir::kNoResult, {}, {.scope = ir::Scope::kWorkgroup});

@@ -13,7 +13,7 @@
 namespace shrike::spirv {
 
 enum class Layout : uint8_t {
-  kNatural,    // Packed, with each scalar aligned to its size.
+  kNatural,    // Packed, with each part padded and aligned to the size of its largest scalar.
   kExplicit,   // As Offset, ArrayStride, MatrixStride and RowMajor say, and natural where they are missing.
   kLocations,  // In a stage record, from the start of a location.
 };

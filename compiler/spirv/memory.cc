@@ -6,6 +6,7 @@
 #include "compiler/ir/query.h"
 #include "compiler/spirv/families.h"
 #include "compiler/spirv/pointer.h"
+#include "compiler/spirv/untyped.h"
 #include "compiler/spirv/variables.h"
 #include "runtime/base/error.h"
 
@@ -32,10 +33,12 @@ bool MayOverlapInPart(const Context& context, spv::StorageClass a, spv::StorageC
 }
 
 void CopyMemory(Context& context, const Instruction& instruction) {
-  const Pointer target = GetPointer(context, instruction[0]);
-  const Pointer source = GetPointer(context, instruction[1]);
+  const Type& type = PointeeOf(*context.Get(instruction[context.Get(instruction[0]).type->is_untyped() ? 1 : 0]).type);
+  const Pointer target = GetPointerTo(context, instruction[0], type);
+  const Pointer source = GetPointerTo(context, instruction[1], type);
   const ir::Access access = AccessOfCopy(instruction);
   CheckForm(*source.pointee, *target.pointee);
+  if (type.without_arrays().kind == Type::Kind::kRayQuery) Reject("a ray query cannot be copied");
   if (!HasDeref(target) || !HasDeref(source) || source.pointee->is_leaf() || source.pointee->unsized) {
     Store(context, target, Load(context, source, access), access);
     return;
@@ -60,8 +63,7 @@ uint32_t ElementStride(Context& context, Id pointer) {
 }
 
 // OpPtrAccessChain's first step, to a neighbour of the pointee.
-Pointer StepAside(Context& context, Id base, Id element) {
-  Pointer pointer = GetPointer(context, base);
+Pointer StepAside(Context& context, Pointer pointer, Id base, Id element) {
   const Object& count = context.Get(element);
   if (count.kind == Object::Kind::kConstant && count.constant[0] == 0) return pointer;
   const Alu& alu = context.alu;
@@ -79,7 +81,9 @@ Pointer StepAside(Context& context, Id base, Id element) {
 
 void AccessChain(Context& context, const Instruction& instruction, Pointer pointer, std::span<const Id> indices) {
   for (const Id index : indices) {
-    if (pointer.pointee->kind == Type::Kind::kStruct) {
+    if (pointer.heap) {
+      pointer = StepInHeap(context, std::move(pointer), index);
+    } else if (pointer.pointee->kind == Type::Kind::kStruct) {
       pointer = StepTo(context, std::move(pointer), context.ConstantWord(index));
     } else {
       pointer = StepTo(context, std::move(pointer), context.SignedWord(index));
@@ -88,8 +92,8 @@ void AccessChain(Context& context, const Instruction& instruction, Pointer point
   context.Define(instruction, context.MakePointer(context.ResultType(instruction), std::move(pointer)));
 }
 
-Value ArrayLength(Context& context, const Instruction& instruction) {
-  const Pointer array = StepTo(context, GetPointer(context, instruction[0]), instruction[1]);
+Value ArrayLength(Context& context, const Instruction& instruction, const Pointer& block) {
+  const Pointer array = StepTo(context, block, instruction[1]);
   const Value deref = DerefOf(context, array);
   if (array.pointee->kind != Type::Kind::kArray || array.pointee->length != 0 ||
       !HasDescriptor(ir::PointeeOf(context.shader, deref).mode)) {
@@ -97,6 +101,18 @@ Value ArrayLength(Context& context, const Instruction& instruction) {
   }
   const Value length = context.builder.Emit(ir::Op::kArrayLength, {32, 1}, {deref});
   return context.alu.Convert(ir::Op::kU2u, length, context.ResultType(instruction).shape.bits);
+}
+
+// An access chain or an array's length, whose first operand gives `base`.
+void StepFrom(Context& context, const Instruction& instruction, const Pointer& base) {
+  if (instruction.opcode == spv::Op::OpArrayLength) {
+    context.Define(instruction, ArrayLength(context, instruction, base));
+  } else if (instruction.opcode == spv::Op::OpPtrAccessChain ||
+             instruction.opcode == spv::Op::OpInBoundsPtrAccessChain) {
+    AccessChain(context, instruction, StepAside(context, base, instruction[0], instruction[1]), instruction.From(2));
+  } else {
+    AccessChain(context, instruction, base, instruction.From(1));
+  }
 }
 
 Value ComparePointers(Context& context, const Instruction& instruction) {
@@ -126,24 +142,40 @@ bool TranslateMemory(Context& context, const Instruction& instruction) {
       context.Define(instruction, DeclareLocal(context, instruction));
       return true;
     case OpLoad:
-      context.Define(instruction, Load(context, GetPointer(context, instruction[0]), AccessOf(instruction, 1)));
+      context.Define(instruction, Load(context, GetPointerTo(context, instruction[0], context.ResultType(instruction)),
+                                       AccessOf(instruction, 1)));
       return true;
-    case OpStore:
-      Store(context, GetPointer(context, instruction[0]), context.Get(instruction[1]), AccessOf(instruction, 2));
+    case OpStore: {
+      const Object& value = context.Get(instruction[1]);
+      Store(context, GetPointerTo(context, instruction[0], *value.type), value, AccessOf(instruction, 2));
       return true;
+    }
+    case OpCopyMemorySized:
+      Unsupported("OpCopyMemorySized");
+    case OpBufferPointerEXT: {
+      const Type& type = context.ResultType(instruction);
+      context.Define(instruction,
+                     context.MakePointer(type, DescriptorInHeap(context, GetPointer(context, instruction[0]),
+                                                                type.storage, PointeeOf(type))));
+      return true;
+    }
     case OpCopyMemory:
       CopyMemory(context, instruction);
       return true;
     case OpAccessChain:
     case OpInBoundsAccessChain:
-      AccessChain(context, instruction, GetPointer(context, instruction[0]), instruction.From(1));
-      return true;
     case OpPtrAccessChain:
     case OpInBoundsPtrAccessChain:
-      AccessChain(context, instruction, StepAside(context, instruction[0], instruction[1]), instruction.From(2));
-      return true;
     case OpArrayLength:
-      context.Define(instruction, ArrayLength(context, instruction));
+      StepFrom(context, instruction, GetPointer(context, instruction[0]));
+      return true;
+    case OpUntypedAccessChainKHR:
+    case OpUntypedInBoundsAccessChainKHR:
+    case OpUntypedPtrAccessChainKHR:
+    case OpUntypedInBoundsPtrAccessChainKHR:
+    case OpUntypedArrayLengthKHR:
+      StepFrom(context, WithoutType(instruction),
+               GetPointerTo(context, instruction[1], context.TypeOf(instruction[0])));
       return true;
     case OpPtrEqual:
     case OpPtrNotEqual:

@@ -20,18 +20,24 @@ constexpr auto kCapabilities = [] {
       Matrix, Shader, Geometry, Tessellation, TessellationPointSize, GeometryPointSize, GeometryStreams,
       TransformFeedback, ClipDistance, CullDistance, SampleRateShading, DerivativeControl, InterpolationFunction,
       MultiViewport, ShaderLayer, ShaderViewportIndex, ShaderViewportIndexLayerEXT, DrawParameters, DeviceGroup,
-      MultiView, StencilExportEXT, DemoteToHelperInvocation,
+      MultiView, StencilExportEXT, DemoteToHelperInvocation, FragmentBarycentricKHR, FragmentShadingRateKHR,
+      SampleMaskPostDepthCoverage, FragmentShaderPixelInterlockEXT, FragmentShaderSampleInterlockEXT,
+      FragmentShaderShadingRateInterlockEXT, ShaderClockKHR, MeshShadingEXT,
+      // Rays.
+      RayTracingKHR, RayTracingNV, RayQueryKHR, RayTraversalPrimitiveCullingKHR, RayCullMaskKHR,
+      RayTracingPositionFetchKHR, RayQueryPositionFetchKHR,
       // Numbers.
       Float16, Float64, Int8, Int16, Int64, Int64Atomics, StorageBuffer16BitAccess, UniformAndStorageBuffer16BitAccess,
       StoragePushConstant16, StorageInputOutput16, StorageBuffer8BitAccess, UniformAndStorageBuffer8BitAccess,
       StoragePushConstant8, DenormPreserve, DenormFlushToZero, SignedZeroInfNanPreserve, RoundingModeRTE,
       RoundingModeRTZ, DotProduct, DotProductInputAll, DotProductInput4x8Bit, DotProductInput4x8BitPacked,
       FloatControls2, BFloat16TypeKHR, BFloat16DotProductKHR, BFloat16CooperativeMatrixKHR, CooperativeMatrixKHR,
-      AtomicFloat32AddEXT, AtomicFloat64AddEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT,
+      AtomicFloat16AddEXT, AtomicFloat32AddEXT, AtomicFloat64AddEXT, AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT,
+      AtomicFloat64MinMaxEXT,
       // Images.
       ImageGatherExtended, StorageImageMultisample, ImageCubeArray, InputAttachment, MinLod, Sampled1D, Image1D,
       SampledCubeArray, SampledBuffer, ImageBuffer, ImageMSArray, StorageImageExtendedFormats, ImageQuery,
-      StorageImageReadWithoutFormat, StorageImageWriteWithoutFormat,
+      StorageImageReadWithoutFormat, StorageImageWriteWithoutFormat, Int64ImageEXT, SparseResidency,
       // Arrays of descriptors.
       ShaderNonUniform, RuntimeDescriptorArray, UniformBufferArrayDynamicIndexing, SampledImageArrayDynamicIndexing,
       StorageBufferArrayDynamicIndexing, StorageImageArrayDynamicIndexing, InputAttachmentArrayDynamicIndexing,
@@ -46,7 +52,7 @@ constexpr auto kCapabilities = [] {
       // Memory.
       VariablePointers, VariablePointersStorageBuffer, PhysicalStorageBufferAddresses, VulkanMemoryModel,
       VulkanMemoryModelDeviceScope, WorkgroupMemoryExplicitLayoutKHR, WorkgroupMemoryExplicitLayout8BitAccessKHR,
-      WorkgroupMemoryExplicitLayout16BitAccessKHR};
+      WorkgroupMemoryExplicitLayout16BitAccessKHR, UntypedPointersKHR, DescriptorHeapEXT};
   // clang-format on
 }();
 
@@ -86,8 +92,7 @@ Module::Module(const SpirvProgram& program, Place& place) : instructions_(SplitI
   place = {};
   if (entry_point == nullptr) Reject("no {} entry point is named {:?}", StageName(program.stage), program.entry_point);
   std::erase_if(execution_modes, [&](const Instruction* mode) { return (*mode)[0] != entry_function(); });
-  // Before SPIR-V 1.4, an entry point lists only its inputs and outputs.
-  const bool lists_all = program.words[1] >= 0x10400;
+  lists_all = program.words[1] >= 0x10400;
   const std::unordered_set<Id> listed(interface.begin(), interface.end());
   explicit_workgroup_layout = std::ranges::any_of(declarations, [&](const Instruction* declaration) {
     return (!lists_all || listed.contains(declaration->result)) && IsWorkgroupBlock(*declaration);
@@ -95,9 +100,9 @@ Module::Module(const SpirvProgram& program, Place& place) : instructions_(SplitI
 }
 
 bool Module::IsWorkgroupBlock(const Instruction& declaration) const {
-  return declaration.opcode == spv::Op::OpVariable &&
-         declaration.As<spv::StorageClass>(0) == spv::StorageClass::Workgroup &&
-         decorations.Of(DefinitionOf(declaration.type)[1]).Has(spv::Decoration::Block);
+  if (!IsVariable(declaration) || declaration.As<spv::StorageClass>(0) != spv::StorageClass::Workgroup) return false;
+  const Id type = declaration.opcode == spv::Op::OpVariable ? DefinitionOf(declaration.type)[1] : declaration[1];
+  return decorations.Of(type).Has(spv::Decoration::Block);
 }
 
 void Module::ReadGlobal(const Instruction& instruction, const SpirvProgram& program) {

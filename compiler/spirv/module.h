@@ -17,6 +17,10 @@ enum class ExtendedSet : uint8_t { kGlsl, kTrinary, kDebugPrintf, kNonSemantic }
 // From OpFunction to just before OpFunctionEnd.
 using FunctionCode = std::span<const Instruction>;
 
+inline bool IsVariable(const Instruction& instruction) {
+  return instruction.opcode == spv::Op::OpVariable || instruction.opcode == spv::Op::OpUntypedVariableKHR;
+}
+
 class Module {
  public:
   // Refuses capabilities and instruction sets that the front end lacks.
@@ -29,6 +33,8 @@ class Module {
   std::vector<const Instruction*> declarations;
   const Instruction* entry_point = nullptr;
   std::span<const Id> interface;
+  // Before SPIR-V 1.4, an entry point lists only its inputs and outputs.
+  bool lists_all = false;
   std::vector<const Instruction*> execution_modes;
   // Whether the entry point's workgroup variables are blocks, as either all or none must be. The capability alone
   // gives them no layout.

@@ -33,6 +33,8 @@ struct Pointer {
   // A variable, and the indices of the outer arrays passed so far. For a computed vector, the component.
   const Variable* variable = nullptr;
   std::vector<ir::Value> indices;
+  // In place of a variable, the binding of a heap. `indices` then has the descriptor, unless that is the first.
+  std::optional<uint32_t> heap;
 
   ir::Value deref;
 

@@ -13,6 +13,7 @@ namespace {
 
 ir::Mode AddressedMode(spv::StorageClass storage) {
   switch (storage) {
+    case spv::StorageClass::Uniform:
     case spv::StorageClass::StorageBuffer:
     case spv::StorageClass::PhysicalStorageBuffer:
       return ir::Mode::kGlobal;
@@ -75,6 +76,7 @@ Layout LayoutOf(const Context& context, spv::StorageClass storage) {
     case spv::StorageClass::StorageBuffer:
     case spv::StorageClass::PhysicalStorageBuffer:
     case spv::StorageClass::PushConstant:
+    case spv::StorageClass::ShaderRecordBufferKHR:
       return Layout::kExplicit;
     case spv::StorageClass::Workgroup:
       return context.module.explicit_workgroup_layout ? Layout::kExplicit : Layout::kNatural;
@@ -128,7 +130,7 @@ Pointer StepTo(Context& context, Pointer pointer, ir::Value index) {
 }
 
 bool HasDeref(const Pointer& pointer) {
-  if (pointer.variable == nullptr) return pointer.image == nullptr;
+  if (pointer.variable == nullptr) return pointer.image == nullptr && !pointer.heap;
   return pointer.variable->var && pointer.indices.size() == pointer.variable->outer_arrays;
 }
 
@@ -145,7 +147,9 @@ ir::Value DerefOf(Context& context, const Pointer& pointer) {
 ir::Value WritableDerefOf(Context& context, const Pointer& pointer) {
   const ir::Value deref = DerefOf(context, pointer);
   const ir::Mode mode = ir::PointeeOf(context.shader, deref).mode;
-  if (IsReadOnly(mode)) Reject("{} memory cannot be written", ModeName(mode));
+  if (IsReadOnly(mode) || mode == ir::Mode::kRayQuery ||
+      (mode == ir::Mode::kPayload && context.program.stage == Stage::kMesh))
+    Reject("{} memory cannot be written", ModeName(mode));
   return deref;
 }
 
@@ -158,6 +162,7 @@ ir::Value AddressOf(Context& context, const Pointer& pointer) {
 const Object& Load(Context& context, const Pointer& pointer, ir::Access access) {
   const Type& type = *pointer.pointee;
   if (type.is_leaf()) return context.MakeValue(type, LoadLeaf(context, pointer, access));
+  if (!type.is_composite()) Reject("no value can have the type %{}", type.id);
   if (type.unsized) Reject("a runtime array cannot be loaded");
   Pointer whole = pointer;
   Settle(context, whole);

@@ -14,7 +14,9 @@ namespace shrike::spirv {
 inline constexpr uint32_t kLocationBytes = LocationOffset(1) - LocationOffset(0);
 
 struct BuiltInSlot {
-  enum class Layout : uint8_t { kVector, kArray, kSizedByShader };
+  // The last two are made of vectors of three floats.
+  enum class Layout : uint8_t { kVector, kArray, kSizedByShader, kMatrix, kVertices };
+  // In a mesh, what is not for each vertex is for each primitive.
   enum class Rate : uint8_t { kInvocation, kVertex, kPatch };
 
   spv::BuiltIn built_in;
@@ -28,6 +30,14 @@ struct BuiltInSlot {
   Rate rate = Rate::kInvocation;
 };
 
+// The built-in's type, with `words` scalars of this kind.
+inline ir::TypeId TypeOfSlot(ir::TypeTable& types, const BuiltInSlot& slot, ir::ScalarKind kind, uint32_t words) {
+  using enum BuiltInSlot::Layout;
+  const ir::TypeId scalar = types.Scalar(kind, kind == ir::ScalarKind::kBool ? 1 : 32);
+  if (slot.layout == kMatrix || slot.layout == kVertices) return types.Array(types.Vector(scalar, 3), words / 3);
+  return slot.layout == kVector ? types.Vector(scalar, words) : types.Array(scalar, words);
+}
+
 inline constexpr auto kBuiltInSlots = [] {
   using enum spv::BuiltIn;
   using enum ir::ScalarKind;
@@ -35,12 +45,14 @@ inline constexpr auto kBuiltInSlots = [] {
   using enum Stage;
   using Rate = BuiltInSlot::Rate;
   constexpr StageSet kOnVertices = kTessellationStages | kGeometry;
+  constexpr StageSet kMakesVertices = kStagesBeforeRaster | kMesh;
+  constexpr StageSet kPlacesPrimitives = kVertex | kTessEval | kGeometry | kMesh;
   return std::to_array<BuiltInSlot>({
-      {Position, slot::kPosition, kOnVertices, kStagesBeforeRaster, kFloat, 4, kVector, Rate::kVertex},
-      {PointSize, slot::kPointSize, kOnVertices, kStagesBeforeRaster, kFloat, 1, kVector, Rate::kVertex},
-      {ClipDistance, slot::kClipDistance, kOnVertices | kFragment, kStagesBeforeRaster, kFloat, 8, kSizedByShader,
+      {Position, slot::kPosition, kOnVertices, kMakesVertices, kFloat, 4, kVector, Rate::kVertex},
+      {PointSize, slot::kPointSize, kOnVertices, kMakesVertices, kFloat, 1, kVector, Rate::kVertex},
+      {ClipDistance, slot::kClipDistance, kOnVertices | kFragment, kMakesVertices, kFloat, 8, kSizedByShader,
        Rate::kVertex},
-      {CullDistance, slot::kCullDistance, kOnVertices | kFragment, kStagesBeforeRaster, kFloat, 8, kSizedByShader,
+      {CullDistance, slot::kCullDistance, kOnVertices | kFragment, kMakesVertices, kFloat, 8, kSizedByShader,
        Rate::kVertex},
       {TessLevelOuter, slot::kTessLevelOuter, kTessEval, kTessControl, kFloat, 4, kArray, Rate::kPatch},
       {TessLevelInner, slot::kTessLevelInner, kTessEval, kTessControl, kFloat, 2, kArray, Rate::kPatch},
@@ -57,15 +69,40 @@ inline constexpr auto kBuiltInSlots = [] {
       {InstanceIndex, slot::kInstanceIndex, kVertex, {}},
       {BaseVertex, slot::kBaseVertex, kVertex, {}},
       {BaseInstance, slot::kBaseInstance, kVertex, {}},
-      {DrawIndex, slot::kDrawIndex, kVertex, {}},
-      {PrimitiveId, slot::kPrimitiveId, kOnVertices | kFragment, kGeometry},
+      {DrawIndex, slot::kDrawIndex, kVertex | kMeshStages, {}},
+      {PrimitiveId, slot::kPrimitiveId, kOnVertices | kFragment | kHitStages, kGeometry | kMesh},
       {InvocationId, slot::kInvocationId, kTessControl | kGeometry, {}},
       {PatchVertices, slot::kPatchVertices, kTessellationStages, {}},
-      {Layer, slot::kLayer, kFragment, kVertex | kTessEval | kGeometry},
-      {ViewportIndex, slot::kViewportIndex, kFragment, kVertex | kTessEval | kGeometry},
-      {ViewIndex, slot::kViewIndex, kStagesBeforeRaster | kFragment, {}},
-      {DeviceIndex, slot::kDeviceIndex, kStagesBeforeRaster | kFragment, {}},
+      {Layer, slot::kLayer, kFragment, kPlacesPrimitives},
+      {ViewportIndex, slot::kViewportIndex, kFragment, kPlacesPrimitives},
+      {ViewIndex, slot::kViewIndex, kMakesVertices | kFragment, {}},
+      {DeviceIndex, slot::kDeviceIndex, kStagesBeforeRaster | kFragment | kMeshStages | kRayStages, {}},
       {FragStencilRefEXT, slot::kFragStencilRef, {}, kFragment},
+      {ShadingRateKHR, slot::kShadingRate, kFragment, {}},
+      {PrimitiveShadingRateKHR, slot::kShadingRate, {}, kVertex | kGeometry | kMesh},
+      {BaryCoordKHR, slot::kBaryCoord, kFragment, {}, kFloat, 3},
+      {BaryCoordNoPerspKHR, slot::kBaryCoordNoPerspective, kFragment, {}, kFloat, 3},
+      {CullPrimitiveEXT, slot::kCullPrimitive, {}, kMesh, kBool},
+      {PrimitivePointIndicesEXT, slot::kPrimitiveIndices, {}, kMesh, kUint, 1},
+      {PrimitiveLineIndicesEXT, slot::kPrimitiveIndices, {}, kMesh, kUint, 2},
+      {PrimitiveTriangleIndicesEXT, slot::kPrimitiveIndices, {}, kMesh, kUint, 3},
+      {LaunchIdKHR, slot::kLaunchId, kRayStages, {}, kInt, 3},
+      {LaunchSizeKHR, slot::kLaunchSize, kRayStages, {}, kInt, 3},
+      {WorldRayOriginKHR, slot::kWorldRayOrigin, kStagesOnRays, {}, kFloat, 3},
+      {WorldRayDirectionKHR, slot::kWorldRayDirection, kStagesOnRays, {}, kFloat, 3},
+      {ObjectRayOriginKHR, slot::kObjectRayOrigin, kHitStages, {}, kFloat, 3},
+      {ObjectRayDirectionKHR, slot::kObjectRayDirection, kHitStages, {}, kFloat, 3},
+      {RayTminKHR, slot::kRayTmin, kStagesOnRays, {}, kFloat},
+      {RayTmaxKHR, slot::kRayTmax, kStagesOnRays, {}, kFloat},
+      {IncomingRayFlagsKHR, slot::kRayFlags, kStagesOnRays, {}},
+      {CullMaskKHR, slot::kCullMask, kStagesOnRays, {}},
+      {InstanceId, slot::kInstanceId, kHitStages, {}},
+      {InstanceCustomIndexKHR, slot::kInstanceCustomIndex, kHitStages, {}},
+      {RayGeometryIndexKHR, slot::kGeometryIndex, kHitStages, {}},
+      {HitKindKHR, slot::kHitKind, kAnyHit | kClosestHit, {}},
+      {ObjectToWorldKHR, slot::kObjectToWorld, kHitStages, {}, kFloat, 12, kMatrix},
+      {WorldToObjectKHR, slot::kWorldToObject, kHitStages, {}, kFloat, 12, kMatrix},
+      {HitTriangleVertexPositionsKHR, slot::kHitVertices, kAnyHit | kClosestHit, {}, kFloat, 9, kVertices},
   });
 }();
 

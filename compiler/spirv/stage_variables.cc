@@ -18,12 +18,6 @@ namespace {
 using spv::Decoration;
 using Rate = BuiltInSlot::Rate;
 
-const Type& WithoutArrays(const Type& type) {
-  const Type* inner = &type;
-  while (inner->kind == Type::Kind::kArray) inner = inner->element;
-  return *inner;
-}
-
 std::optional<spv::BuiltIn> BuiltInOf(const DecorationSet& decorations) {
   const std::optional<uint32_t> number = decorations.Find(Decoration::BuiltIn);
   if (!number) return std::nullopt;
@@ -31,24 +25,27 @@ std::optional<spv::BuiltIn> BuiltInOf(const DecorationSet& decorations) {
 }
 
 // How often a variable or member exists, in a stage that has vertices and patches.
-Rate RateOf(const DecorationSet& decorations) {
+Rate RateOf(const DecorationSet& decorations, Stage stage) {
+  if (decorations.Has(Decoration::PerPrimitiveEXT)) return Rate::kInvocation;
   if (const auto built_in = BuiltInOf(decorations)) {
-    const BuiltInSlot* slot = FindSlot(*built_in);
+    const BuiltInSlot* slot = FindSlot(*built_in, stage);
     return slot != nullptr ? slot->rate : Rate::kInvocation;
   }
   return decorations.Has(Decoration::Patch) ? Rate::kPatch : Rate::kVertex;
 }
 
-ir::Mode ModeOf(Stage stage, spv::StorageClass storage, Rate rate) {
+ir::Mode ModeOf(Stage stage, spv::StorageClass storage, Rate rate, bool is_per_vertex) {
   if (storage == spv::StorageClass::Output) {
+    if (stage == Stage::kMesh) return rate == Rate::kVertex ? ir::Mode::kVertexOutput : ir::Mode::kPrimitiveOutput;
     if (stage != Stage::kTessControl) return ir::Mode::kOutput;
     return rate == Rate::kPatch ? ir::Mode::kPatchOutput : ir::Mode::kVertexOutput;
   }
-  const bool has_vertices = TraitsOf(stage).reads_vertices;
+  const bool has_vertices = TraitsOf(stage).reads_vertices || (is_per_vertex && stage == Stage::kFragment);
   return has_vertices && rate == Rate::kVertex ? ir::Mode::kVertexInput : ir::Mode::kInput;
 }
 
 ir::Interpolation InterpolationOf(const DecorationSet& decorations) {
+  if (decorations.Has(Decoration::PerPrimitiveEXT)) return ir::Interpolation::kPerPrimitive;
   if (decorations.Has(Decoration::Flat)) return ir::Interpolation::kFlat;
   return decorations.Has(Decoration::NoPerspective) ? ir::Interpolation::kNoPerspective : ir::Interpolation::kSmooth;
 }
@@ -57,12 +54,14 @@ class StageVariable {
  public:
   StageVariable(Context& context, Id id, spv::StorageClass storage, const Type& type)
       : context_(context), shader_(context.shader), id_(id), type_(&type) {
-    const Type& block = WithoutArrays(type);
-    Rate rate = RateOf(context.DecorationsOf(id));
-    if (rate == Rate::kVertex && block.kind == Type::Kind::kStruct) {
-      rate = RateOf(context.module.decorations.Of(block.id, 0));
-    }
-    mode_ = ModeOf(shader_.info.stage, storage, rate);
+    const Type& block = type.without_arrays();
+    const Stage stage = shader_.info.stage;
+    const DecorationSet& own = context.DecorationsOf(id);
+    const DecorationSet& first = block.kind == Type::Kind::kStruct ? context.module.decorations.Of(block.id, 0) : own;
+    const Rate rate = RateOf(own, stage) == Rate::kVertex ? RateOf(first, stage) : RateOf(own, stage);
+    mode_ = ModeOf(stage, storage, rate, own.Has(Decoration::PerVertexKHR) || first.Has(Decoration::PerVertexKHR));
+    if (storage == spv::StorageClass::Output && (stage == Stage::kTask || kRayStages.contains(stage)))
+      Reject("a {} shader has no outputs", StageName(stage));
     if (type.unsized) Reject("a stage input or output holds a runtime array");
     if (HasSelector(mode_)) {
       if (type.kind != Type::Kind::kArray) Reject("a per-vertex variable is not an array");
@@ -73,7 +72,7 @@ class StageVariable {
   Variable Declare() {
     const DecorationSet& decorations = context_.DecorationsOf(id_);
     location_ = decorations.Find(Decoration::Location);
-    const Type& block = WithoutArrays(*type_);
+    const Type& block = type_->without_arrays();
     if (block.kind != Type::Kind::kStruct || block.length == 0) {
       return DeclarePiece(*type_, decorations, context_.module.DebugName(id_));
     }
@@ -111,8 +110,9 @@ class StageVariable {
     Variable piece = EmptyPiece();
     ir::Variable variable{.name = std::move(name), .mode = mode_};
     const std::optional<spv::BuiltIn> built_in = BuiltInOf(decorations);
-    const bool has_records = TraitsOf(shader_.info.stage).has_records;
-    if (built_in && (FindSlot(*built_in) == nullptr || !has_records)) {
+    const Stage stage = shader_.info.stage;
+    const BuiltInSlot* slot = built_in ? FindSlot(*built_in, stage) : nullptr;
+    if (built_in && slot == nullptr) {
       CheckComputed(context_, *built_in);
       if (mode_ != ir::Mode::kInput || !arrays_.empty() || !type.is_numeric()) {
         Reject("the built-in {} is not a scalar or vector input", NameOf(*built_in));
@@ -120,9 +120,11 @@ class StageVariable {
       piece.computed = built_in;
       return piece;
     }
-    if (!has_records) Reject("a compute shader has no inputs or outputs but built-ins");
-    if (built_in) {
-      PlaceBuiltIn(type, *FindSlot(*built_in), variable);
+    if (slot != nullptr) {
+      PlaceBuiltIn(type, *slot, variable);
+    } else if (stage == Stage::kMesh ? mode_ == ir::Mode::kInput
+                                     : !TraitsOf(stage).has_records || kRayStages.contains(stage)) {
+      Reject("a {} shader has no such variables but built-ins", StageName(stage));
     } else {
       PlaceAtLocation(type, decorations, variable);
     }
@@ -135,7 +137,7 @@ class StageVariable {
   }
 
   void PlaceBuiltIn(const Type& type, const BuiltInSlot& slot, ir::Variable& variable) {
-    const Type& scalar = WithoutArrays(type);
+    const Type& scalar = type.kind == Type::Kind::kMatrix ? *type.element : type.without_arrays();
     if (!arrays_.empty() || !scalar.is_numeric() || ir::MemoryBytes(scalar.shape.bits) != 4) {
       Reject("the built-in {} is not made of 32-bit values", NameOf(slot.built_in));
     }

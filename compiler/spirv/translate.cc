@@ -20,7 +20,7 @@ namespace {
 
 void Declare(Context& context, const Instruction& instruction) {
   context.Begin(instruction);
-  if (instruction.opcode == spv::Op::OpVariable) {
+  if (IsVariable(instruction)) {
     context.DeferGlobal(instruction);
   } else if (!DeclareType(context, instruction) && !DeclareConstant(context, instruction)) {
     Reject("no supported capability allows this instruction outside a function");

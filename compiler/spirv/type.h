@@ -13,7 +13,8 @@ namespace shrike::spirv {
 
 struct Type {
   enum class Kind : uint8_t {
-    // Leaves, which one IR value holds: a pointer as its address, an image or a sampler as its handle, and a sampled
+    // Leaves, which one IR value holds: a pointer as its address, an image, a sampler or a scene as its handle, and a
+    // sampled
     // image as both handles.
     kBool,
     kInt,
@@ -21,12 +22,15 @@ struct Type {
     kPointer,
     kImage,
     kSampler,
+    kScene,
     kSampledImage,
     // Composites.
     kMatrix,
     kArray,
     kStruct,
     // Types without values.
+    kRayQuery,
+    kBufferDescriptor,
     kVoid,
     kFunction,
   };
@@ -38,6 +42,8 @@ struct Type {
     bool arrayed = false;
     bool multisampled = false;
     TexelKind texel = TexelKind::kFloat;
+    // Whether a texel is one integer of 64 bits.
+    bool is_wide = false;
     Format format = Format::kUndefined;
   };
 
@@ -70,6 +76,9 @@ struct Type {
   bool is_vector() const { return is_numeric() && length != 0; }
   bool is_opaque() const { return kind >= Kind::kImage && kind <= Kind::kSampledImage; }
   bool is_composite() const { return kind >= Kind::kMatrix && kind <= Kind::kStruct; }
+  // Its pointee is void.
+  bool is_untyped() const { return kind == Kind::kPointer && element != nullptr && element->kind == Kind::kVoid; }
+  const Type& without_arrays() const { return kind == Kind::kArray ? element->without_arrays() : *this; }
   const Type& child(uint32_t index) const { return kind == Kind::kStruct ? *members[index] : *element; }
 };
 

@@ -33,7 +33,8 @@ Type Vector(const Type& scalar, uint32_t count) {
 }
 
 void Contain(Type& whole, const Type& part) {
-  if (!part.is_leaf() && !part.is_composite()) Reject("the type %{} cannot be part of another", part.id);
+  if (part.kind == Type::Kind::kVoid || part.kind == Type::Kind::kFunction)
+    Reject("the type %{} cannot be part of another", part.id);
   if (part.depth >= ir::kMaxTypeDepth) Unsupported("a type is nested deeper than the limit of {}", ir::kMaxTypeDepth);
   whole.depth = std::max(whole.depth, part.depth + 1);
   whole.unsized |= part.unsized;
@@ -95,7 +96,7 @@ Type Image(Context& context, const Instruction& instruction) {
   const Type& sampled = context.TypeOf(instruction[0]);
   if (sampled.kind != Type::Kind::kInt && sampled.kind != Type::Kind::kFloat)
     Reject("the sampled type is not a number");
-  if (sampled.shape.bits == 64) Unsupported("images of 64-bit texels");
+  if (sampled.shape.bits == 64 && sampled.kind == Type::Kind::kFloat) Reject("no image has texels of doubles");
   if (instruction[6] >= kImageFormats.size()) Unsupported("the image format {}", instruction[6]);
   const auto dim = instruction.As<spv::Dim>(1);
   Type::Image image{.dim = DimOf(dim),
@@ -110,6 +111,12 @@ Type Image(Context& context, const Instruction& instruction) {
   }
   if (dim == spv::Dim::SubpassData) image.usage = ir::ImageUsage::kAttachment;
   if (sampled.kind == Type::Kind::kInt) image.texel = sampled.is_signed ? TexelKind::kInt : TexelKind::kUint;
+  image.is_wide = sampled.shape.bits == 64;
+  if (image.is_wide) {
+    // Vulkan has no other formats for such an image.
+    const spv::ImageFormat format = sampled.is_signed ? spv::ImageFormat::R64i : spv::ImageFormat::R64ui;
+    image.format = static_cast<Format>(kImageFormats[std::to_underlying(format)]);
+  }
   return {.kind = Type::Kind::kImage, .shape = {32, 1}, .image = image};
 }
 
@@ -152,6 +159,16 @@ std::optional<Type> ReadType(Context& context, const Instruction& instruction) {
       return PointerTo(instruction.As<spv::StorageClass>(0), &context.TypeOf(instruction[1]));
     case OpTypeForwardPointer:
       return PointerTo(instruction.As<spv::StorageClass>(1), nullptr);
+    case OpTypeUntypedPointerKHR: {
+      static const Type nothing;
+      return PointerTo(instruction.As<spv::StorageClass>(0), &nothing);
+    }
+    case OpTypeAccelerationStructureKHR:
+      return Type{.kind = Type::Kind::kScene, .shape = {32, 1}};
+    case OpTypeRayQueryKHR:
+      return Type{.kind = Type::Kind::kRayQuery, .shape = {32, 1}};
+    case OpTypeBufferEXT:
+      return Type{.kind = Type::Kind::kBufferDescriptor};
     case OpTypeImage:
       return Image(context, instruction);
     case OpTypeSampler:

@@ -57,9 +57,13 @@ constexpr auto kFeatures = std::to_array<Feature>({
     {25, {{{SubgroupOp, 6}, {BallotArithmetic, 1}, {WaterfallLoop, 1}}}},
     {12, {{{SampleImage, 2}, {FetchTexel, 1}, {StorageImage, 1}, {ReadAttachment, 1}}}, /*beyond_words=*/true},
     {4, {{{PrintWord, 1}}}},
+    {2, {{{QueryRay, 2}}}, /*beyond_words=*/true},
+    {1, {{{ReadClock, 1}}}, /*beyond_words=*/true},
+    {2, {{{WideTexel, 2}}}, /*beyond_words=*/true},
     // These fit only some stages.
     {80, {{{StageInput, 2}, {StageOutput, 2}, {LoadLeaf, 1}, {StoreLeaf, 1}, {EmitVertex, 3}}}},
     {50, {{{QuadOp, 3}, {Discard, 1}}}},
+    {90, {{{CallShader, 4}, {ReportHit, 4}, {EndAnyHit, 2}}}, /*beyond_words=*/true},
 });
 
 struct ThemeRow {
@@ -137,6 +141,8 @@ Swarm ChooseSwarm(Random& random, Repertoire repertoire = Repertoire::kAll, cons
   const auto has = [&](Statement statement) { return std::ranges::count(swarm.statements, statement) > 0; };
   swarm.strict_floats = has(StrictAlu) || (has(FloatExpression) && random.OneIn(3));
   swarm.addresses = has(ChoosePointer) || (!words && random.OneIn(8));
+  swarm.extensions = !words && random.OneIn(10);
+
   for (const uint32_t bits : {8, 16, 64}) swarm.sizes |= !words && random.OneIn(4) ? bits : 0;
   if (!words && random.OneIn(3)) swarm.usual_size = random.Pick({8, 16, 16, 64, 64});
   swarm.usual_size = focus.usual_size.value_or(swarm.usual_size);
@@ -176,6 +182,20 @@ std::string AwkwardName(Random& random) {
   return name;
 }
 
+// The records of the other stages make a case several times larger and slower than that of a compute shader.
+Stage AnyStage(Random& random, bool only_words) {
+  using enum Stage;
+
+  if (!random.OneIn(3)) return kCompute;
+  if (only_words) return random.Pick({kVertex, kFragment, kFragment});
+  if (random.OneIn(6)) {
+    return random.Pick(
+        {kTask, kTask, kMesh, kMesh, kRayGeneration, kIntersection, kAnyHit, kClosestHit, kMiss, kCallable});
+  }
+  return random.Pick(
+      {kVertex, kVertex, kTessControl, kTessEval, kGeometry, kFragment, kFragment, kFragment, kFragment});
+}
+
 ir::Shader BuildShader(const Swarm& swarm, Stage stage, Random& random) {
   ir::Shader shader;
   shader.info.stage = stage;
@@ -186,10 +206,15 @@ ir::Shader BuildShader(const Swarm& swarm, Stage stage, Random& random) {
   site.ports = &ports;
   site.uniform = true;
   OpenShader(site);
-  site.may_return = random.Below(3) < (site.stage() == Stage::kFragment ? 2 : 1);
+  // The invocations of a task end together.
+  site.may_return =
+      stage != Stage::kTask && random.Below(3) < ((Stage::kFragment | Stage::kAnyHit).contains(stage) ? 2 : 1);
+  const bool interlocks = stage == Stage::kFragment && swarm.extensions && !site.may_return && random.OneIn(2);
+  if (interlocks) builder.Emit(ir::Op::kBeginInterlock, ir::kNoResult, {});
   AddCell(site, {.shape = kWordShape, .reserved = true}, builder.Int(1));
   for (int count = random.Between(0, 2); count > 0; --count) DeclareCell(site);
   Statements(site, swarm.instr_limit);
+  if (interlocks) builder.Emit(ir::Op::kEndInterlock, ir::kNoResult, {});
   // Which invocations are still running is a result too.
   if (site.left) site.pool.Add(builder.Emit(ir::Op::kBallot, {32, 4}, {builder.Bool(true)}));
   ObserveFrom(site, 0, 1, 0);
@@ -204,14 +229,7 @@ ir::Shader BuildShader(const Swarm& swarm, Stage stage, Random& random) {
 ir::Shader GenerateShader(Random& random, Repertoire repertoire, const Focus& focus) {
   Swarm swarm = ChooseSwarm(random, repertoire, focus);
   swarm.instr_limit = swarm.themed ? random.Pick({80, 120, 160, 220}) : random.Pick({30, 50, 80, 120, 120, 160, 220});
-  // The records of the other stages make a case several times larger and slower.
-  const Stage stage =
-      !random.OneIn(3) ? Stage::kCompute
-      : swarm.only_words
-          ? random.Pick({Stage::kVertex, Stage::kFragment, Stage::kFragment})
-          : random.Pick({Stage::kVertex, Stage::kVertex, Stage::kTessControl, Stage::kTessEval, Stage::kGeometry,
-                         Stage::kFragment, Stage::kFragment, Stage::kFragment, Stage::kFragment});
-  return BuildShader(swarm, focus.stage.value_or(stage), random);
+  return BuildShader(swarm, focus.stage.value_or(AnyStage(random, swarm.only_words)), random);
 }
 
 ir::Shader GenerateRuleShader(Random& random) {

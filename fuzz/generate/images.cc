@@ -20,6 +20,8 @@ constexpr uint32_t kMaxBindingsBeforeImage = 4;
 constexpr uint32_t kMaxImageWorkgroupWidth = 16;
 constexpr Format kR32Uint{98};
 constexpr Format kR32Sint{99};
+constexpr Format kR64Uint{110};
+constexpr Format kR64Sint{111};
 
 bool HasRoomForImage(const Site& site) {
   return site.ports != nullptr && site.ports->bindings <= kMaxBindingsBeforeImage;
@@ -65,6 +67,14 @@ Value EmitTexture(Site& site, Op op, uint32_t components, const ir::TexOperands&
   attrs.dim = image.dim;
   attrs.arrayed = image.arrayed;
   if (Info(op).has(ir::Attribute::kTexel)) attrs.texel = image.texel;
+  const bool may_be_sparse = Info(op).has(ir::Attribute::kResidency) && image.usage == ir::ImageUsage::kSampled &&
+                             image.dim != ImageDim::kBuffer && image.dim != ImageDim::k1D &&
+                             !operands[kTexProjector].value;
+  if (may_be_sparse && site.swarm.extensions && site.random.OneIn(2)) {
+    ir::Attributes asked = attrs;
+    asked.residency = true;
+    site.pool.Add(site.b.Emit(op, Shape(32, components), operands, asked), {});
+  }
   return site.b.Emit(op, components == 0 ? ir::kNoResult : Shape(32, components), operands, attrs);
 }
 
@@ -260,6 +270,39 @@ Value StorageTexels::Access(Op op, Value index, ir::Operand data, ir::AtomicOp a
   if (atomic == ir::AtomicOp::kCompareExchange) operands[kTexComparand] = site_.pool.Index(4);
   const uint32_t components = op == Op::kImageLoad ? 4 : op == Op::kImageAtomic ? 1 : 0;
   return EmitTexture(site_, op, components, operands, image_, {.atomic = atomic});
+}
+
+// Each invocation has one texel of 64 bits.
+bool WideTexel(Site& site) {
+  if (!HasRoomForImage(site) || site.stage() != Stage::kCompute) return false;
+  Random& random = site.random;
+  ir::Builder& b = site.b;
+  const bool is_signed = random.OneIn(2);
+  const ir::Variable image = {.usage = ir::ImageUsage::kStorage,
+                              .dim = ImageDim::kBuffer,
+                              .texel = is_signed ? TexelKind::kInt : TexelKind::kUint,
+                              .format = is_signed ? kR64Sint : kR64Uint};
+  const ir::TexOperands place = [&] {
+    ir::TexOperands operands;
+    operands[kTexImage] = DeclareImage(site, image);
+    operands[kTexCoord] = site.ports->invocation;
+    return operands;
+  }();
+  for (int count = random.Between(2, 4); count > 0; --count) {
+    const Op op = random.Pick({Op::kImageLoad, Op::kImageStore, Op::kImageAtomic});
+    ir::TexOperands operands = place;
+    ir::Attributes attrs = {.dim = image.dim};
+    if (op != Op::kImageLoad) operands[kTexData] = site.pool.Integer({64, 1});
+    if (op == Op::kImageAtomic) {
+      attrs.atomic = AnyIntegerAtomic(random);
+      if (attrs.atomic == ir::AtomicOp::kCompareExchange) operands[kTexComparand] = site.pool.Integer({64, 1});
+    } else {
+      attrs.texel = image.texel;
+    }
+    const Value result = b.Emit(op, op == Op::kImageStore ? ir::kNoResult : Shape(64, 1), operands, attrs);
+    if (op != Op::kImageStore) site.pool.Add(result, {});
+  }
+  return true;
 }
 
 bool StorageImage(Site& site) {

@@ -145,6 +145,13 @@ bool QuadOp(Site& site) {
   return true;
 }
 
+// Any time is right, so this shows only that it is compiled at all.
+bool ReadClock(Site& site) {
+  const Value time =
+      site.b.Emit(Op::kClock, {64, 1}, {}, {.scope = site.random.Pick({ir::Scope::kNone, ir::Scope::kSubgroup})});
+  return Output(site, site.pool.Note(site.b.Convert(Op::kU2f, time, 32), {Sort::kLoose}));
+}
+
 bool Discard(Site& site) {
   if (site.stage() != Stage::kFragment) return false;
   ir::Builder& b = site.b;

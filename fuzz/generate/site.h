@@ -44,6 +44,8 @@ struct Swarm {
   // Whether buffers are reached by address. The oracle then takes none of them for read-only.
   bool addresses = false;
   bool themed = false;
+  // Whether it has what few drivers and tools take, such as barycentrics and sparse images.
+  bool extensions = false;
   // Of each invocation of a compute shader.
   uint32_t result_bytes = 96;
   // No statement starts once the shader has had this many instructions.
@@ -112,15 +114,19 @@ struct Ports {
   ir::Value words;
   // The deref of the array that uniform words come from: `words`, or push constants.
   ir::Value uniform_words;
-  // Compute: the invocation's number in the launch. Tessellation control: in the patch.
+  // Compute: the invocation's number in the launch. Tessellation control, task and mesh: in the patch or workgroup.
   ir::Value invocation;
-  // Compute: the deref of the invocation's results, whose type grows until the shader is closed.
+  // The deref of the invocation's results, if they are not outputs. In a compute shader, their type grows until the
+  // shader is closed.
   ir::Value record;
   std::vector<ir::Member> results;
   // Other stages: where the digest goes.
   ir::Value digest_output;
   // Geometry: the deref of the number of vertices emitted.
   ir::Value emitted;
+  ir::VarId scene;
+  // The most calls of other shaders that an invocation makes.
+  uint32_t calls = 0;
   uint32_t bindings = 0;
   uint32_t input_locations = 0;
   uint32_t output_locations = 0;
@@ -268,12 +274,35 @@ bool BallotArithmetic(Site& site);
 bool ExchangeOverBarrier(Site& site);
 bool QuadOp(Site& site);
 bool Discard(Site& site);
+bool ReadClock(Site& site);
 
 // images.cc
 bool SampleImage(Site& site);
 bool FetchTexel(Site& site);
 bool ReadAttachment(Site& site);
 bool StorageImage(Site& site);
+bool WideTexel(Site& site);
+
+// rays.cc
+struct Ray {
+  ir::Value scene;
+  ir::Value flags;
+  // The origin and tmin, and the direction and tmax.
+  ir::Value start;
+  ir::Value end;
+};
+// It needs ports.
+Ray AnyRay(Site& site);
+bool QueryRay(Site& site);
+
+// payloads.cc
+// Declares what a task, mesh or ray tracing shader is given and gives. The pool must have values.
+void OpenPayloads(Site& site);
+// Ends such a shader, once the digest is stored.
+void PassResultsOn(Site& site);
+bool CallShader(Site& site);
+bool ReportHit(Site& site);
+bool EndAnyHit(Site& site);
 
 // stages.cc
 // Declares the interface of the shader's stage, and gives the pool its first values.

@@ -31,7 +31,7 @@ ir::VarId FindStageVariable(const Site& site, Mode mode, uint32_t offset) {
 
 Value DerefStageVariable(Site& site, const ir::Variable& variable) {
   Value vertex;
-  if (variable.mode == Mode::kVertexOutput) vertex = site.ports->invocation;
+  if (variable.mode == Mode::kVertexOutput || variable.mode == Mode::kPrimitiveOutput) vertex = site.ports->invocation;
   if (variable.mode == Mode::kVertexInput) {
     const uint32_t count = site.stage() == Stage::kGeometry ? site.shader.info.input_vertices : 3;
     vertex = site.random.OneIn(2) ? site.pool.Index(count) : site.b.Int(site.random.Below(count));
@@ -42,8 +42,14 @@ Value DerefStageVariable(Site& site, const ir::Variable& variable) {
 Mode ModeOfBuiltIn(const spirv::BuiltInSlot& slot, Stage stage, bool input) {
   using enum spirv::BuiltInSlot::Rate;
   if (input) return slot.rate == kVertex && stage != Stage::kFragment ? Mode::kVertexInput : Mode::kInput;
+  if (stage == Stage::kMesh) return slot.rate == kVertex ? Mode::kVertexOutput : Mode::kPrimitiveOutput;
   if (stage != Stage::kTessControl) return Mode::kOutput;
   return slot.rate == kPatch ? Mode::kPatchOutput : Mode::kVertexOutput;
+}
+
+bool NeedsExtension(const spirv::BuiltInSlot& slot) {
+  using enum spv::BuiltIn;
+  return slot.offset == slot::kShadingRate || slot.built_in == BaryCoordKHR || slot.built_in == BaryCoordNoPerspKHR;
 }
 
 // One that the shader does not have yet, or a variable without a type. Passes know most about the position.
@@ -58,11 +64,12 @@ ir::Variable AnyBuiltIn(Site& site, bool input) {
       continue;
     const Mode mode = ModeOfBuiltIn(slot, site.stage(), input);
     if (FindStageVariable(site, mode, slot.offset)) continue;
-    const TypeId scalar = types.Scalar(slot.kind, slot.kind == ScalarKind::kBool ? 1 : 32);
+    // An intersection shader asks for its tmax with an op.
+    if (site.stage() == Stage::kIntersection && slot.offset == slot::kRayTmax) continue;
+    if (!site.swarm.extensions && NeedsExtension(slot)) continue;
+
     const uint32_t length = slot.layout == kSizedByShader ? site.random.Between(1, 3) : slot.words;
-    return {.mode = mode,
-            .type = slot.layout == kVector ? types.Vector(scalar, length) : types.Array(scalar, length),
-            .offset = slot.offset};
+    return {.mode = mode, .type = TypeOfSlot(types, slot, slot.kind, length), .offset = slot.offset};
   }
   return {};
 }
@@ -88,10 +95,16 @@ ir::Variable AnyVarying(Site& site, Mode mode) {
     variable.interpolation = ir::Interpolation::kFlat;
   else if (site.stage() == Stage::kFragment && mode == Mode::kInput && random.OneIn(6))
     variable.interpolation = ir::Interpolation::kNoPerspective;
+  else if (site.stage() == Stage::kFragment && mode == Mode::kInput && site.swarm.extensions && random.OneIn(4))
+    variable.interpolation = ir::Interpolation::kPerPrimitive;
   return variable;
 }
 
-Mode OutputMode(const Site& site) { return site.stage() == Stage::kTessControl ? Mode::kVertexOutput : Mode::kOutput; }
+bool HasOutputs(const Site& site) { return !(kRayStages | Stage::kCompute | Stage::kTask).contains(site.stage()); }
+
+Mode OutputMode(const Site& site) {
+  return TraitsOf(site.stage()).shares_outputs ? Mode::kVertexOutput : Mode::kOutput;
+}
 
 // Returns a word that differs between invocations.
 Value OpenCompute(Site& site) {
@@ -132,9 +145,13 @@ Value OpenGraphics(Site& site) {
     info.invocations = random.Between(1, 3);
     site.ports->emitted = b.DerefVar(b.AddLocal(word));
     b.StoreDeref(site.ports->emitted, b.Int(1));
+  } else if (kMeshStages.contains(info.stage)) {
+    info.workgroup_size = {random.Pick({1U, 2U, 3U, 4U, 8U, 8U, info.stage == Stage::kTask ? 67U : 16U}), 1, 1};
+    site.ports->invocation = b.LoadSystemValue(SystemValue::kLocalInvocationIndex);
   }
-  site.ports->digest_output =
-      DerefStageVariable(site, AtNextLocation(site, OutputMode(site), ScalarKind::kUint, kWordShape));
+  if (HasOutputs(site))
+    site.ports->digest_output =
+        DerefStageVariable(site, AtNextLocation(site, OutputMode(site), ScalarKind::kUint, kWordShape));
   return b.LoadSystemValue(SystemValue::kSubgroupInvocation);
 }
 
@@ -172,10 +189,14 @@ void OpenShader(Site& site) {
   site.ports->uniform_words = random.OneIn(4) ? AddConstants(site, Mode::kPush) : site.ports->words;
   site.regions.push_back({site.ports->words});
   site.pool.Add(UniformWord(site));
-  if (random.OneIn(8)) return void(site.pool.Add(UniformWord(site)));
-  site.pool.Add(lane);
-  for (const Value index : {lane, b.Iadd(lane, b.Int(random.Between(1, 15)))})
-    site.pool.Add(b.LoadDeref(b.DerefArray(site.ports->words, b.Iand(index, b.Int(kInputWords - 1)))));
+  if (random.OneIn(8)) {
+    site.pool.Add(UniformWord(site));
+  } else {
+    site.pool.Add(lane);
+    for (const Value index : {lane, b.Iadd(lane, b.Int(random.Between(1, 15)))})
+      site.pool.Add(b.LoadDeref(b.DerefArray(site.ports->words, b.Iand(index, b.Int(kInputWords - 1)))));
+  }
+  OpenPayloads(site);
 }
 
 bool HasInvocations(const Site& site) { return site.ports != nullptr && site.stage() == Stage::kCompute; }
@@ -250,6 +271,8 @@ bool Output(Site& site, Value value) {
     if (offset >= site.swarm.result_bytes) return false;
     place = b.DerefMember(site.ports->record, results.size());
     results.push_back({offset, types.Vector(types.Scalar(kind, stored.bits), stored.components)});
+  } else if (!HasOutputs(site)) {
+    return false;
   } else {
     // The few locations are kept for what cannot be folded into the digest.
     if (stored.bits == 8 || stored.bits == 64 || (sort == Sort::kBits && site.ports->output_locations > 2))
@@ -265,6 +288,7 @@ bool Output(Site& site, Value value) {
 void OutputDigest(Site& site) {
   site.b.StoreDeref(site.ports->digest_output, ReadCell(site, 0));
   if (site.stage() == Stage::kGeometry) site.b.Emit(Op::kEmitVertex, ir::kNoResult, {});
+  PassResultsOn(site);
 }
 
 void CloseShader(Site& site) {
@@ -282,23 +306,27 @@ bool StageInput(Site& site) {
   if (site.ports == nullptr) return false;
   Random& random = site.random;
   ir::Builder& b = site.b;
-  if (site.stage() == Stage::kCompute) {
+  if (site.stage() == Stage::kCompute || (kMeshStages.contains(site.stage()) && !random.OneIn(4))) {
     if (!random.OneIn(4)) return false;
     const auto value = static_cast<SystemValue>(random.Below(Info(ir::Attribute::kValue).max + 1));
     site.pool.Add(b.LoadSystemValue(value, value <= SystemValue::kGlobalInvocationId ? random.Below(3) : 0));
     return true;
   }
   const bool per_vertex = site.stage() == Stage::kTessControl || site.stage() == Stage::kGeometry ||
-                          (site.stage() == Stage::kTessEval && random.OneIn(2));
-  const ir::Variable variable =
-      random.OneIn(3) ? AnyBuiltIn(site, true) : AnyVarying(site, per_vertex ? Mode::kVertexInput : Mode::kInput);
+                          (site.stage() == Stage::kTessEval && random.OneIn(2)) ||
+                          (site.stage() == Stage::kFragment && site.swarm.extensions && random.OneIn(3));
+  const bool has_locations = !(kMeshStages | kRayStages).contains(site.stage());
+  const ir::Variable variable = !has_locations || random.OneIn(3)
+                                    ? AnyBuiltIn(site, true)
+                                    : AnyVarying(site, per_vertex ? Mode::kVertexInput : Mode::kInput);
   if (!variable.type) return false;
   const Value root = DerefStageVariable(site, variable);
   site.regions.push_back({root});
   LoadFrom(site, {root});
   const ir::Type& type = site.shader[variable.type];
   const bool varies = site.stage() == Stage::kFragment && variable.offset >= kBuiltInBytes &&
-                      variable.interpolation != ir::Interpolation::kFlat;
+                      variable.mode == Mode::kInput && variable.interpolation != ir::Interpolation::kFlat &&
+                      variable.interpolation != ir::Interpolation::kPerPrimitive;
   if (varies && type.is_leaf() && random.OneIn(2))
     site.pool.Add(b.Emit(Op::kInterpolateDeref, type.shape(),
                          {root, b.Fmul(site.pool.Constant(Sort::kDyadic, {32, 2}), b.Float(0.0625))}));
@@ -306,12 +334,12 @@ bool StageInput(Site& site) {
 }
 
 bool StageOutput(Site& site) {
-  if (site.ports == nullptr || site.stage() == Stage::kCompute) return false;
+  if (site.ports == nullptr || !HasOutputs(site)) return false;
   ir::Builder& b = site.b;
-  const bool per_patch = site.stage() == Stage::kTessControl && site.random.OneIn(3);
-  const ir::Variable variable = site.random.OneIn(2)
-                                    ? AnyBuiltIn(site, false)
-                                    : AnyVarying(site, per_patch ? Mode::kPatchOutput : OutputMode(site));
+  const Mode shared = site.stage() == Stage::kMesh ? Mode::kPrimitiveOutput : Mode::kPatchOutput;
+  const bool is_shared = TraitsOf(site.stage()).shares_outputs && site.random.OneIn(3);
+  const ir::Variable variable =
+      site.random.OneIn(2) ? AnyBuiltIn(site, false) : AnyVarying(site, is_shared ? shared : OutputMode(site));
   if (!variable.type) return false;
   Region region = {DerefStageVariable(site, variable), true, Sort::kDyadic};
   if (variable.mode == Mode::kPatchOutput) {
@@ -320,6 +348,12 @@ bool StageOutput(Site& site) {
     FillAndAdd(site, region);
     b.Pop(first_only);
     site.pool.Shrink(values);
+    site.regions.pop_back();
+    return true;
+  }
+  if (site.stage() == Stage::kMesh) {
+    // A mesh shader may not read what it wrote.
+    FillAndAdd(site, region);
     site.regions.pop_back();
     return true;
   }

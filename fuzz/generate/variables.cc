@@ -332,15 +332,19 @@ bool CopyAcrossLayouts(Site& site) {
 // No other invocation takes part, so the result is known.
 bool OwnAtomic(Site& site) {
   const std::optional<Region> region = AnyRegion(site, true);
-  if (!region || IsLocal(ModeAt(site, region->root)) || IsStageOutput(ModeAt(site, region->root))) return false;
+  if (!region || IsLocal(ModeAt(site, region->root)) || IsStageOutput(ModeAt(site, region->root)) ||
+      kRayStages.contains(site.stage()))
+    return false;
   Region leaf = AnyLeaf(site, *region);
   if (TypeAt(site, leaf.root).element) leaf = AnyChild(site, leaf);
   const Type& type = TypeAt(site, leaf.root);
-  if (type.bits < 32) return false;
+  const bool takes_halves =
+      site.swarm.extensions && type.scalar == ScalarKind::kFloat && ModeAt(site, leaf.root) == Mode::kStorage;
+  if (type.bits < (takes_halves ? 16 : 32)) return false;
   if (type.scalar == ScalarKind::kFloat) {
     // These leave one of two floats that the region may hold.
     const ir::AtomicOp op = site.random.Pick({ir::AtomicOp::kFmin, ir::AtomicOp::kFmax});
-    if (leaf.floats != Sort::kDyadic) return false;
+    if (leaf.floats != Sort::kDyadic || ModeAt(site, leaf.root) == Mode::kPayload) return false;
     site.b.Emit(Op::kAtomicDeref, type.shape(), {leaf.root, DataFor(site, leaf)}, {.atomic = op});
     return true;
   }

@@ -83,7 +83,7 @@ void MutateData(Case& launch, Random& random) {
 }
 
 // A generated program is defined whatever its buffers hold, and seeded cases are too tame for it.
-void FillBuffersWithEdges(Case& launch, Random& random) {
+void FillBuffersWithEdges(const ir::Shader& shader, Case& launch, Random& random) {
   const uint32_t small_odds = random.Pick({2, 4, 16});
   const auto fill = [&](MemoryId memory, uint32_t offset, uint32_t size) {
     for (uint32_t at = 0; at + 4 <= std::min(size, 256U); at += 4) {
@@ -94,7 +94,12 @@ void FillBuffersWithEdges(Case& launch, Random& random) {
     }
   };
   for (const Descriptor& buffer : launch.descriptors) {
-    if (buffer.memory && !buffer.image) fill(*buffer.memory, buffer.offset, buffer.size);
+    const auto is_scene = [&](ir::VarId var) {
+      return shader[var].usage == ir::ImageUsage::kScene && shader[var].set == buffer.set &&
+             shader[var].binding == buffer.binding;
+    };
+    if (buffer.memory && !buffer.image && std::ranges::none_of(shader.variables.ids(), is_scene))
+      fill(*buffer.memory, buffer.offset, buffer.size);
   }
   if (launch.push_constants) fill(*launch.push_constants, 0, launch.contents[*launch.push_constants].size());
 }
@@ -134,7 +139,7 @@ validate::Job JobOf(ir::Shader shader, Random& random) {
     if (RenewCase(job, random) && !smallest.empty() && SizeOf(smallest.front()) < SizeOf(job.cases.front()))
       job.cases = std::move(smallest);
   }
-  for (Case& launch : job.cases) FillBuffersWithEdges(launch, random);
+  for (Case& launch : job.cases) FillBuffersWithEdges(std::get<ir::Shader>(job.program), launch, random);
   return job;
 }
 
@@ -165,18 +170,18 @@ validate::Job JobForOnePass(Random& random) {
 
 // The standard passes leave few of the forms that the writer must take.
 validate::Job JobForWriter(Random& random) {
-  const Focus focus = random.Pick<Focus>(
-      {{},
-       {},
-       {Theme::kImages},
-       {Theme::kVariables},
-       {Theme::kBuffers},
-       {Theme::kFloats},
-       {Theme::kIntegers},
-       {Theme::kConstantFactors},
-       {Theme::kSubgroups},
-       {Theme::kStageIo,
-        random.Pick({Stage::kVertex, Stage::kTessControl, Stage::kTessEval, Stage::kGeometry, Stage::kFragment})}});
+  const Focus focus =
+      random.Pick<Focus>({{},
+                          {},
+                          {Theme::kImages},
+                          {Theme::kVariables},
+                          {Theme::kBuffers},
+                          {Theme::kFloats},
+                          {Theme::kIntegers},
+                          {Theme::kConstantFactors},
+                          {Theme::kSubgroups},
+                          {Theme::kStageIo, random.Pick({Stage::kVertex, Stage::kTessControl, Stage::kTessEval,
+                                                         Stage::kGeometry, Stage::kFragment, Stage::kMesh})}});
   validate::Job job = JobOf(GenerateShader(random, Repertoire::kAll, focus), random);
   validate::SubjectOptions steps;
   if (random.OneIn(2)) steps.assign(kIntoSsa.begin(), kIntoSsa.end());

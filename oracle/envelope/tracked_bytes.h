@@ -19,6 +19,8 @@ namespace shrike::oracle {
 struct ByteRange {
   uint32_t offset = 0;
   uint32_t size = 0;
+
+  bool operator==(const ByteRange&) const = default;
 };
 
 // Of the words that were stored to, those that a later run can be held to, and the others.

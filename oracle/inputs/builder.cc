@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "oracle/inputs/rays.h"
 #include "oracle/value/bfloat.h"
 #include "runtime/base/error.h"
 #include "runtime/base/limits.h"
@@ -44,6 +45,7 @@ const CaseBuilder::Extent& CaseBuilder::ExtentOf(DataTypeId type) const {
 
 CaseBuilder::Extent CaseBuilder::Measure(const DataType& type) const {
   if (type.kind == Kind::kPointer) return {.fixed = 8};
+  if (type.kind == Kind::kScene) return {};
   if (type.kind == Kind::kArray || type.kind == Kind::kMatrix) {
     const Extent& element = ExtentOf(type.element);
     if (type.count == 0) return {.fixed = element.fixed, .tail_stride = type.stride, .nesting = element.nesting + 1};
@@ -93,6 +95,13 @@ MemoryId CaseBuilder::AddZeros(uint64_t size) {
   if (bytes_ > kMaxCaseBytes)
     Unsupported("seeded buffers and images of more than the limit of {} MiB", kMaxCaseBytes >> 20);
   return launch_.AddMemory(Bytes(size));
+}
+
+MemoryId CaseBuilder::AddScene() {
+  const Bytes scene = SeededScene(random(), recipe().varied);
+  const MemoryId memory = AddZeros(scene.size());
+  launch_.contents[memory] = scene;
+  return memory;
 }
 
 void CaseBuilder::Store(Place place, uint32_t width, uint64_t bits) {
@@ -179,6 +188,7 @@ bool CaseBuilder::HoldsAddress(const DataType& type) {
 // Programs step from a pointer to its neighbours, so a pointee without a runtime array is repeated.
 uint64_t CaseBuilder::AddPointee(DataTypeId type, uint32_t stride) {
   if (depth_ >= kMaxPointerDepth || pointees_.size() >= kMaxPointees) return 0;
+  if (interface_.types[type].kind == Kind::kScene) return MemoryAddress(AddScene());
   uint64_t size = std::max<uint64_t>(SizeOf({&type, 1}, kPointeeRuntimeBytes), 4);
   const bool indexed = stride != 0;
   stride = static_cast<uint32_t>(Saturate(std::max<uint64_t>(stride, indexed ? ExtentOf(type).fixed : size)));

@@ -33,6 +33,7 @@ class CaseBuilder {
   uint64_t SizeOf(std::span<const DataTypeId> types, uint64_t runtime_bytes) const;
 
   MemoryId AddZeros(uint64_t size);
+  MemoryId AddScene();
   // Drops a value that does not fit.
   void Store(Place place, uint32_t width, uint64_t bits);
 

@@ -356,8 +356,12 @@ class StateDrawer {
 
 DeviceState DrawState(const Interface& interface, std::span<const Case> cases, std::span<const StateKind> kinds,
                       uint64_t seed) {
-  const bool suits =
-      !cases.empty() && std::ranges::all_of(cases, [&](const Case& c) { return c.stage == interface.stage; });
+  // No state has been made up for the newer stages, or for what has no descriptor set.
+  const auto is_plain = [](const ResourceNeed& need) { return need.set != kDeviceSet && !need.scene; };
+  const bool is_newer = (kMeshStages | kRayStages).contains(interface.stage) || interface.asks_residency ||
+                        (interface.stage == Stage::kFragment && !interface.vertex_inputs.empty());
+  const bool suits = !is_newer && std::ranges::all_of(interface.resources, is_plain) && !cases.empty() &&
+                     std::ranges::all_of(cases, [&](const Case& c) { return c.stage == interface.stage; });
   return suits ? StateDrawer(interface, cases, seed).Draw(kinds) : DeviceState();
 }
 

@@ -1,12 +1,14 @@
 // A plain description of what a program needs from a case, the same whether it was read from SPIR-V or from IR.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "runtime/device/case.h"
 #include "runtime/device/image_state.h"
 #include "runtime/device/stage.h"
 
@@ -32,6 +34,7 @@ struct DataType {
     kArray,    // `count` of `element`, `stride` bytes apart. A runtime array has count 0.
     kMatrix,   // An array of the vectors that lie in memory: columns, or rows if it is row-major.
     kStruct,   // `fields`.
+    kScene,    // An acceleration structure, which only an address leads to.
   };
   Kind kind = Kind::kUint;
   uint32_t bits = 32;
@@ -67,6 +70,7 @@ struct ResourceNeed {
   std::optional<DataTypeId> buffer;
   std::optional<ImageNeed> image;
   bool sampler = false;
+  bool scene = false;
 };
 
 // An input variable or block member, at its offset in the record. Built-ins may be listed or not: all get values.
@@ -92,8 +96,10 @@ struct Interface {
   std::vector<StageInput> vertex_inputs;
   std::vector<DataField> outputs;
   std::vector<DataField> patch_outputs;
+  std::vector<DataField> primitive_outputs;
+  std::vector<DataTypeId> payloads;
 
-  // Compute.
+  // In a stage that has workgroups.
   std::array<uint32_t, 3> workgroup_size = {1, 1, 1};
   // Tessellation control: OutputVertices. Geometry: Invocations.
   uint32_t invocations_per_primitive = 1;
@@ -103,7 +109,11 @@ struct Interface {
   uint32_t max_emitted_vertices = 0;
   // Tessellation evaluation: whether TessCoord is barycentric, rather than (u, v, 0).
   bool triangle_domain = true;
+  MeshSize mesh_size;
+  // If the program calls other shaders: the most scalars of data that a call passes.
+  std::optional<uint32_t> call_scalars;
   bool prints = false;
+  bool asks_residency = false;
   // Whether special floats have a meaning for it.
   bool has_float_controls = false;
   // Whether an input may reach the divisor of an integer division, or the dividend of a signed one.
@@ -115,6 +125,13 @@ struct Interface {
   DataTypeId AddType(DataType type) {
     types.push_back(std::move(type));
     return static_cast<DataTypeId>(types.size() - 1);
+  }
+
+  // Says that the program takes integers for the addresses of scenes.
+  void AddSceneAddresses() {
+    const auto is_scene = [&](DataTypeId type) { return types[type].kind == DataType::Kind::kScene; };
+    if (std::ranges::none_of(integer_pointees, is_scene))
+      integer_pointees.push_back(AddType({.kind = DataType::Kind::kScene}));
   }
 };
 

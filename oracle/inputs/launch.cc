@@ -3,8 +3,10 @@
 
 #include <algorithm>
 
+#include "oracle/inputs/textures.h"
 #include "runtime/base/error.h"
 #include "runtime/base/limits.h"
+#include "runtime/device/ray.h"
 
 namespace shrike::oracle {
 namespace {
@@ -14,7 +16,7 @@ constexpr uint32_t kUsualPatchVertices = 4;
 // A launch has fewer primitives if their vertices would take more records than this.
 constexpr uint32_t kVertexRecordBudget = 128;
 
-void ShapeCompute(CaseBuilder& builder) {
+void ShapeWorkgroups(CaseBuilder& builder) {
   uint64_t size = 1;
   for (const uint32_t side : builder.interface().workgroup_size) {
     size *= side;
@@ -27,7 +29,8 @@ void ShapeCompute(CaseBuilder& builder) {
     return;
   }
   if (builder.recipe().invocations <= kDefaultSubgroupSize || size > 2 * kDefaultSubgroupSize) return;
-  const uint64_t wanted = std::clamp<uint64_t>(builder.recipe().invocations / size, 2, kMostSeededWorkgroups);
+  const uint32_t most = builder.launch().stage == Stage::kMesh ? 2 : kMostSeededWorkgroups;
+  const uint64_t wanted = std::clamp<uint64_t>(builder.recipe().invocations / size, 2, most);
   std::array<uint32_t, 3>& workgroups = builder.launch().workgroups;
   // Workgroups side by side along an axis that the shader ignores would race, so they follow the workgroup's shape.
   const bool has_rows = builder.interface().workgroup_size[1] > 1;
@@ -103,10 +106,39 @@ void AddOutputs(CaseBuilder& builder) {
   }
 }
 
+uint64_t WorkgroupCount(const Case& launch) {
+  return uint64_t{launch.workgroups[0]} * launch.workgroups[1] * launch.workgroups[2];
+}
+
+void AddWorkgroupOutputs(CaseBuilder& builder) {
+  const Interface& interface = builder.interface();
+  Case& launch = builder.launch();
+  const uint64_t workgroups = WorkgroupCount(launch);
+  launch.patch_outputs = AddOutputTable(builder, workgroups, {});
+  if (launch.stage != Stage::kMesh) return;
+  const MeshSize size = launch.mesh_size = interface.mesh_size;
+  CheckLimit("the number of a mesh's vertices or primitives", std::max(size.vertices, size.primitives),
+             kMaxPrimitiveVertices);
+  launch.mesh_vertices = AddOutputTable(builder, workgroups * size.vertices, interface.outputs);
+  launch.mesh_primitives = AddOutputTable(builder, workgroups * size.primitives, interface.primitive_outputs);
+}
+
+void AddPayloads(CaseBuilder& builder) {
+  const std::vector<DataTypeId>& types = builder.interface().payloads;
+  Case& launch = builder.launch();
+  const uint64_t records = TraitsOf(launch.stage).has_workgroups ? WorkgroupCount(launch) : launch.invocations;
+  const auto stride = static_cast<uint32_t>((std::max<uint64_t>(builder.SizeOf(types, 0), 1) + 7) / 8 * 8);
+  const MemoryId memory = builder.AddZeros(records * stride);
+  launch.payloads = {memory, stride};
+  for (uint64_t record = 0; record < records; ++record) {
+    for (const DataTypeId type : types) builder.Fill({memory, record * stride}, type);
+  }
+}
+
 }  // namespace
 
 RecordTable AddRecordTable(CaseBuilder& builder, uint64_t records, std::span<const DataField> fields) {
-  uint64_t end = kBuiltInBytes;
+  uint64_t end = BuiltInBytesOf(builder.launch().stage);
   for (const DataField& field : fields) end = std::max(end, field.offset + builder.SizeOf({&field.type, 1}, 0));
   if (end > LocationOffset(kMaxLocations)) Unsupported("more than the limit of {} locations", kMaxLocations);
   const auto stride = static_cast<uint32_t>((end + 15) / 16 * 16);
@@ -116,16 +148,26 @@ RecordTable AddRecordTable(CaseBuilder& builder, uint64_t records, std::span<con
 void ShapeLaunch(CaseBuilder& builder) {
   Case& launch = builder.launch();
   const uint32_t wanted = builder.recipe().invocations;
-  if (launch.stage == Stage::kCompute) {
-    ShapeCompute(builder);
+  const StageTraits& traits = TraitsOf(launch.stage);
+  if (traits.has_workgroups) {
+    ShapeWorkgroups(builder);
   } else if (launch.stage == Stage::kVertex) {
     launch.invocations = wanted;
+  } else if (kRayStages.contains(launch.stage)) {
+    launch.invocations =
+        wanted < kFramebufferSide ? wanted : (wanted + kFramebufferSide - 1) / kFramebufferSide * kFramebufferSide;
   } else if (launch.stage == Stage::kFragment) {
     launch.invocations = (wanted + 3) / 4 * 4;
   } else {
     ShapePrimitives(builder);
   }
-  if (launch.stage != Stage::kCompute) AddOutputs(builder);
+  if (traits.has_records) AddOutputs(builder);
+  if (kMeshStages.contains(launch.stage)) AddWorkgroupOutputs(builder);
+  if (!builder.interface().payloads.empty()) AddPayloads(builder);
+  if (const std::optional<uint32_t> scalars = builder.interface().call_scalars) {
+    const uint64_t bytes = call_log::RecordBytes(*scalars);
+    launch.calls = {builder.AddZeros(launch.invocations * bytes), static_cast<uint32_t>(bytes)};
+  }
   if (builder.interface().prints) {
     launch.print_log = {builder.AddZeros(builder.InvocationCount() * kPrintLogBytes), kPrintLogBytes};
   }

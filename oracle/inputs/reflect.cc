@@ -34,6 +34,8 @@ class Reflector {
     interface_.stage = module_.stage();
     interface_.workgroup_size = module_.workgroup_size();
     interface_.prints = usage_.prints;
+    interface_.asks_residency = usage_.asks_residency;
+    if (usage_.calls_shaders) interface_.call_scalars = 0;
     interface_.index_limit = usage_.index_limit;
     interface_.has_float_controls = usage_.has_float_controls;
     interface_.divides_by_input = usage_.divides_by_input;
@@ -42,6 +44,7 @@ class Reflector {
     for (const SpirvType* pointer : usage_.integer_pointers) {
       interface_.integer_pointees.push_back(Convert(module_.PointeeLayout(*pointer)));
     }
+    if (usage_.has_scene_addresses) interface_.AddSceneAddresses();
     // Pointees come last, because they may hold the pointers to themselves.
     while (!pointers_.empty()) {
       const auto [id, pointer] = pointers_.back();
@@ -104,32 +107,64 @@ class Reflector {
             .depth = usage_.compared.contains(variable) || usage_.compared.contains(type.id)};
   }
 
-  void AddResource(const GlobalVariable& variable) {
+  // `buffer` is null unless the descriptor is one, and `type` is that of any other.
+  void AddResource(const GlobalVariable& variable, const SpirvType& type, const Layout* buffer) {
     ResourceNeed need = {.set = variable.set, .binding = variable.binding, .count = variable.array_length};
-    const SpirvType& type = variable.type->Scalar();
-    if (variable.home == Home::kBuffer) need.buffer = Convert(*variable.layout);
+    need.scene = type.kind == SpirvType::Kind::kScene;
+    if (buffer != nullptr) need.buffer = Convert(*buffer);
     if (type.kind == SpirvType::Kind::kImage) need.image = DescribeImage(type, variable.id);
     if (type.kind == SpirvType::Kind::kSampledImage) need.image = DescribeImage(*type.element, variable.id);
     need.sampler = type.kind == SpirvType::Kind::kSampler || type.kind == SpirvType::Kind::kSampledImage;
     interface_.resources.push_back(need);
   }
 
-  void AddInput(const GlobalVariable& variable, std::vector<StageInput>& inputs) {
-    const Layout& layout = *variable.layout;
-    const bool flat = module_.Decoration(variable.id, spv::Decoration::Flat).has_value();
-    if (layout.type->kind != SpirvType::Kind::kStruct)
-      return inputs.push_back({variable.offset, Convert(layout), flat});
-    for (uint32_t i = 0; i < layout.fields.size(); ++i) {
-      inputs.push_back({Narrow(variable.offset + layout.fields[i].offset), Convert(*layout.fields[i].layout),
-                        flat || module_.MemberDecoration(layout.type->id, i, spv::Decoration::Flat).has_value()});
+  void AddViews(const GlobalVariable& variable) {
+    for (const SpirvType* view : usage_.views[variable.id]) {
+      if (view == variable.type) continue;
+      const Layout* layout = view->IsOpaque() ? nullptr : &module_.LayoutIn(spv::StorageClass::Uniform, *view);
+      if (variable.home == Home::kPushConstants) {
+        interface_.push_constants.push_back(Convert(module_.LayoutIn(variable.storage, *view)));
+      } else if (variable.home != Home::kWorkgroup) {
+        AddResource(variable, *view, layout);
+      }
     }
   }
 
+  void AddInput(const GlobalVariable& variable, std::vector<StageInput>& inputs) {
+    const Layout& layout = *variable.layout;
+    const auto is_flat = [](const auto& find) {
+      return find(spv::Decoration::Flat) || find(spv::Decoration::PerPrimitiveEXT);
+    };
+    const bool flat = is_flat([&](spv::Decoration decoration) { return module_.Decoration(variable.id, decoration); });
+    if (layout.type->kind != SpirvType::Kind::kStruct)
+      return inputs.push_back({variable.offset, Convert(layout), flat});
+    for (uint32_t i = 0; i < layout.fields.size(); ++i) {
+      const auto find = [&](spv::Decoration decoration) {
+        return module_.MemberDecoration(layout.type->id, i, decoration);
+      };
+      inputs.push_back({Narrow(variable.offset + layout.fields[i].offset), Convert(*layout.fields[i].layout),
+                        flat || is_flat(find)});
+    }
+  }
+
+  void NoteCallData(const GlobalVariable& variable) {
+    if (interface_.call_scalars)
+      interface_.call_scalars = std::max(*interface_.call_scalars, Narrow(variable.type->scalars));
+  }
+
   void AddVariable(const GlobalVariable& variable) {
+    AddViews(variable);
+    if (variable.IsHeap()) return;
     switch (variable.home) {
       case Home::kBuffer:
       case Home::kOpaque:
-        return AddResource(variable);
+        return AddResource(variable, variable.type->Scalar(),
+                           variable.home == Home::kBuffer ? variable.layout : nullptr);
+      case Home::kPayload:
+        NoteCallData(variable);
+        return interface_.payloads.push_back(Convert(*variable.layout));
+      case Home::kPrimitiveOutputs:
+        return interface_.primitive_outputs.push_back({variable.offset, Convert(*variable.layout)});
       case Home::kPushConstants:
         return interface_.push_constants.push_back(Convert(*variable.layout));
       case Home::kInputs:
@@ -142,6 +177,8 @@ class Reflector {
       case Home::kPatchOutputs:
         return interface_.patch_outputs.push_back({variable.offset, Convert(*variable.layout)});
       case Home::kPrivate:
+        if (variable.storage != spv::StorageClass::Private) NoteCallData(variable);
+        return;
       case Home::kComputed:
       case Home::kWorkgroup:
         return;
@@ -164,6 +201,8 @@ class Reflector {
       }
       interface_.invocations_per_primitive = ModeOperand(Mode::OutputVertices, declared);
     }
+    if (interface_.stage == Stage::kMesh)
+      interface_.mesh_size = {ModeOperand(Mode::OutputVertices, 0), ModeOperand(Mode::OutputPrimitivesEXT, 0)};
     if (interface_.stage != Stage::kGeometry) return;
     interface_.invocations_per_primitive = ModeOperand(Mode::Invocations, 1);
     interface_.max_emitted_vertices = ModeOperand(Mode::OutputVertices, 0);

@@ -26,12 +26,14 @@ struct Binding {
   std::vector<DataTypeId> buffers;
   std::optional<ImageNeed> image;
   bool sampler = false;
+  bool scene = false;
 };
 
 // A descriptor has one image. Where variables disagree about its type, the first one has its way.
 void Merge(Binding& binding, const ResourceNeed& need, const Recipe& recipe) {
   binding.count = std::max(binding.count, need.count == 0 ? recipe.descriptors : need.count);
   binding.sampler |= need.sampler;
+  binding.scene |= need.scene;
   if (need.buffer) binding.buffers.push_back(*need.buffer);
   if (!need.image) return;
   if (!binding.image) binding.image = need.image;
@@ -51,7 +53,8 @@ void AddMemory(CaseBuilder& builder, const Binding& binding, Descriptor& descrip
   const MemoryId memory = builder.AddZeros(descriptor.offset + size);
   descriptor.memory = memory;
   descriptor.size = static_cast<uint32_t>(size);
-  if (descriptor.image) FillImage(builder.numbers(), *descriptor.image, builder.launch().contents[memory]);
+  if (descriptor.image && !descriptor.image->unbound)
+    FillImage(builder.numbers(), *descriptor.image, builder.launch().contents[memory]);
   for (const DataTypeId type : binding.buffers) builder.Fill({memory, descriptor.offset}, type);
 }
 
@@ -67,6 +70,9 @@ void AddBinding(CaseBuilder& builder, uint32_t set, uint32_t number, const Bindi
       descriptor = descriptors[descriptors.size() - kDistinctTextures];
     } else if (binding.image || !binding.buffers.empty()) {
       AddMemory(builder, binding, descriptor);
+    } else if (binding.scene) {
+      descriptor.memory = builder.AddScene();
+      descriptor.size = builder.launch().contents[*descriptor.memory].size();
     }
     descriptor.element = element;
     if (binding.sampler) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "oracle/inputs/launch.h"
+#include "oracle/inputs/rays.h"
 #include "oracle/inputs/textures.h"
 
 namespace shrike::oracle {
@@ -100,6 +101,24 @@ uint32_t ChooseHelpers(CaseBuilder& builder) {
   return builder.random().OneIn(3) ? builder.random().Below(0b1111) : 0;
 }
 
+// Each only for a shader that has it, so that the cases of others stay the same.
+void SetNewerFragmentInputs(CaseBuilder& builder, InputTable& table, uint32_t first) {
+  Random& random = builder.random();
+  for (const StageInput& input : builder.interface().inputs) {
+    // Two bits for each axis give the logarithm of the fragment's size.
+    if (input.offset == slot::kShadingRate) table.SetWords(first, 4, input.offset, random.Pick({0, 1, 4, 5, 6, 9, 10}));
+    if (input.offset != slot::kBaryCoord && input.offset != slot::kBaryCoordNoPerspective) continue;
+    const double u = random.Between(2, 12) / 32.0;
+    const double v = random.Between(2, 12) / 32.0;
+    for (uint32_t lane = 0; lane < 4; ++lane) {
+      const std::array weights = {u + (lane & 1) / 32.0, v + (lane >> 1) / 64.0};
+      table.SetFloat(first + lane, input.offset, weights[0]);
+      table.SetFloat(first + lane, input.offset + 4, weights[1]);
+      table.SetFloat(first + lane, input.offset + 8, 1 - weights[0] - weights[1]);
+    }
+  }
+}
+
 void FillQuad(CaseBuilder& builder, InputTable& table, uint32_t first, uint32_t x, uint32_t y) {
   Random& random = builder.random();
   table.FillQuad(first);
@@ -113,6 +132,7 @@ void FillQuad(CaseBuilder& builder, InputTable& table, uint32_t first, uint32_t 
     table.SetWords(first, 4, slot, SmallIndex(builder, 4));
   }
   const uint32_t helpers = ChooseHelpers(builder);
+  SetNewerFragmentInputs(builder, table, first);
   for (uint32_t lane = 0; lane < 4; ++lane) {
     const uint32_t record = first + lane;
     const uint32_t helper = helpers >> lane & 1;
@@ -170,6 +190,46 @@ void FillPrimitives(CaseBuilder& builder, InputTable& table) {
   }
 }
 
+void SetRay(CaseBuilder& builder, InputTable& table, uint32_t record) {
+  Random& random = builder.random();
+  const auto [to_world, to_object] = SeededTransforms(random);
+  for (uint32_t i = 0; i < to_world.size(); ++i) {
+    table.SetFloat(record, slot::kObjectToWorld + 4 * i, to_world[i]);
+    table.SetFloat(record, slot::kWorldToObject + 4 * i, to_object[i]);
+  }
+  for (const auto& [world, object] : {std::pair(slot::kWorldRayOrigin, slot::kObjectRayOrigin),
+                                      std::pair(slot::kWorldRayDirection, slot::kObjectRayDirection)}) {
+    std::array<double, 3> vector = {};
+    std::ranges::generate(vector, [&] { return builder.numbers().SmallFloat(); });
+    for (uint32_t row = 0; row < 3; ++row) {
+      double sum = world == slot::kWorldRayOrigin ? to_object[9 + row] : 0;
+      for (uint32_t column = 0; column < 3; ++column) sum += to_object[3 * column + row] * vector[column];
+      table.SetFloat(record, world + 4 * row, vector[row]);
+      table.SetFloat(record, object + 4 * row, sum);
+    }
+  }
+  table.SetFloat(record, slot::kRayTmin, random.Between(0, 2) / 32.0);
+  table.SetFloat(record, slot::kRayTmax, random.Between(2, 64) / 4.0);
+  table.SetWord(record, slot::kRayFlags, random.Pick({0, 0, 1, 2, 4, 16}));
+  table.SetWord(record, slot::kCullMask, random.Pick({0xff, 0xff, 1, 0x0e}));
+}
+
+// The rays are launched in rows as wide as the framebuffer.
+void FillRays(CaseBuilder& builder, InputTable& table) {
+  constexpr uint32_t kFrontFacingTriangle = 0xfe;
+  const uint32_t width = std::min(table.records(), kFramebufferSide);
+  for (uint32_t record = 0; record < table.records(); ++record) {
+    table.Fill(record);
+    const std::array launch = {record % width, record / width, 0U, width, table.records() / width, 1U};
+    for (uint32_t i = 0; i < launch.size(); ++i) table.SetWord(record, slot::kLaunchId + 4 * i, launch[i]);
+    SetRay(builder, table, record);
+    for (const uint32_t slot :
+         {slot::kPrimitiveId, slot::kInstanceId, slot::kInstanceCustomIndex, slot::kGeometryIndex})
+      table.SetWord(record, slot, SmallIndex(builder, 4));
+    table.SetWord(record, slot::kHitKind, kFrontFacingTriangle + builder.random().Below(2));
+  }
+}
+
 RecordTable AddVertexInputs(CaseBuilder& builder) {
   const Case& launch = builder.launch();
   const uint32_t primitives = launch.invocations / launch.invocations_per_primitive;
@@ -188,13 +248,22 @@ RecordTable AddVertexInputs(CaseBuilder& builder) {
 
 void AddStageInputs(CaseBuilder& builder) {
   Case& launch = builder.launch();
-  if (!TraitsOf(launch.stage).has_records) return;
-  InputTable table(builder, launch.invocations, builder.interface().inputs);
+  if (!TraitsOf(launch.stage).has_inputs) return;
+  InputTable table(builder, builder.InvocationCount(), builder.interface().inputs);
   launch.inputs = table.table();
   if (launch.stage == Stage::kVertex) {
     FillVertices(builder, table);
   } else if (launch.stage == Stage::kFragment) {
     FillFragments(builder, table);
+    if (!builder.interface().vertex_inputs.empty()) {
+      launch.invocations_per_primitive = 4;
+      launch.vertices_per_primitive = 3;
+      launch.vertex_inputs = AddVertexInputs(builder);
+    }
+  } else if (kMeshStages.contains(launch.stage)) {
+    table.SetWords(0, table.records(), slot::kDrawIndex, SmallIndex(builder, 4));
+  } else if (kRayStages.contains(launch.stage)) {
+    FillRays(builder, table);
   } else {
     FillPrimitives(builder, table);
     launch.vertex_inputs = AddVertexInputs(builder);

@@ -44,7 +44,10 @@ Format ChooseFormat(Numbers& numbers, const ImageNeed& need) {
 
 // The invocations' coordinates along an axis are all below this.
 uint32_t LaunchExtent(CaseBuilder& builder, uint32_t axis) {
-  if (builder.launch().stage != Stage::kCompute) return 1;
+  const Case& launch = builder.launch();
+  if (kRayStages.contains(launch.stage))
+    return axis == 1 ? (launch.invocations + kFramebufferSide - 1) / kFramebufferSide : 1;
+  if (!TraitsOf(launch.stage).has_workgroups) return 1;
   return builder.launch().workgroups[axis] * builder.interface().workgroup_size[axis];
 }
 
@@ -73,6 +76,7 @@ ImageState ChooseImage(CaseBuilder& builder, const ImageNeed& need) {
   ImageState state = {.format = ChooseFormat(builder.numbers(), need), .dim = need.dim};
   state.extent = ChooseExtent(builder, need);
   if (need.dim == ImageDim::kBuffer) return state;
+  state.unbound = builder.interface().asks_residency && !need.storage && builder.random().OneIn(3);
   if (need.dim == ImageDim::kCube) {
     state.layers = need.arrayed ? 12 : 6;
   } else if (need.dim != ImageDim::k3D && need.arrayed) {

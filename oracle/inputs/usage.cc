@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "runtime/device/opcodes.h"
+
 namespace shrike::oracle {
 namespace {
 
@@ -18,8 +20,11 @@ const Instruction& Origin(const SpirvModule& module, Id id) {
   const Instruction* origin = &module.Definition(id);
   for (int step = 0; step < kMaxTraceSteps; ++step) {
     const spv::Op op = origin->op;
-    if (!IsAccessChain(op) && op != OpLoad && op != OpCopyObject && op != OpSampledImage && op != OpImage) break;
-    origin = &module.Definition((*origin)[0]);
+    const bool is_untyped = AsTyped(op) != op;
+    if (!IsAccessChain(op) && !is_untyped && op != OpLoad && op != OpCopyObject && op != OpSampledImage &&
+        op != OpImage && op != OpBufferPointerEXT)
+      break;
+    origin = &module.Definition((*origin)[is_untyped ? 1 : 0]);
   }
   return *origin;
 }
@@ -118,9 +123,41 @@ void NoteCast(const SpirvModule& module, const Instruction& cast, Usage& usage) 
   if (std::ranges::count(usage.integer_pointers, &type) == 0) usage.integer_pointers.push_back(&type);
 }
 
+void NoteView(const SpirvModule& module, Id pointer, const SpirvType& type, Usage& usage) {
+  if (!module.TypeOf(pointer).IsUntypedPointer() || type.kind == SpirvType::Kind::kVoid) return;
+  const Instruction& origin = Origin(module, pointer);
+  if (origin.op != OpUntypedVariableKHR) return;
+  std::vector<const SpirvType*>& views = usage.views[origin.result];
+  if (std::ranges::count(views, &type) == 0) views.push_back(&type);
+}
+
+// Only a view from the start of a buffer tells how long that must be.
+void NoteViews(const SpirvModule& module, const Instruction& instruction, Usage& usage) {
+  if (instruction.op == OpBufferPointerEXT)
+    NoteView(module, instruction[0], *module.Type(instruction.type).element, usage);
+  if (instruction.op == OpLoad && module.Type(instruction.type).IsOpaque())
+    NoteView(module, instruction[0], module.Type(instruction.type), usage);
+  if (AsTyped(instruction.op) == instruction.op) return;
+  const bool in_heap = module.TypeOf(instruction[1]).storage == spv::StorageClass::UniformConstant;
+  if (!in_heap || instruction.op == OpUntypedImageTexelPointerEXT)
+    NoteView(module, instruction[1], module.Type(instruction[0]), usage);
+}
+
 void Note(const SpirvModule& module, const InputFlow& flow, const Instruction& instruction, Usage& usage) {
   usage.has_float_controls |= module.Decoration(instruction.result, spv::Decoration::FPFastMathMode).has_value();
-  switch (instruction.op) {
+  usage.asks_residency |= WithoutResidency(instruction.op) != instruction.op;
+  NoteViews(module, instruction, usage);
+  switch (WithoutResidency(instruction.op)) {
+    case OpConvertUToAccelerationStructureKHR:
+      usage.has_scene_addresses = true;
+      return;
+    case OpTraceRayKHR:
+    case OpTraceNV:
+    case OpExecuteCallableKHR:
+    case OpExecuteCallableNV:
+    case OpReportIntersectionKHR:
+      usage.calls_shaders = true;
+      return;
     case OpExtInst:
       usage.prints |= module.SetOf(instruction[0]) == InstructionSet::kDebugPrintf;
       return;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <vector>
 
@@ -11,6 +12,9 @@ namespace shrike::oracle {
 
 struct Usage {
   bool prints = false;
+  bool asks_residency = false;
+  bool has_scene_addresses = false;
+  bool calls_shaders = false;
   bool has_float_controls = false;
   bool divides_by_input = false;
   bool divides_signed = false;
@@ -18,6 +22,8 @@ struct Usage {
   std::set<Id> compared;
   // The types of the pointers that are made from integers.
   std::vector<const SpirvType*> integer_pointers;
+  // For each untyped variable, the buffers, images, samplers and scenes that the program takes it to hold.
+  std::map<Id, std::vector<const SpirvType*>> views;
   // As in Interface.
   uint32_t index_limit = 0;
 };

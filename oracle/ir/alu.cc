@@ -3,8 +3,10 @@
 #include "oracle/ir/alu.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <string_view>
 #include <utility>
 
 #include "oracle/value/bits.h"
@@ -173,8 +175,14 @@ int ExponentOf(double x) { return std::isfinite(x) && x != 0 ? std::ilogb(x) + 1
 }
 // clang-format on
 
-// The table lists the float ops together, and then their conversions.
-constexpr bool InvolvesFloats(ir::Op op) { return (op >= kFeq && op <= kFcos) || (op >= kB2f && op <= kF2u); }
+// Whether a row of the op table names a type of floats.
+constexpr std::array kRowsWithFloats = {
+#define SHRIKE_ALU(enumerator, name, result, srcs, ...) std::string_view(#result #srcs).contains("Float"),
+#include "compiler/ir/alu_ops.def"
+#undef SHRIKE_ALU
+};
+
+constexpr bool InvolvesFloats(ir::Op op) { return kRowsWithFloats[std::to_underlying(op)]; }
 
 #if defined(__x86_64__)
 #define SHRIKE_VECTOR_TARGET [[gnu::target("avx2,fma,bmi2,lzcnt,popcnt")]]

@@ -101,7 +101,7 @@ void ConcreteSubgroup::Lose(LaneMask lanes, std::string_view cause) {
   if (lanes == 0) return;
   state_.NoteCause(cause);
   // A lane that is not yet lost is a helper in every run if it is one here.
-  const bool seen_by_others = program().writes_shared_state || state_.launch.stage == Stage::kTessControl;
+  const bool seen_by_others = program().writes_shared_state || TraitsOf(state_.launch.stage).shares_outputs;
   if (seen_by_others && (lanes & ~lost_ & ~helpers_) != 0) state_.all_lost = true;
   lost_ |= lanes;
 }
@@ -232,7 +232,11 @@ void ConcreteSubgroup::RunIntrinsic(const Step& step) {
     case Op::kExclusiveScan:
       return Reduce(step);
     case Op::kBarrier:
+    case Op::kBeginInterlock:
+    case Op::kEndInterlock:
       return;
+    case Op::kClock:
+      return SetUndefined(step.result, active());
     case kTraceResult:
       return TraceResult(step);
     case kCheckUniform:
@@ -241,6 +245,7 @@ void ConcreteSubgroup::RunIntrinsic(const Step& step) {
       return TraceWrite(step);
     default:
       if (ir::Info(step.op).kind == ir::OpKind::kTexture) return RunTexture(step);
+      if (ir::Info(step.op).is(ir::op_property::kOnRays)) return Serve(program().requests[step.detail]);
       for (const uint32_t lane : EachLane(active())) ActOnStage(step, lane);
   }
 }

@@ -91,6 +91,8 @@ class ConcreteSubgroup : public Walker {
   std::optional<uint32_t> WholeBarrier() const;
 
  private:
+  class Port;
+
   // One scalar in memory. The halves of a 64-bit one are `next` bytes apart.
   struct Cell {
     uint8_t* data = nullptr;
@@ -143,14 +145,17 @@ class ConcreteSubgroup : public Walker {
   void NoteStrays(LaneMask undefined, LaneMask outside, bool writes, bool local);
   void QueryDescriptor(const Step& step);
 
-  // Built-ins, stages and operations across lanes (concrete_stage.cc, concrete_lanes.cc).
+  // Built-ins, stages and operations across lanes (concrete_stage.cc, concrete_rays.cc, concrete_lanes.cc).
   Window Outputs(uint32_t lane) { return state_.OfRecord(state_.launch.outputs, Invocation(lane)); }
   Window Emitted(uint32_t lane, uint32_t vertex);
+  // A workgroup counts as one.
   uint32_t Primitive(uint32_t lane) const;
+  void StartGroupOutputs();
   void StartOutputs();
   void UndefineOutputs(uint32_t lane);
   void ActOnStage(const Step& step, uint32_t lane);
   void EmitVertex(uint32_t lane, uint32_t stream);
+  void Serve(const Request& request);
   void Differentiate(const Step& step);
   void Vote(const Step& step);
   void Shuffle(const Step& step);

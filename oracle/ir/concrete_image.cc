@@ -24,7 +24,7 @@ bool MatchesDeclaration(const Step& step, const Texture& texture, const ImageSta
   const image::FormatInfo* format = image::FindFormat(image.format);
   if (format == nullptr || image.dim != texture.attributes.dim) return false;
   if (!ir::Info(step.op).has(ir::Attribute::kTexel)) return true;
-  return format->value_bits == 32 &&
+  return format->value_bits == step.width &&
          (format->kind == TexelKind::kFloat) == (texture.attributes.texel == TexelKind::kFloat);
 }
 
@@ -92,7 +92,7 @@ std::optional<ConcreteSubgroup::Texel> ConcreteSubgroup::AccessTexel(const Step&
   state_.written[*bytes.memory] = 1;
   const Components& data = texture.sources[ir::kTexData];
   if (step.op == Op::kImageAtomic) {
-    if (format.bytes != 4) return std::nullopt;
+    if (format.bytes != step.width / 8) return std::nullopt;
     const bool undefined = Combine(step, lane, {place.data, place.undefined}, texture.attributes.atomic, data[0],
                                    texture.sources[ir::kTexComparand][0]);
     return Texel{{Read(step.result, lane)}, undefined};
@@ -100,7 +100,7 @@ std::optional<ConcreteSubgroup::Texel> ConcreteSubgroup::AccessTexel(const Step&
   image::Texel values = {};
   bool undefined = !MatchesDeclaration(step, texture, image);
   for (uint32_t channel = 0; channel < format.channel_count; ++channel) {
-    values[channel] = word(ir::kTexData, channel);
+    values[channel] = Read(data[channel], lane);
     undefined = undefined || HasLane(UndefinedIn(step, data[channel]), lane);
   }
   image::EncodeTexel(format, values, {place.data, place.size});
@@ -138,6 +138,7 @@ void ConcreteSubgroup::RunTexture(const Step& step) {
       texel = by_texel                               ? AccessTexel(step, image, state_.OfHandle(handle), lane)
               : texture.counts[ir::kTexSampler] != 0 ? Sample(step, image, state_.OfHandle(handle), lane)
                                                      : QueryImage(step, image, lane);
+      if (texel && texture.attributes.residency) texel->values.fill(image.unbound ? 0 : 1);
       if (texel && (texel->undefined || !MatchesDeclaration(step, texture, image))) undefined |= LaneBit(lane);
     }
     if (!texel) outside |= LaneBit(lane);
@@ -146,7 +147,9 @@ void ConcreteSubgroup::RunTexture(const Step& step) {
     }
   }
   NoteStrays(doubtful, outside, writes, false);
-  undefined |= outside | (step.approximate && state_.options.portable ? active() : active() & ~lanes);
+  undefined |=
+      outside |
+      (step.approximate && state_.options.portable && !texture.attributes.residency ? active() : active() & ~lanes);
   for (uint32_t index = 0; index < texture.results; ++index) SetUndefined(step.result + index, undefined);
 }
 

@@ -55,7 +55,12 @@ Window ConcreteSubgroup::WindowOf(const Access& access, uint32_t selector, uint3
     case Mode::kOutput:
       return Outputs(lane);
     case Mode::kVertexOutput:
-      return of_vertex(launch.outputs, launch.invocations_per_primitive);
+      return launch.stage == Stage::kMesh ? of_vertex(launch.mesh_vertices, launch.mesh_size.vertices)
+                                          : of_vertex(launch.outputs, launch.invocations_per_primitive);
+    case Mode::kPrimitiveOutput:
+      return of_vertex(launch.mesh_primitives, launch.mesh_size.primitives);
+    case Mode::kPayload:
+      return state_.OfRecord(launch.payloads, Primitive(lane));
     case Mode::kPatchOutput:
       return state_.OfRecord(launch.patch_outputs, Primitive(lane));
     case Mode::kPush:
@@ -91,7 +96,7 @@ LaneMask ConcreteSubgroup::ForEachCell(const Step& step, LaneMask lanes, const V
   for (const uint32_t lane : EachLane(lanes)) {
     const uint32_t offset = offsets[lane] + access.base;
     const uint32_t selector = selectors[lane] + (global && offset < access.base ? 1 : 0);
-    if (in_record || window_selector != selector) {
+    if (in_record || access.mode == Mode::kPayload || window_selector != selector) {
       window = WindowOf(access, selector, lane);
       window_selector = selector;
       if (window.memory && step.op != Op::kLoad) state_.written[*window.memory] = 1;

@@ -22,6 +22,7 @@ void StartScalar(const Window& record, const Declared& scalar) {
 }  // namespace
 
 uint32_t ConcreteSubgroup::Primitive(uint32_t lane) const {
+  if (TraitsOf(state_.launch.stage).has_workgroups) return group_.first_invocation / group_.invocations;
   return Invocation(lane) / std::max(state_.launch.invocations_per_primitive, 1U);
 }
 
@@ -30,13 +31,24 @@ Window ConcreteSubgroup::Emitted(uint32_t lane, uint32_t vertex) {
                          uint64_t{Invocation(lane)} * state_.launch.max_emitted_vertices + vertex);
 }
 
+void ConcreteSubgroup::StartGroupOutputs() {
+  const Case& launch = state_.launch;
+  const uint64_t group = Primitive(0);
+  if (launch.stage == Stage::kTask) state_.OfRecord(launch.payloads, group).Undefine();
+  for (const Declared& scalar : program().declared) {
+    const auto start = [&](const std::optional<RecordTable>& table, uint32_t count) {
+      for (uint32_t i = 0; i < count; ++i) StartScalar(state_.OfRecord(table, group * count + i), scalar);
+    };
+    if (scalar.mode == Mode::kShared) StartScalar(state_.Shared(), scalar);
+    if (scalar.mode == Mode::kPatchOutput) start(launch.patch_outputs, 1);
+    if (scalar.mode == Mode::kVertexOutput) start(launch.mesh_vertices, launch.mesh_size.vertices);
+    if (scalar.mode == Mode::kPrimitiveOutput) start(launch.mesh_primitives, launch.mesh_size.primitives);
+  }
+}
+
 void ConcreteSubgroup::StartOutputs() {
   const Case& launch = state_.launch;
-  for (const Declared& scalar : program().declared) {
-    if (first_local_ != 0 || IsInOutputRecord(scalar)) continue;
-    StartScalar(scalar.mode == Mode::kShared ? state_.Shared() : state_.OfRecord(launch.patch_outputs, Primitive(0)),
-                scalar);
-  }
+  if (first_local_ == 0) StartGroupOutputs();
   if (!TraitsOf(launch.stage).has_records) return;
   for (const uint32_t lane : EachLane(launched_)) {
     const Window outputs = Outputs(lane);
@@ -59,6 +71,8 @@ void ConcreteSubgroup::Finish() {
   for (const uint32_t lane : EachLane(launch.stage == Stage::kGeometry ? launched_ : helpers_)) UndefineOutputs(lane);
   for (const uint32_t lane : EachLane(lost_)) {
     Outputs(lane).Undefine();
+    state_.OfRecord(launch.calls, Invocation(lane)).Undefine();
+    if (kRayStages.contains(launch.stage)) state_.OfRecord(launch.payloads, Invocation(lane)).Undefine();
     state_.OfRecord(launch.print_log, Invocation(lane)).Undefine();
     for (uint32_t vertex = 0; vertex < launch.max_emitted_vertices && Emitted(lane, vertex).size != 0; ++vertex) {
       Emitted(lane, vertex).Undefine();
@@ -101,6 +115,18 @@ void ConcreteSubgroup::ActOnStage(const Step& step, uint32_t lane) {
     case Op::kDemote:
       if (!helper) Outputs(lane).Put(slot::kDiscarded, 1);
       helpers_ |= LaneBit(lane);
+      return;
+    case Op::kIgnoreHit:
+    case Op::kEndRay:
+      return Outputs(lane).Put(
+          slot::kHitVerdict, std::to_underlying(step.op == Op::kEndRay ? HitVerdict::kEndsRay : HitVerdict::kIgnored));
+    case Op::kSetMeshSize:
+    case Op::kLaunchMeshes:
+      for (uint32_t i = 0; first_local_ + lane == 0 && i < (step.op == Op::kSetMeshSize ? 2 : 3); ++i) {
+        state_.OfRecord(state_.launch.patch_outputs, Primitive(lane))
+            .Put(slot::kGroupCounts + 4 * i, Read(step.sources[i], lane), 4,
+                 !HasLane(UndefinedIn(step, step.sources[i]), lane));
+      }
       return;
     case Op::kEmitVertex:
       return EmitVertex(lane, attributes.index);

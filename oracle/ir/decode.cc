@@ -264,6 +264,7 @@ void Decoder::DecodeInstr(ir::InstrId id) {
       return DecodeTexture(id);
     case ir::OpKind::kDeref:
     case ir::OpKind::kIntrinsic:
+      if (instr.info().is(ir::op_property::kOnRays)) return DecodeRayOp(id);
       if (instr.op == Op::kDeclReg) return DeclareRegister(id);
       if (instr.op == Op::kLoadReg || instr.op == Op::kStoreReg) return AccessRegister(id);
       if (!DecodeMemory(id)) DecodeIntrinsic(id);
@@ -335,16 +336,18 @@ void Decoder::DecodeIntrinsic(ir::InstrId id) {
   }
   const bool sums_floats = instr.attrs.reduction == Op::kFadd || instr.attrs.reduction == Op::kFmul;
   for (uint32_t index = 0; index < std::max<uint32_t>(instr.shape.components, 1); ++index) {
-    const Step step = {.op = instr.op,
-                       .width = instr.shape.bits,
-                       .approximate = sums_floats,
-                       .sources = {Operand(id, 0, instr.op == Op::kBallot ? 0 : index), Operand(id, 1)},
-                       .detail = static_cast<uint32_t>(program_.attributes.size())};
+    Step step = {.op = instr.op,
+                 .width = instr.shape.bits,
+                 .approximate = sums_floats,
+                 .sources = {Operand(id, 0, instr.op == Op::kBallot ? 0 : index), Operand(id, 1)},
+                 .detail = static_cast<uint32_t>(program_.attributes.size())};
+    if (instr.op == Op::kSetMeshSize || instr.op == Op::kLaunchMeshes)
+      step.sources = values_[shader_.operand(id, 0).index];
     program_.attributes.push_back(instr.attrs);
     if (instr.op == Op::kBallot) program_.attributes.back().index = index;
     values_[id.index][index] = Emit(step, instr.shape.bits);
   }
-  if (instr.op == Op::kTerminate) {
+  if (instr.info().is(ir::op_property::kTerminates)) {
     EndSegment(Exit::kTerminate);
     reachable_ = false;
   }
@@ -382,7 +385,9 @@ void Decoder::DecodeTexture(ir::InstrId id) {
   }
   // Texture steps write active lanes only.
   values_[id.index] = Allocate(instr.shape);
+  const bool is_wide = instr.shape.bits == 64 || program_.widths[sources[ir::kTexData][0]] == 64;
   Emit({.op = instr.op,
+        .width = static_cast<uint8_t>(is_wide ? 64 : 32),
         .approximate = instr.info().is(ir::op_property::kApproximate),
         .result = values_[id.index][0],
         .detail = static_cast<uint32_t>(program_.textures.size())},

@@ -15,9 +15,9 @@ using ir::Op;
 
 bool IsInBuffer(Mode mode) { return mode == Mode::kUniform || mode == Mode::kStorage || mode == Mode::kGlobal; }
 
-bool ScalarsShareBytes(std::vector<Extent> scalars) {
-  std::ranges::sort(scalars, {}, &Extent::offset);
-  return std::ranges::adjacent_find(scalars, [](Extent a, Extent b) { return a.offset + a.bytes > b.offset; }) !=
+bool ScalarsShareBytes(std::vector<ByteRange> scalars) {
+  std::ranges::sort(scalars, {}, &ByteRange::offset);
+  return std::ranges::adjacent_find(scalars, [](ByteRange a, ByteRange b) { return a.offset + a.size > b.offset; }) !=
          scalars.end();
 }
 
@@ -27,15 +27,16 @@ bool MayOverlapInPart(const ir::Shader& shader, const ir::Pointee& to, const ir:
   if (to.mode != from.mode) return false;
   if (!to.var || !from.var) return true;
   if (to.var == from.var) return ScalarsShareBytes(ListScalars(shader, shader[to.var].type));
-  return ir::IsStageOutput(to.mode) || (shader[to.var].aliased && shader[from.var].aliased);
+  return ir::IsStageOutput(to.mode) || to.mode == Mode::kPayload ||
+         (shader[to.var].aliased && shader[from.var].aliased);
 }
 
 // A vector's components count one by one, since the columns of a row-major matrix are interleaved.
-std::vector<Extent> ExtentsOf(const ir::Shader& shader, ir::TypeId type) {
+std::vector<ByteRange> RangesOf(const ir::Shader& shader, ir::TypeId type) {
   if (shader[type].is_leaf()) return ListScalars(shader, type);
-  const std::vector<Extent> scalars = ListScalars(shader, type);
+  const std::vector<ByteRange> scalars = ListScalars(shader, type);
   if (scalars.empty()) return {};
-  const uint32_t first = std::ranges::min(scalars, {}, &Extent::offset).offset;
+  const uint32_t first = std::ranges::min(scalars, {}, &ByteRange::offset).offset;
   return {{first, shader[type].size - first}};
 }
 
@@ -46,18 +47,18 @@ Register Decoder::OverlapInPart(const Pointer& to, const Pointer& from) {
   const auto start = [&](const Pointer& pointer) { return width == 64 ? AddressOf(pointer) : OffsetOf(pointer); };
   const Register distance = Compute(Op::kIsub, {start(to), start(from)});
   Register overlap = Literal(0, 1);
-  for (const Extent target : ExtentsOf(shader_, to.type)) {
-    for (const Extent source : ExtentsOf(shader_, from.type)) {
+  for (const ByteRange target : RangesOf(shader_, to.type)) {
+    for (const ByteRange source : RangesOf(shader_, from.type)) {
       // The target's last byte, counted from the source's first.
-      const uint64_t shift = (uint64_t{target.offset} + target.bytes - 1 - source.offset) & ir::BitMask(width);
+      const uint64_t shift = (uint64_t{target.offset} + target.size - 1 - source.offset) & ir::BitMask(width);
       const Register last = Compute(Op::kIadd, {distance, Literal(shift, width)});
-      const Register meet = Compute(Op::kUlt, {last, Literal(uint64_t{source.bytes} + target.bytes - 1, width)}, 1);
+      const Register meet = Compute(Op::kUlt, {last, Literal(uint64_t{source.size} + target.size - 1, width)}, 1);
       overlap = Compute(Op::kIor, {overlap, meet});
     }
   }
   if (ListScalars(shader_, to.type) == ListScalars(shader_, from.type))
     overlap = Compute(Op::kIand, {overlap, Compute(Op::kIne, {distance, Literal(0, width)}, 1)});
-  if (to.mode == Mode::kVertexOutput)
+  if (HasSelector(to.mode) && !IsInBuffer(to.mode))
     overlap = Compute(Op::kIand, {overlap, Compute(Op::kIeq, {to.selector, from.selector}, 1)});
   return overlap;
 }

@@ -22,7 +22,7 @@ uint32_t Reserve(uint32_t& total, uint32_t size) {
   return start;
 }
 
-void AppendScalars(const ir::Shader& shader, ir::Member part, std::vector<Extent>& scalars) {
+void AppendScalars(const ir::Shader& shader, ir::Member part, std::vector<ByteRange>& scalars) {
   const ir::Type& type = shader[part.type];
   if (type.kind == ir::Type::Kind::kScalar) return scalars.push_back({part.offset, ir::MemoryBytes(type.bits)});
   for (uint32_t index = 0; type.scalars != 0 && index < type.num_children(); ++index) {
@@ -46,12 +46,12 @@ uint32_t IndexLimit(const ir::Type& type) {
   return type.length != 0 ? type.length : INT32_MAX / std::max(type.stride, 1U);
 }
 
-Mode StorageOf(Mode mode) { return ir::IsLocal(mode) ? Mode::kScratch : mode; }
+Mode StorageOf(Mode mode) { return ir::IsLocal(mode) || KeepsDerefs(mode) ? Mode::kScratch : mode; }
 
 }  // namespace
 
-std::vector<Extent> ListScalars(const ir::Shader& shader, ir::TypeId type) {
-  std::vector<Extent> scalars;
+std::vector<ByteRange> ListScalars(const ir::Shader& shader, ir::TypeId type) {
+  std::vector<ByteRange> scalars;
   AppendScalars(shader, {0, type}, scalars);
   return scalars;
 }
@@ -72,6 +72,11 @@ void Decoder::PlaceVariables() {
     if (ir::IsLocal(variable.mode)) {
       start = Reserve(program_.local_bytes, size);
       locals_[variable.mode == Mode::kFunction ? variable.function : shader_.entry].push_back(id);
+    } else if (variable.mode == Mode::kCallData) {
+      start = Reserve(program_.local_bytes, size);
+    } else if (variable.mode == Mode::kRayQuery) {
+      constexpr uint32_t kStateBytes = 4 * kRayQueryWords;
+      start = (Reserve(program_.local_bytes, size * kRayQueryWords + kStateBytes) + kStateBytes - 1) / kStateBytes * 4;
     } else if (variable.mode == Mode::kShared) {
       start = variable.aliased ? aliased_start : Reserve(program_.shared_bytes, size);
     } else if (ir::IsStageInput(variable.mode) || ir::IsStageOutput(variable.mode)) {

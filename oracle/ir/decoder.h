@@ -8,19 +8,13 @@
 #include <vector>
 
 #include "compiler/ir/shader.h"
+#include "oracle/envelope/tracked_bytes.h"
 #include "oracle/ir/program.h"
 
 namespace shrike::oracle::flat {
 
-struct Extent {
-  uint32_t offset = 0;
-  uint32_t bytes = 0;
-
-  bool operator==(const Extent&) const = default;
-};
-
 // Where the scalars of a type lie, in the order of its members and elements.
-std::vector<Extent> ListScalars(const ir::Shader& shader, ir::TypeId type);
+std::vector<ByteRange> ListScalars(const ir::Shader& shader, ir::TypeId type);
 
 class Decoder {
  public:
@@ -110,6 +104,10 @@ class Decoder {
   // A Boolean: whether the two share a byte without being the same place.
   Register OverlapInPart(const Pointer& to, const Pointer& from);
   void CopyScalars(const Pointer& to, const Pointer& from, const ir::Attributes& attributes);
+
+  void DecodeRayOp(ir::InstrId id);
+  void ListLeaves(const Pointer& pointer, std::vector<Pointer>& leaves) const;
+  std::vector<Pointer> StateOfQuery(Pointer query);
 
   const ir::Shader& shader_;
   bool traced_;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "compiler/ir/shader.h"
+#include "oracle/machine/rays.h"
 #include "runtime/base/error.h"
 
 namespace shrike::oracle::flat {
@@ -37,14 +38,15 @@ struct Step {
   Opacity opacity = Opacity::kNone;
   Register result = 0;
   Components sources = {};
-  // An index in Program::accesses, Program::textures or Program::attributes.
+  // An index in Program::accesses, Program::textures, Program::requests or Program::attributes.
   uint32_t detail = 0;
 };
 
 // The sources of a load, a store or an atomic.
 enum AccessSource : uint8_t { kOffset, kSelector, kData, kComparand };
 
-// Function and private variables lie in kScratch memory, and shared variables in kShared, after the lowered bytes.
+// Function and private variables, call data and ray queries lie in kScratch memory, and shared variables in kShared,
+// after the lowered bytes.
 struct Access {
   ir::Mode mode = ir::Mode::kScratch;
   ir::Access order = ir::Access::kPlain;
@@ -73,6 +75,13 @@ struct Texture {
   // In consecutive registers.
   uint8_t results = 0;
   bool result_used = true;
+};
+
+// An op on rays. It writes active lanes only.
+struct Request {
+  RayRequest what;
+  std::vector<Register> operands = {};
+  std::vector<Register> results = {};
 };
 
 // What lanes do after a segment's steps.
@@ -121,6 +130,7 @@ struct Program {
 
   std::vector<Access> accesses;
   std::vector<Texture> textures;
+  std::vector<Request> requests;
   std::vector<ir::Attributes> attributes;
 
   // All outputs, and the shared variables that have an initializer.

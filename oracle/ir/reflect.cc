@@ -7,6 +7,7 @@
 
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
+#include "runtime/image/format.h"
 
 namespace shrike::oracle {
 namespace {
@@ -37,6 +38,7 @@ class Reflector {
     interface_.triangle_domain =
         std::ranges::none_of(info.modes, [](const std::string& mode) { return mode == "Quads" || mode == "Isolines"; });
     if (info.stage == Stage::kTessControl) interface_.invocations_per_primitive = info.output_vertices;
+    if (info.stage == Stage::kMesh) interface_.mesh_size = {info.output_vertices, info.output_primitives};
     if (info.stage != Stage::kGeometry) return;
     interface_.invocations_per_primitive = info.invocations;
     interface_.max_emitted_vertices = info.output_vertices;
@@ -65,10 +67,19 @@ class Reflector {
 
   void AddVariable(const ir::Variable& variable) {
     if (!ir::IsInterface(variable.mode)) return;
+    if (variable.mode == Mode::kCallData)
+      interface_.call_scalars = std::max(interface_.call_scalars.value_or(0), shader_[variable.type].scalars);
+    if (KeepsDerefs(variable.mode)) return;
     const DataTypeId type = Convert(variable.type);
-    if (ir::IsStageInput(variable.mode)) {
+    if (variable.mode == Mode::kPayload) {
+      interface_.payloads.push_back(type);
+    } else if (variable.mode == Mode::kPrimitiveOutput) {
+      interface_.primitive_outputs.push_back({variable.offset, type});
+    } else if (ir::IsStageInput(variable.mode)) {
       (variable.mode == Mode::kInput ? interface_.inputs : interface_.vertex_inputs)
-          .push_back({variable.offset, type, variable.interpolation == ir::Interpolation::kFlat});
+          .push_back({variable.offset, type,
+                      variable.interpolation == ir::Interpolation::kFlat ||
+                          variable.interpolation == ir::Interpolation::kPerPrimitive});
     } else if (ir::IsStageOutput(variable.mode)) {
       (variable.mode == Mode::kPatchOutput ? interface_.patch_outputs : interface_.outputs)
           .push_back({variable.offset, type});
@@ -84,15 +95,19 @@ class Reflector {
         .set = variable.set, .binding = variable.binding, .count = variable.count, .sampler = variable.sampler};
     if (variable.mode != Mode::kImage) {
       need.buffer = type;
+    } else if (variable.usage == ir::ImageUsage::kScene) {
+      need.scene = true;
     } else if (variable.usage != ir::ImageUsage::kNone) {
-      need.image = {.dim = variable.dim,
-                    .arrayed = variable.arrayed,
-                    .multisampled = variable.multisampled,
-                    .kind = variable.texel,
-                    .format = variable.format,
-                    .storage = variable.usage == ir::ImageUsage::kStorage,
-                    .input_attachment = variable.usage == ir::ImageUsage::kAttachment,
-                    .depth = variable.depth};
+      need.image = {
+          .dim = variable.dim,
+          .arrayed = variable.arrayed,
+          .multisampled = variable.multisampled,
+          .kind = variable.texel,
+          .bits = image::FindFormat(variable.format) == nullptr ? 32 : image::FindFormat(variable.format)->value_bits,
+          .format = variable.format,
+          .storage = variable.usage == ir::ImageUsage::kStorage,
+          .input_attachment = variable.usage == ir::ImageUsage::kAttachment,
+          .depth = variable.depth};
     }
     interface_.resources.push_back(need);
   }
@@ -100,6 +115,10 @@ class Reflector {
   void Inspect(ir::InstrId id) {
     const ir::Instr& instr = shader_[id];
     if (instr.op == ir::Op::kPrint) interface_.prints = true;
+    if (instr.op == ir::Op::kReportHit) interface_.call_scalars = interface_.call_scalars.value_or(0);
+    interface_.asks_residency |= instr.attrs.residency;
+    const bool takes_scene = instr.op == ir::Op::kTraceRay || instr.op == ir::Op::kQueryStart;
+    if (takes_scene && shader_.shape(shader_.operand(id, 1)).bits == 64) interface_.AddSceneAddresses();
     if (instr.op == ir::Op::kDerefCast && instr.attrs.mode == Mode::kGlobal) {
       std::vector<DataTypeId>& pointees = interface_.integer_pointees;
       const DataTypeId type = Convert(instr.attrs.type);

@@ -62,7 +62,9 @@ ProgramTraits TraitsOf(const flat::Program& program, const Case& launch) {
                           .writes = WritesOf(program, launch)};
   for (const flat::Declared& scalar : program.declared) {
     const ByteRange range = {scalar.offset, scalar.bytes};
-    if (scalar.mode != Mode::kShared) {
+    if (scalar.mode == Mode::kPrimitiveOutput) {
+      traits.primitive_outputs.push_back(range);
+    } else if (scalar.mode != Mode::kShared) {
       (scalar.mode == Mode::kPatchOutput ? traits.patch_outputs : traits.outputs).push_back(range);
     } else if (scalar.bits == 0) {
       traits.zeroed_workgroup_bytes.push_back(range);

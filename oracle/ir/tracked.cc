@@ -114,6 +114,23 @@ bool TrackedSubgroup::ActTogether(const Step& step) {
       if (attributes().scope == ir::Scope::kNone) subgroup_->Fence(kAllClasses);
       if (attributes().scope == ir::Scope::kSubgroup) subgroup_->SubgroupBarrier(active(), kAllClasses);
       return true;
+    case Op::kBeginInterlock:
+    case Op::kEndInterlock:
+      return true;
+    case Op::kClock:
+      broadcast(Value::Unknown(0, 64));
+      return true;
+    case Op::kSetMeshSize:
+    case Op::kLaunchMeshes: {
+      std::array<Value, 3> counts;
+      for (size_t i = 0; i < counts.size(); ++i) counts[i] = Shown(step, step.sources[i], FirstLane(active()));
+      subgroup_->SetGroupCounts(active(), Values(counts).first(step.op == Op::kSetMeshSize ? 2 : 3));
+      return true;
+    }
+    case Op::kIgnoreHit:
+    case Op::kEndRay:
+      subgroup_->JudgeHit(active(), step.op == Op::kEndRay ? HitVerdict::kEndsRay : HitVerdict::kIgnored);
+      return true;
     case Op::kUnreachable:
       subgroup_->Fail(active(), Fault::Kind::kIllegal, "unreachable");
       return true;
@@ -144,9 +161,21 @@ void TrackedSubgroup::Act(const Step& step, uint32_t lane) {
       return subgroup_->AppendToLog(lane, Shown(step, step.sources[0], lane));
     default:
       if (ir::Info(step.op).kind == ir::OpKind::kTexture) return RunTexture(step, lane);
+      if (ir::Info(step.op).is(ir::op_property::kOnRays)) return Serve(program().requests[step.detail], lane);
       const Value result = Query(step, lane);
       At(step.result, lane) = step.opacity == Opacity::kExposed ? Value::Undefined(result.bits, result.width) : result;
   }
+}
+
+void TrackedSubgroup::Serve(const Request& request, uint32_t lane) {
+  std::vector<Value> operands;
+  std::vector<Value> results;
+  operands.reserve(request.operands.size());
+  for (const Register source : request.operands) operands.push_back(At(source, lane));
+  results.reserve(request.results.size());
+  for (const Register result : request.results) results.push_back(Value::Exact(0, program().widths[result]));
+  subgroup_->Serve(lane, request.what, operands, results);
+  for (size_t i = 0; i < results.size(); ++i) At(request.results[i], lane) = results[i];
 }
 
 Value TrackedSubgroup::Query(const Step& step, uint32_t lane) {

@@ -35,6 +35,7 @@ class TrackedSubgroup : public Executor, private Walker {
   void Reduce(const Step& step, ir::Op reduction, uint32_t cluster);
   Value Query(const Step& step, uint32_t lane);
   void Act(const Step& step, uint32_t lane);
+  void Serve(const Request& request, uint32_t lane);
 
   // Memory and images (tracked_memory.cc).
   void InitializeVariables();

@@ -116,6 +116,10 @@ Region TrackedSubgroup::RegionOf(const Access& access, uint64_t selector, uint32
       return subgroup_->VertexOutputs(lane, selector);
     case Mode::kPatchOutput:
       return subgroup_->PatchOutputs(lane);
+    case Mode::kPrimitiveOutput:
+      return subgroup_->PrimitiveOutputs(selector);
+    case Mode::kPayload:
+      return subgroup_->Payload(lane);
     case Mode::kPush:
       return memory.push_constants();
     case Mode::kUniform:
@@ -199,7 +203,7 @@ void TrackedSubgroup::RunTexture(const Step& step, uint32_t lane) {
   const TexelPlace place = {coordinate, operands[ir::kTexLod][0], operands[ir::kTexSample][0]};
   const bool floating = attributes.texel == TexelKind::kFloat && step.op != Op::kImageAtomic;
   BoundImage bound(*subgroup_, lane, DescriptorAt(texture.sources[ir::kTexImage][0], lane),
-                   {attributes.dim, attributes.arrayed, floating});
+                   {attributes.dim, attributes.arrayed, floating, step.width});
   if (step.op == Op::kImageStore) return bound.Write(place, operands[ir::kTexData]);
   if (step.op == Op::kImageAtomic) {
     At(step.result, lane) =
@@ -207,7 +211,9 @@ void TrackedSubgroup::RunTexture(const Step& step, uint32_t lane) {
                           operands[ir::kTexData][0], operands[ir::kTexComparand][0], texture.result_used);
     return;
   }
-  const TrackedTexel texel = bound.Finish(ReadImage(step.op, texture, operands, place, bound));
+  TrackedTexel texel = bound.Finish(ReadImage(step.op, texture, operands, place, bound));
+  if (attributes.residency)
+    texel.fill(ResidencyOf(subgroup_->launch(), DescriptorAt(texture.sources[ir::kTexImage][0], lane)));
   // As with a buffer, the claim that the image is read-only may be wrong.
   const Region region =
       subgroup_->memory().OfDescriptor(DescriptorAt(texture.sources[ir::kTexImage][0], lane).bits, MemoryClass::kImage);

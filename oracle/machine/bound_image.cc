@@ -11,6 +11,12 @@ const Descriptor* Find(const Case& launch, const Value& descriptor) {
 
 }  // namespace
 
+Value ResidencyOf(const Case& launch, const Value& descriptor) {
+  const Descriptor* found = Find(launch, descriptor);
+  if (found == nullptr || !found->image) return Value::Undefined(0, 32);
+  return (descriptor.exact() ? Value::Exact : Value::Unknown)(found->image->unbound ? 0 : 1, 32);
+}
+
 BoundImage::BoundImage(Subgroup& subgroup, uint32_t lane, const Value& descriptor, const DeclaredImage& declared,
                        Ordering ordering)
     : subgroup_(subgroup), lane_(lane), ordering_(ordering), decided_(descriptor.exact()) {

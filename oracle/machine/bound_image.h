@@ -41,4 +41,7 @@ class BoundImage : private TexelMemory {
   bool missing_ = false;
 };
 
+// 1 if the texels of the image are resident, else 0. `descriptor` is an index in Case::descriptors.
+Value ResidencyOf(const Case& launch, const Value& descriptor);
+
 }  // namespace shrike::oracle

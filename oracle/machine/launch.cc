@@ -65,9 +65,14 @@ class LaunchRound {
     const Case& launch = state_.launch;
     state_.memory.NoteLoss(cause);
     state_.memory.Spoil(state_.traits.writes);
+    const uint64_t primitive =
+        first / (TraitsOf(launch.stage).has_workgroups ? shape_.value_or(LaunchShape()).group_size
+                                                       : std::max(launch.invocations_per_primitive, 1U));
     for (const auto& [table, record] :
-         {std::pair(launch.outputs, first), std::pair(launch.print_log, first),
-          std::pair(launch.patch_outputs, first / std::max(launch.invocations_per_primitive, 1U)),
+         {std::pair(launch.outputs, first), std::pair(launch.print_log, first), std::pair(launch.calls, first),
+          std::pair(launch.patch_outputs, primitive), std::pair(launch.payloads, primitive),
+          std::pair(launch.mesh_vertices, primitive * launch.mesh_size.vertices),
+          std::pair(launch.mesh_primitives, primitive * launch.mesh_size.primitives),
           std::pair(launch.emitted, first * launch.max_emitted_vertices)}) {
       const Region region = state_.memory.OfRecord(table, record);
       if (region.size == 0) continue;

@@ -16,10 +16,9 @@ bool IsSame(const Value& a, const Value& b) {
 }  // namespace
 
 bool IsAddressable(const Case& launch, MemoryId memory) {
-  const auto is_table = [&](const std::optional<RecordTable>& table) { return table && table->memory == memory; };
-  return launch.push_constants != memory && !is_table(launch.inputs) && !is_table(launch.vertex_inputs) &&
-         !is_table(launch.outputs) && !is_table(launch.patch_outputs) && !is_table(launch.emitted) &&
-         !is_table(launch.print_log);
+  return launch.push_constants != memory && std::ranges::none_of(Case::Tables(), [&](const auto table) {
+           return launch.*table && (launch.*table)->memory == memory;
+         });
 }
 
 Memory::Memory(const Case& launch, const ProgramTraits& traits, uint32_t resident_invocations, Hazards* hazards)
@@ -39,10 +38,10 @@ Memory::Memory(const Case& launch, const ProgramTraits& traits, uint32_t residen
     if (region.memory != Region::kNowhere) memories_[region.memory].contested = true;
   };
   ForEachRegion(traits.writes, contest);
-  if (launch.stage == Stage::kTessControl) {
-    contest(OfRecord(launch.outputs, 0));
-    contest(OfRecord(launch.patch_outputs, 0));
-  }
+  if (!TraitsOf(launch.stage).shares_outputs) return;
+  for (const auto& table : {launch.outputs, launch.patch_outputs, launch.mesh_vertices, launch.mesh_primitives})
+    contest(OfRecord(table, 0));
+  if (launch.stage == Stage::kTask) contest(OfRecord(launch.payloads, 0));
 }
 
 Region Memory::Clip(MemoryId memory, uint64_t offset, uint64_t size, MemoryClass kind) const {
@@ -57,9 +56,9 @@ Region Memory::OfDescriptor(uint64_t index, MemoryClass kind) const {
   return descriptor.memory ? Clip(*descriptor.memory, descriptor.offset, descriptor.size, kind) : Region();
 }
 
-Region Memory::OfRecord(const std::optional<RecordTable>& table, uint64_t index) const {
-  if (!table || index > UINT32_MAX) return {};
-  return Clip(table->memory, index * table->stride, table->stride, MemoryClass::kOutput);
+Region Memory::OfRecords(const std::optional<RecordTable>& table, uint64_t first, uint64_t count) const {
+  if (!table || first > UINT32_MAX) return {};
+  return Clip(table->memory, first * table->stride, count * table->stride, MemoryClass::kOutput);
 }
 
 Region Memory::OfAddress(uint64_t device_address) const {

@@ -63,7 +63,8 @@ class Memory {
   Memory(const Case& launch, const ProgramTraits& traits, uint32_t resident_invocations, Hazards* hazards);
 
   Region OfDescriptor(uint64_t index, MemoryClass kind) const;
-  Region OfRecord(const std::optional<RecordTable>& table, uint64_t index) const;
+  Region OfRecord(const std::optional<RecordTable>& table, uint64_t index) const { return OfRecords(table, index, 1); }
+  Region OfRecords(const std::optional<RecordTable>& table, uint64_t first, uint64_t count) const;
   Region OfAddress(uint64_t device_address) const;
   Region push_constants() const;
   Region workgroup() const;

@@ -46,6 +46,7 @@ struct ProgramTraits {
   // The declared parts of the output records, which start undefined.
   std::vector<ByteRange> outputs;
   std::vector<ByteRange> patch_outputs;
+  std::vector<ByteRange> primitive_outputs;
   WriteSet writes;
 };
 

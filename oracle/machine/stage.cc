@@ -28,6 +28,7 @@ void Subgroup::Undefine(const Region& region, std::span<const ByteRange> ranges)
 }
 
 void Subgroup::StartOutputs() {
+  if (index_ == 0 && kMeshStages.contains(launch().stage)) StartWorkgroupOutputs();
   if (!TraitsOf(launch().stage).has_records) return;
   if (index_ == 0) Undefine(PatchOutputs(0), state_.traits.patch_outputs);
   for (uint32_t lane = 0; lane < lane_count_; ++lane) {
@@ -125,11 +126,14 @@ void Subgroup::Print(uint32_t lane, uint32_t format, Values arguments) {
 }
 
 void Subgroup::Finish() {
+  if (withholds_payload_) UndefinePayload();
   const LaneMask unseen = launch().stage == Stage::kGeometry ? launched() : helpers_;
   for (const uint32_t lane : EachLane(unseen)) Undefine(Outputs(lane), state_.traits.outputs);
   for (const uint32_t lane : EachLane(lost_)) {
     const ByteRange all = {0, UINT32_MAX};
     Forget(Outputs(lane), all);
+    Forget(CallLog(lane), all);
+    if (kRayStages.contains(launch().stage)) Forget(Payload(lane), all);
     Forget(memory().OfRecord(launch().print_log, Invocation(lane)), all);
     for (uint32_t vertex = 0; vertex < launch().max_emitted_vertices && Emitted(lane, vertex).size != 0; ++vertex) {
       Forget(Emitted(lane, vertex), all);

@@ -22,6 +22,7 @@ std::array<uint32_t, 3> Subgroup::LocalId(uint32_t lane) const {
 }
 
 uint32_t Subgroup::Primitive(uint32_t lane) const {
+  if (TraitsOf(launch().stage).has_workgroups) return group_.first_invocation / group_.invocations;
   return Invocation(lane) / std::max(launch().invocations_per_primitive, 1U);
 }
 
@@ -31,6 +32,8 @@ Region Subgroup::VertexInputs(uint32_t lane, uint64_t vertex) const {
 }
 
 Region Subgroup::VertexOutputs(uint32_t lane, uint64_t vertex) const {
+  if (launch().stage == Stage::kMesh)
+    return MeshRecord(launch().mesh_vertices, launch().mesh_size.vertices, slot::kGroupCounts, vertex);
   const uint64_t count = launch().invocations_per_primitive;
   return vertex < count ? memory().OfRecord(launch().outputs, Primitive(lane) * count + vertex) : Region();
 }
@@ -50,7 +53,7 @@ void Subgroup::SubgroupBarrier(LaneMask active, MemoryClasses classes) {
 }
 
 void Subgroup::WorkgroupBarrier(LaneMask active, MemoryClasses classes, uint64_t site) {
-  if (launch().stage == Stage::kTessControl) classes |= ClassBit(MemoryClass::kOutput);
+  if (TraitsOf(launch().stage).shares_outputs) classes |= ClassBit(MemoryClass::kOutput);
   unfenced_ &= ~classes;
   arrival_ = {site, active == launched(), classes, std::exchange(fenced_, 0), unfenced_};
 }
@@ -81,6 +84,9 @@ void Subgroup::Lose(LaneMask lanes, std::string_view cause) {
   // A lane that is not yet lost is a helper in every run if it is one here.
   if ((lanes & ~lost_ & ~helpers_) != 0) SpoilProgramWrites();
   lost_ |= lanes;
+  if (kMeshStages.contains(launch().stage)) {
+    for (const Region& outputs : WorkgroupOutputs()) state_.memory.Spoil(outputs);
+  }
   if (launch().stage != Stage::kTessControl) return;
   state_.memory.Spoil(PatchOutputs(0));
   for (uint32_t vertex = 0; vertex < group_.invocations; ++vertex) state_.memory.Spoil(VertexOutputs(0, vertex));

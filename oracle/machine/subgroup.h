@@ -17,6 +17,7 @@
 #include "oracle/machine/lanes.h"
 #include "oracle/machine/memory.h"
 #include "oracle/machine/program_traits.h"
+#include "oracle/machine/rays.h"
 #include "runtime/base/random.h"
 #include "runtime/device/case.h"
 
@@ -122,9 +123,11 @@ class Subgroup {
   Region Inputs(uint32_t lane) const { return memory().OfRecord(launch().inputs, Invocation(lane)); }
   Region Outputs(uint32_t lane) const { return memory().OfRecord(launch().outputs, Invocation(lane)); }
   Region VertexInputs(uint32_t lane, uint64_t vertex) const;
-  // Tessellation control.
+  // Tessellation control and mesh. A mesh has only the vertices and primitives that its counts give it.
   Region VertexOutputs(uint32_t lane, uint64_t vertex) const;
   Region PatchOutputs(uint32_t lane) const { return memory().OfRecord(launch().patch_outputs, Primitive(lane)); }
+  Region PrimitiveOutputs(uint64_t primitive) const;
+  Region Payload(uint32_t lane) const { return memory().OfRecord(launch().payloads, Primitive(lane)); }
   Address AtDeviceAddress(const Value& address) const;
   // Fragment: the lanes that must be in uniform control flow for a derivative in `lane`.
   LaneMask DerivativeGroup(uint32_t lane);
@@ -156,6 +159,13 @@ class Subgroup {
   void EndPrimitive(uint32_t lane, uint32_t stream);
   void Print(uint32_t lane, uint32_t format, Values arguments);
   void AppendToLog(uint32_t lane, const Value& word);
+  // The size of a mesh, or the mesh workgroups of a task, as the first lane has them (mesh.cc).
+  void SetGroupCounts(LaneMask active, Values counts);
+  // The task passes no payload on, so what it has written there is no result.
+  void WithholdPayload() { withholds_payload_ = true; }
+  // ray_stages.cc.
+  void Serve(uint32_t lane, const RayRequest& request, Values operands, std::span<Value> results);
+  void JudgeHit(LaneMask lanes, HitVerdict verdict);
 
   // Returns false when there is none left. The interpreter must then return from Resume.
   bool SpendFuel();
@@ -177,7 +187,16 @@ class Subgroup {
   void Finish();
 
  private:
+  class Port;
+
+  // A workgroup counts as one.
   uint32_t Primitive(uint32_t lane) const;
+  Region CallLog(uint32_t lane) const { return memory().OfRecord(launch().calls, Invocation(lane)); }
+  Region MeshRecord(const std::optional<RecordTable>& table, uint32_t most, uint32_t count_slot, uint64_t index) const;
+  // All that the invocations of a task or a mesh write together.
+  std::array<Region, 4> WorkgroupOutputs() const;
+  void StartWorkgroupOutputs();
+  void UndefinePayload();
   Region Emitted(uint32_t lane, uint32_t vertex) const;
   bool IsOwn(const Region& region) const;
   std::optional<Accessor> AccessorOf(uint32_t lane, const Address& address, bool writes) const;
@@ -200,6 +219,8 @@ class Subgroup {
   uint32_t lane_count_;
   LaneMask helpers_ = 0;
   LaneMask lost_ = 0;
+  bool has_set_counts_ = false;
+  bool withholds_payload_ = false;
   std::map<MemoryId, LaneMask> dropped_writes_;
   // For each quad, its derivative group, or 0 until that is needed.
   std::vector<LaneMask> derivative_groups_;

@@ -6,6 +6,7 @@
 
 #include "oracle/reference/interpreter.h"
 #include "oracle/spirv/constant.h"
+#include "oracle/spirv/variables.h"
 #include "oracle/value/latitude.h"
 #include "runtime/device/opcodes.h"
 
@@ -171,7 +172,7 @@ PointerFacts Decoder::FactsOf(Id pointer) {
   const SpirvType& type = module_.TypeOf(pointer);
   PointerFacts facts = {.storage = type.storage, .layout = &module_.PointeeLayout(type)};
   if (type.storage == Input || type.storage == Output) Unsupported("a variable pointer to an input or output");
-  if (type.storage == Function || type.storage == Private) facts.space = PointerFacts::Space::kOwn;
+  if (IsOwnStorage(type.storage, module_.stage())) facts.space = PointerFacts::Space::kOwn;
   if (type.storage == PhysicalStorageBuffer) facts.space = PointerFacts::Space::kPhysical;
   if (PointsAtDescriptors(module_, type)) facts.layout = &OuterArray(*type.element, *facts.layout->element);
   return pointers_[pointer] = facts;

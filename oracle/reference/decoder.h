@@ -89,6 +89,7 @@ class Decoder {
   void SetSource(Id handle, const GlobalVariable* variable) { sources_[handle] = variable; }
   // The layout of an array whose index picks a descriptor or a vertex.
   const Layout& OuterArray(const SpirvType& array, const Layout& element);
+  const Layout& Keep(Layout layout) { return layouts_.emplace_back(std::move(layout)); }
 
   // Steps.
   void Emit(Step step) { block_->steps.push_back(std::move(step)); }

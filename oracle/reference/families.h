@@ -17,12 +17,20 @@ bool DecodeImage(Decoder& decoder, const Instruction& instruction);
 bool DecodeMemory(Decoder& decoder, const Instruction& instruction);
 bool DecodeOnBfloats(Decoder& decoder, const Instruction& instruction);
 bool DecodePointer(Decoder& decoder, const Instruction& instruction);
+bool DecodeRay(Decoder& decoder, const Instruction& instruction);
 bool DecodeStage(Decoder& decoder, const Instruction& instruction);
 bool DecodeSubgroup(Decoder& decoder, const Instruction& instruction);
+bool DecodeUntyped(Decoder& decoder, const Instruction& instruction);
 bool DecodeVariable(Decoder& decoder, const Instruction& instruction);
 
 // obligations.cc: the steps that come before an instruction, and lose the lanes in which Vulkan leaves it undefined.
 void EmitObligations(Decoder& decoder, const Instruction& instruction);
+
+// untyped.cc: gives the instruction's untyped pointers the layouts that it takes them to have.
+void TypeUntypedOperands(Decoder& decoder, const Instruction& instruction);
+
+// rays.cc: the step that gives an intersection shader's RayTmaxKHR its first value.
+void EmitRayTmax(Decoder& decoder);
 
 // cooperative.cc: how many bytes from its pointer a load or store of a matrix reaches. Null for other instructions.
 std::function<uint64_t(Interpreter&)> ReachOfMatrixAccess(Decoder& decoder, const Instruction& instruction);

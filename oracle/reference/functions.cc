@@ -17,9 +17,9 @@ namespace {
 using enum spv::Op;
 
 // DecodeCooperative and DecodeOnBfloats take instructions from the families after them, when those have their types.
-constexpr std::array kFamilies = {DecodeMemory,    DecodePointer,    DecodeCooperative, DecodeOnBfloats,
-                                  DecodeComposite, DecodeArithmetic, DecodeExtended,    DecodeVariable,
-                                  DecodeImage,     DecodeAtomic,     DecodeSubgroup,    DecodeStage};
+constexpr std::array kFamilies = {DecodeMemory,     DecodePointer,  DecodeCooperative, DecodeOnBfloats, DecodeComposite,
+                                  DecodeArithmetic, DecodeExtended, DecodeVariable,    DecodeImage,     DecodeAtomic,
+                                  DecodeSubgroup,   DecodeStage,    DecodeRay,         DecodeUntyped};
 
 // The active lanes in which a branch's operand is not known.
 LaneMask Undecided(Interpreter& in, Register selector) {
@@ -126,6 +126,7 @@ class FunctionDecoder {
   }
 
   void Decode(const Instruction& instruction) {
+    TypeUntypedOperands(decoder_, instruction);
     Observe(instruction);
     const bool relaxed = IsRelaxed(module_, instruction.result);
     if (relaxed) RelaxOperands(decoder_, instruction);
@@ -256,7 +257,8 @@ void CollectWrites(Program& program) {
 void CheckSize(const SpirvModule& module, const Program& program) {
   const auto [x, y, z] = module.workgroup_size();
   const ExecutionMode* patch = module.FindMode(spv::ExecutionMode::OutputVertices);
-  const uint64_t invocations = patch == nullptr || patch->operands.empty() ? x * y * z : patch->operands[0];
+  const uint64_t invocations =
+      module.stage() == Stage::kMesh || patch == nullptr || patch->operands.empty() ? x * y * z : patch->operands[0];
   if (program.has_workgroup_barrier && program.register_count * invocations > kMaxRegisterValues) {
     Unsupported("more than the limit of {} scalars in the invocations of a workgroup", kMaxRegisterValues);
   }

@@ -89,9 +89,25 @@ ImageOperands ReadOperands(Decoder& decoder, const Instruction& instruction, con
   return operands;
 }
 
+bool GivesResidency(const Instruction& instruction) { return WithoutResidency(instruction.op) != instruction.op; }
+
+const SpirvType& TexelTypeOf(const Decoder& decoder, const Instruction& instruction) {
+  const SpirvType& type = decoder.ResultType(instruction);
+  if (!GivesResidency(instruction)) return type;
+  if (type.members.size() != 2 || type.members[0]->scalars != 1) Reject("{}: a wrong result", instruction.Describe());
+  return *type.members[1];
+}
+
+// The residency code, which comes before the texel, is 1 for resident texels and 0 for others.
 Registers TexelResults(Decoder& decoder, const Instruction& instruction) {
-  if (decoder.ResultType(instruction).scalars > 4) Reject("{}: too many components", instruction.Describe());
-  return decoder.Result(instruction);
+  if (TexelTypeOf(decoder, instruction).scalars > 4) Reject("{}: too many components", instruction.Describe());
+  Registers results = decoder.Result(instruction);
+  if (!GivesResidency(instruction)) return results;
+  decoder.Emit([image = decoder.Operand(instruction[0])[0], code = results.front()](Interpreter& in) {
+    for (const uint32_t lane : in.lanes()) in.at(code, lane) = ResidencyOf(in.subgroup().launch(), in.at(image, lane));
+  });
+  results.erase(results.begin());
+  return results;
 }
 
 std::optional<Value> ScalarOf(Interpreter& in, const Registers& registers, uint32_t lane) {
@@ -108,7 +124,7 @@ class Sampling {
  public:
   Sampling(Decoder& decoder, const Instruction& instruction, int kind)
       : kind_(kind), context_(decoder.ContextOf(instruction)) {
-    operands_ = ReadOperands(decoder, instruction, decoder.ResultType(instruction));
+    operands_ = ReadOperands(decoder, instruction, TexelTypeOf(decoder, instruction));
     if (Is(kReference) || Is(kGather)) operands_.extra = decoder.Operand(instruction[2], 1);
     // The coordinate of a query has no layer.
     if (Is(kQueryLod)) operands_.declared.arrayed = false;
@@ -233,7 +249,7 @@ bool IsRelaxedImage(const Decoder& decoder, Id image) {
 }
 
 void DecodeRead(Decoder& decoder, const Instruction& instruction) {
-  decoder.Emit([operands = ReadOperands(decoder, instruction, decoder.ResultType(instruction)),
+  decoder.Emit([operands = ReadOperands(decoder, instruction, TexelTypeOf(decoder, instruction)),
                 results = TexelResults(decoder, instruction)](Interpreter& in) {
     for (const uint32_t lane : in.lanes()) {
       BoundImage bound(in.subgroup(), lane, in.at(operands.handles[0], lane), operands.declared, operands.ordering);
@@ -260,7 +276,8 @@ void DecodeWrite(Decoder& decoder, const Instruction& instruction) {
 void DecodeTexelPointer(Decoder& decoder, const Instruction& instruction) {
   const PointerFacts image = decoder.FactsOf(instruction[0]);
   if (image.storage != spv::StorageClass::UniformConstant) Unsupported("a texel pointer into a copy of an image");
-  const Layout& texel = decoder.module().PointeeLayout(decoder.ResultType(instruction));
+  if (image.layout->type->kind != SpirvType::Kind::kImage) Reject("{}: not an image", instruction.Describe());
+  const Layout& texel = decoder.module().LayoutIn(spv::StorageClass::Image, *image.layout->type->element);
   const ImageOperands operands = {.declared = Declare(*image.layout->type, *texel.type),
                                   .handles = {decoder.AddressOf(instruction[0])},
                                   .coordinate = decoder.Operand(instruction[1]),
@@ -296,7 +313,14 @@ void DecodeQuery(Decoder& decoder, const Instruction& instruction) {
 }  // namespace
 
 bool DecodeImage(Decoder& decoder, const Instruction& instruction) {
-  switch (instruction.op) {
+  const spv::Op op = WithoutResidency(instruction.op);
+  switch (op) {
+    case OpImageSparseTexelsResident:
+      decoder.EmitPerLane(instruction, {decoder.Scalar(instruction[0])}, decoder.Result(instruction, 1),
+                          [](const FloatContext&, Values in, std::span<Value> out) {
+                            out[0] = INotEqual(in[0], Value::Exact(0, in[0].width));
+                          });
+      return true;
     case OpSampledImage:
       decoder.Alias(instruction, {decoder.Scalar(instruction[0]), decoder.Scalar(instruction[1])});
       decoder.SetSource(instruction.result, decoder.SourceOf(instruction[0]));
@@ -322,7 +346,7 @@ bool DecodeImage(Decoder& decoder, const Instruction& instruction) {
       DecodeQuery(decoder, instruction);
       return true;
     default:
-      const std::optional<int> kind = LookUp(kSampleKinds, instruction.op);
+      const std::optional<int> kind = LookUp(kSampleKinds, op);
       if (!kind) return false;
       decoder.Emit(Sampling(decoder, instruction, *kind));
   }

@@ -247,7 +247,7 @@ Value Interpreter::DescriptorOf(const Value& pointer) const {
   return pointer.exact() ? Value::Exact(index, 64) : Value::Unknown(index, 64);
 }
 
-Address Interpreter::Resolve(uint32_t lane, const Value& pointer, bool one_region) {
+Address Interpreter::Resolve(uint32_t lane, const Value& pointer, bool one_region, bool is_buffer) {
   using enum Address::Doubt;
   const bool stray = (pointer.bits & pointer::kStray) != 0;
   Address address = {.offset = stray ? Address::kOutOfBounds : pointer.bits & UINT32_MAX};
@@ -269,9 +269,9 @@ Address Interpreter::Resolve(uint32_t lane, const Value& pointer, bool one_regio
     case Home::kBuffer:
     case Home::kOpaque:
       // The stray index may be the one that picks the descriptor.
-      if (stray && variable.arrayed) break;
-      address.region = memory.OfDescriptor(DescriptorIndex(pointer.bits),
-                                           variable.home == Home::kBuffer ? MemoryClass::kBuffer : MemoryClass::kImage);
+      if (stray && (variable.arrayed || variable.set == kDeviceSet)) break;
+      address.region =
+          memory.OfDescriptor(DescriptorIndex(pointer.bits), is_buffer ? MemoryClass::kBuffer : MemoryClass::kImage);
       if (subgroup_->launch().robust && address.region.memory != Region::kNowhere)
         address.checked = CheckOf(variable, subgroup_->launch().descriptors[DescriptorIndex(pointer.bits)]);
       break;
@@ -286,6 +286,12 @@ Address Interpreter::Resolve(uint32_t lane, const Value& pointer, bool one_regio
       break;
     case Home::kPatchOutputs:
       address.region = subgroup_->PatchOutputs(lane);
+      break;
+    case Home::kPrimitiveOutputs:
+      address.region = subgroup_->PrimitiveOutputs(element);
+      break;
+    case Home::kPayload:
+      address.region = subgroup_->Payload(lane);
       break;
     case Home::kPrivate:
     case Home::kComputed:

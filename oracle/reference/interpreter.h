@@ -61,7 +61,7 @@ class Interpreter final : public Executor {
   bool HasDerivativeGroup(uint32_t lane);
 
   // For a pointer that is not to an own variable. `one_region` is true if only its offset can vary.
-  Address Resolve(uint32_t lane, const Value& pointer, bool one_region);
+  Address Resolve(uint32_t lane, const Value& pointer, bool one_region, bool is_buffer = true);
   // The index in Case::descriptors that a pointer to an image or sampler stands for.
   Value DescriptorOf(const Value& pointer) const;
   // Whether another variable that the program uses reaches the memory of Program::variables[variable].

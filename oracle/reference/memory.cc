@@ -8,6 +8,7 @@
 #include "oracle/reference/families.h"
 #include "oracle/reference/interpreter.h"
 #include "oracle/reference/relaxed.h"
+#include "oracle/spirv/variables.h"
 #include "oracle/value/integer.h"
 #include "oracle/value/latitude.h"
 
@@ -23,6 +24,7 @@ struct Transfer {
   unsigned width = 0;
   Register value = 0;
   bool is_float = false;
+  bool is_scene = false;
 };
 
 std::vector<Transfer> Transfers(const PointerFacts& facts, const Registers& values) {
@@ -30,8 +32,8 @@ std::vector<Transfer> Transfers(const PointerFacts& facts, const Registers& valu
   for (const Leaf& leaf : Leaves(*facts.layout)) {
     // A sampled image is two scalars from one descriptor.
     const uint64_t offset = leaf.type->IsOpaque() ? leaf.offset & pointer::kElementMask : leaf.offset;
-    transfers.push_back(
-        {offset, leaf.type->bits, values[transfers.size()], leaf.type->kind == SpirvType::Kind::kFloat});
+    transfers.push_back({offset, leaf.type->bits, values[transfers.size()], leaf.type->kind == SpirvType::Kind::kFloat,
+                         leaf.type->kind == SpirvType::Kind::kScene});
   }
   return transfers;
 }
@@ -93,13 +95,20 @@ void EmitOwnStore(Decoder& decoder, Register address, Registers values) {
   });
 }
 
+Value AddressOfScene(Interpreter& in, const Value& descriptor) {
+  const Region scene = in.subgroup().memory().OfDescriptor(descriptor.bits, MemoryClass::kBuffer);
+  if (scene.memory == Region::kNowhere) return in.subgroup().Undefined(64);
+  return (descriptor.exact() ? Value::Exact : Value::Unknown)(MemoryAddress(scene.memory) + scene.offset, 64);
+}
+
 void EmitDescriptorLoad(Decoder& decoder, Register address, std::vector<Transfer> transfers) {
   decoder.Emit([address, transfers = std::move(transfers)](Interpreter& in) {
     for (const uint32_t lane : in.lanes()) {
       for (const Transfer& transfer : transfers) {
         Value pointer = in.at(address, lane);
         pointer.bits += transfer.offset;
-        in.at(transfer.value, lane) = in.DescriptorOf(pointer);
+        const Value descriptor = in.DescriptorOf(pointer);
+        in.at(transfer.value, lane) = transfer.is_scene ? AddressOfScene(in, descriptor) : descriptor;
       }
     }
   });
@@ -156,14 +165,15 @@ Locator::Locator(Decoder& decoder, Id pointer, Ordering ordering)
     : pointer_(decoder.AddressOf(pointer)), ordering_(ordering) {
   const PointerFacts facts = decoder.FactsOf(pointer);
   physical_ = facts.space == Space::kPhysical;
-  one_region_ = facts.global != nullptr && !facts.global->arrayed;
+  one_region_ = facts.global != nullptr && !facts.global->arrayed && !facts.global->IsHeap();
+  is_buffer_ = facts.storage != spv::StorageClass::Image;
 }
 
 Address Locator::Locate(Interpreter& in, uint32_t lane, uint32_t owner, uint64_t offset) const {
   const Value& pointer = in.at(pointer_, lane);
   Address address = physical_     ? in.subgroup().AtDeviceAddress(pointer) + offset
-                    : offset == 0 ? in.Resolve(owner, pointer, one_region_)
-                                  : in.Resolve(owner, IAdd(pointer, Value::Exact(offset, 64)), one_region_);
+                    : offset == 0 ? in.Resolve(owner, pointer, one_region_, is_buffer_)
+                                  : in.Resolve(owner, IAdd(pointer, Value::Exact(offset, 64)), one_region_, is_buffer_);
   address.ordering = ordering_;
   return address;
 }
@@ -247,7 +257,9 @@ void NoteWrite(Decoder& decoder, const PointerFacts& facts) {
     effects.shared.workgroup = true;
   } else if (facts.storage == spv::StorageClass::Output) {
     effects.outputs.push_back(range);
-    effects.unbounded |= !facts.fixed || decoder.module().stage() == Stage::kTessControl;
+    effects.unbounded |= !facts.fixed || TraitsOf(decoder.module().stage()).shares_outputs;
+  } else if (IsPayloadStorage(facts.storage)) {
+    effects.unbounded = true;
   } else if (facts.storage == spv::StorageClass::Image) {
     NoteImageWrite(decoder, facts.global);
   } else if (facts.storage != spv::StorageClass::StorageBuffer && facts.storage != spv::StorageClass::Uniform) {
@@ -256,7 +268,7 @@ void NoteWrite(Decoder& decoder, const PointerFacts& facts) {
     NoteBindingWrite(decoder, *facts.global, range);
   } else {
     for (const GlobalVariable& variable : decoder.module().variables()) {
-      if (variable.storage == facts.storage) NoteBindingWrite(decoder, variable, {});
+      if (variable.storage == facts.storage || variable.IsHeap()) NoteBindingWrite(decoder, variable, {});
     }
   }
 }
@@ -264,7 +276,7 @@ void NoteWrite(Decoder& decoder, const PointerFacts& facts) {
 void NoteImageWrite(Decoder& decoder, const GlobalVariable* variable) {
   if (variable != nullptr) return NoteBindingWrite(decoder, *variable, {});
   for (const GlobalVariable& candidate : decoder.module().variables()) {
-    if (candidate.type->Scalar().image.storage) NoteBindingWrite(decoder, candidate, {});
+    if (candidate.type->Scalar().image.storage || candidate.IsHeap()) NoteBindingWrite(decoder, candidate, {});
   }
 }
 

@@ -21,6 +21,7 @@ class Locator {
   Ordering ordering_;
   bool physical_;
   bool one_region_;
+  bool is_buffer_;
 };
 
 // Takes an input from the lane of the quad whose number has these bits cleared and set.

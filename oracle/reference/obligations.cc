@@ -70,6 +70,7 @@ constexpr std::string_view kUndecidedDescriptor = "undecided descriptor";
 bool IsComputedResource(const PointerFacts& facts) {
   const bool resource = facts.storage == StorageClass::StorageBuffer || facts.storage == StorageClass::Uniform ||
                         facts.storage == StorageClass::Image;
+  // An index into a heap need not be uniform.
   return resource && !facts.fixed && (facts.global == nullptr || facts.global->arrayed);
 }
 
@@ -101,7 +102,8 @@ void RequireUniformPushIndex(Decoder& decoder, Id id) {
 }
 
 void RequireUniformImage(Decoder& decoder, Id id, std::string_view cause) {
-  if (IsNonUniform(decoder, id)) return;
+  const GlobalVariable* source = decoder.SourceOf(id);
+  if (IsNonUniform(decoder, id) || (source != nullptr && source->IsHeap())) return;
   EmitForOthers(decoder, [handles = decoder.Operand(id), cause](Interpreter& in) {
     for (const Register handle : handles) {
       const auto differs = [&](uint32_t lane) { return in.at(handle, lane).bits != in.at(handle, in.lanes()[0]).bits; };
@@ -198,8 +200,7 @@ void RequireAccessible(Decoder& decoder, Id pointer, bool writes) {
 
 // Whether the first, moved by `distance`, share a byte with the second without being the same.
 bool RangesMeet(std::span<const ByteRange> first, int64_t distance, std::span<const ByteRange> second) {
-  const auto place = [](ByteRange range) { return std::pair(range.offset, range.size); };
-  if (distance == 0 && std::ranges::equal(first, second, {}, place, place)) return false;
+  if (distance == 0 && std::ranges::equal(first, second)) return false;
   return std::ranges::any_of(first, [&](ByteRange a) {
     const int64_t start = distance + a.offset;
     return std::ranges::any_of(

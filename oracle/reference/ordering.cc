@@ -49,8 +49,8 @@ Ordering MemoryModel::Of(const GlobalVariable* variable, bool non_private, bool 
 Ordering MemoryModel::OfPointer(spv::StorageClass storage, const GlobalVariable* variable, uint32_t mask,
                                 bool writes) const {
   using enum spv::MemoryAccessMask;
-  // A tessellation control shader's outputs cannot be marked.
-  if (storage == spv::StorageClass::Output) return {};
+  // Neither outputs nor a task's payload can be marked.
+  if (storage == spv::StorageClass::Output || storage == spv::StorageClass::TaskPayloadWorkgroupEXT) return {};
   return Of(variable, HasBit(mask, NonPrivatePointer), HasBit(mask, writes ? MakePointerAvailable : MakePointerVisible),
             writes);
 }

@@ -70,7 +70,8 @@ Value Chain::Follow(Interpreter& in, uint32_t lane) const {
 // A runtime array ends where the pointer's field does. The region's size is checked at the access.
 uint64_t LengthOf(const Layout& layout) {
   if (layout.type->kind != Kind::kRuntimeArray) return layout.type->length;
-  return layout.stride == kElementStride ? kMaxDescriptorArray : kMaxObjectBytes / std::max<uint64_t>(layout.stride, 1);
+  if (layout.stride >= kElementStride) return kMaxDescriptorArray / (layout.stride / kElementStride);
+  return kMaxObjectBytes / std::max<uint64_t>(layout.stride, 1);
 }
 
 // The distance between the elements that a pointer of this type steps over. Blocks are stepped over by descriptor.
@@ -97,7 +98,7 @@ void AddIndex(Decoder& decoder, Id id, PointerFacts& facts, Chain& chain) {
   facts.indexes_array |= !constant && layout.type->kind == Kind::kArray;
   const auto number = static_cast<uint64_t>(SignExtend(constant.value_or(0), module.TypeOf(id).bits));
   const bool is_checkable = layout.type->kind == Kind::kRuntimeArray && !chain.physical && layout.stride != 0 &&
-                            layout.stride != kElementStride;
+                            layout.stride < kElementStride;
   if (!constant || (is_checkable && number >= LengthOf(layout)))
     return chain.indices.push_back({decoder.Scalar(id), layout.stride, LengthOf(layout), is_checkable});
   if (number < LengthOf(layout)) chain.offset += number * layout.stride;

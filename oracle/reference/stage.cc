@@ -1,10 +1,12 @@
-// Barriers, and the instructions of one stage: demotion and derivatives, and a geometry shader's emits.
+// Barriers and clocks, and the instructions of one stage: demotion and derivatives, a geometry shader's emits, the
+// counts of a task or a mesh, and an any-hit shader's verdict.
 #include <utility>
 
 #include "oracle/reference/families.h"
 #include "oracle/reference/interpreter.h"
 #include "oracle/spirv/table.h"
 #include "oracle/value/float.h"
+#include "runtime/base/random.h"
 
 namespace shrike::oracle::reference {
 namespace {
@@ -100,6 +102,38 @@ void DecodeEmit(Decoder& decoder, const Instruction& instruction, void (Subgroup
   });
 }
 
+void DecodeGroupCounts(Decoder& decoder, const Instruction& instruction) {
+  const bool launches = instruction.op == OpEmitMeshTasksEXT;
+  Registers counts;
+  for (size_t i = 0; i < (launches ? 3 : 2); ++i) counts.push_back(decoder.Scalar(instruction[i]));
+  decoder.effects().unbounded = true;
+  decoder.Emit([counts, launches, has_payload = instruction.operands.size() > 3](Interpreter& in) {
+    in.subgroup().SetGroupCounts(in.active(), in.Gather(counts, in.lanes().front()));
+    if (!launches) return;
+    if (!has_payload) in.subgroup().WithholdPayload();
+    in.StopLanes();
+  });
+}
+
+void DecodeHitVerdict(Decoder& decoder, HitVerdict verdict) {
+  decoder.effects().unbounded = true;
+  decoder.Emit([verdict](Interpreter& in) {
+    in.subgroup().JudgeHit(in.active(), verdict);
+    in.StopLanes();
+  });
+}
+
+// Each instruction reads another time, so that a result which comes to depend on one is seen to change.
+void DecodeClock(Decoder& decoder, const Instruction& instruction) {
+  const unsigned width = decoder.ResultType(instruction).bits;
+  const Value time = Value::Unknown(Random(instruction.result).Next() >> (64 - width), width);
+  decoder.Emit([results = decoder.Result(instruction), time](Interpreter& in) {
+    for (const Register result : results) {
+      for (const uint32_t lane : in.lanes()) in.at(result, lane) = time;
+    }
+  });
+}
+
 }  // namespace
 
 void EmitWorkgroupBarrier(Decoder& decoder, MemoryClasses classes, uint32_t site) {
@@ -129,6 +163,21 @@ bool DecodeStage(Decoder& decoder, const Instruction& instruction) {
         for (const uint32_t lane : in.lanes())
           in.at(result, lane) = Value::Bool(HasLane(in.subgroup().helpers(), lane));
       });
+      return true;
+    case OpSetMeshOutputsEXT:
+    case OpEmitMeshTasksEXT:
+      DecodeGroupCounts(decoder, instruction);
+      return true;
+    case OpIgnoreIntersectionKHR:
+    case OpTerminateRayKHR:
+      DecodeHitVerdict(decoder, instruction.op == OpTerminateRayKHR ? HitVerdict::kEndsRay : HitVerdict::kIgnored);
+      return true;
+    case OpReadClockKHR:
+      DecodeClock(decoder, instruction);
+      return true;
+    // No two fragments of a case cover one pixel, so none has to wait.
+    case OpBeginInvocationInterlockEXT:
+    case OpEndInvocationInterlockEXT:
       return true;
     case OpEmitVertex:
     case OpEmitStreamVertex:

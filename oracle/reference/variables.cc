@@ -164,15 +164,17 @@ void DeclareGlobals(Decoder& decoder) {
     decoder.SetFacts(variable.id, facts);
     if (variable.home == Home::kOutputs) AddScalarBytes(variable, traits.outputs);
     if (variable.home == Home::kPatchOutputs) AddScalarBytes(variable, traits.patch_outputs);
+    if (variable.home == Home::kPrimitiveOutputs) AddScalarBytes(variable, traits.primitive_outputs);
     if (variable.home == Home::kWorkgroup && variable.initializer != 0)
       AddScalarBytes(variable, traits.zeroed_workgroup_bytes);
   }
 }
 
 void InitializeGlobals(Decoder& decoder) {
+  EmitRayTmax(decoder);
   bool shares_outputs = false;
   for (const GlobalVariable& variable : decoder.module().variables()) {
-    if (variable.home == Home::kComputed) EmitBuiltIn(decoder, variable);
+    if (variable.home == Home::kComputed && variable.built_in != BuiltIn::RayTmaxKHR) EmitBuiltIn(decoder, variable);
     if (variable.home == Home::kPrivate) InitializeOwn(decoder, variable.id, variable.initializer);
     if (variable.storage != spv::StorageClass::Output || variable.initializer == 0) continue;
     EmitStore(decoder, variable.id, decoder.Operand(variable.initializer));

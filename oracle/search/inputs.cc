@@ -130,7 +130,8 @@ std::vector<Input> ListInputs(const Interface& interface, std::span<const SpecCo
                                      std::pair(Home::Kind::kVertexInputs, &interface.vertex_inputs)}) {
     for (const StageInput& field : *fields) {
       // The device gives the built-ins, which must agree with each other.
-      if (field.offset >= kBuiltInBytes) lister.Add({.home = {kind}, .offset = field.offset}, field.type);
+      if (field.offset >= BuiltInBytesOf(interface.stage))
+        lister.Add({.home = {kind}, .offset = field.offset}, field.type);
     }
   }
   return inputs;

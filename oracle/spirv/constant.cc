@@ -147,6 +147,9 @@ std::optional<Constant> EvaluateConstant(const SpirvModule& module, const Instru
     case OpConstantComposite:
     case OpSpecConstantComposite:
       return evaluator.Checked(evaluator.Composite());
+    case OpConstantSizeOfEXT:
+      return evaluator.Checked(
+          evaluator.Fill([](uint64_t, unsigned width) { return Value::Exact(kHeapDescriptorBytes, width); }));
     case OpSpecConstantOp:
       return evaluator.Checked(evaluator.Operation());
     default:

@@ -22,8 +22,10 @@ void Decorations::Add(const Instruction& instruction) {
   const size_t count = instruction.operands.size();
   switch (instruction.op) {
     case spv::Op::OpDecorate:
+    case spv::Op::OpDecorateId:
       return Set(instruction[0], kNoMember, instruction.From(1));
     case spv::Op::OpMemberDecorate:
+    case spv::Op::OpMemberDecorateIdEXT:
       return Set(instruction[0], instruction[1], instruction.From(2));
     case spv::Op::OpGroupDecorate:
       for (size_t i = 1; i < count; ++i) CopyGroup(instruction[0], instruction[i], kNoMember);

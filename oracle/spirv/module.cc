@@ -89,6 +89,7 @@ class Parser {
         if (instruction[0] != entry_point_) return;
         return tables_.modes.push_back({static_cast<spv::ExecutionMode>(instruction[1]), instruction.From(2)});
       case OpVariable:
+      case OpUntypedVariableKHR:
         return declarations_.push_back(&instruction);
       default:
         tables_.decorations.Add(instruction);
@@ -134,14 +135,19 @@ class Parser {
     // A variable pointer may start out pointing at an earlier variable.
     for (size_t i = declarations_.size(); i-- > 0;) {
       const Instruction& declaration = *declarations_[i];
-      if (used.contains(declaration.result) && declaration.operands.size() > 1) used.insert(declaration[1]);
+      if (used.contains(declaration.result)) used.insert(InitializerOf(declaration));
     }
     std::erase_if(declarations_, [&](const Instruction* declaration) {
       const spv::StorageClass storage{(*declaration)[0]};
       const bool in_record = storage == spv::StorageClass::Input || storage == spv::StorageClass::Output;
       // A block that is zeroed zeroes those that alias it.
-      const bool zeroed = storage == spv::StorageClass::Workgroup && declaration->operands.size() > 1;
-      return !used.contains(declaration->result) && !((in_record || zeroed) && listed_.contains(declaration->result));
+      const bool zeroed = storage == spv::StorageClass::Workgroup && InitializerOf(*declaration) != 0;
+      // Before SPIR-V 1.4, a call names its data only by a location.
+      const bool located = module_.Decoration(declaration->result, spv::Decoration::Location) &&
+                           storage != spv::StorageClass::Input && storage != spv::StorageClass::Output &&
+                           tables_.words[1] < 0x10400 && kRayStages.contains(program_.stage);
+      return !used.contains(declaration->result) && !located &&
+             !((in_record || zeroed) && listed_.contains(declaration->result));
     });
     CheckLimit("the number of variables outside functions", declarations_.size(), kMaxVariables);
     std::ranges::sort(declarations_, {}, &Instruction::result);
@@ -161,7 +167,7 @@ class Parser {
   bool IsWorkgroupBlock(const Instruction& declaration) const {
     const SpirvType& pointer = module_.Type(declaration.type);
     return pointer.storage == spv::StorageClass::Workgroup &&
-           module_.Decoration(pointer.element->id, spv::Decoration::Block).has_value();
+           module_.Decoration(DataTypeOf(module_, declaration).id, spv::Decoration::Block).has_value();
   }
 
   void PlaceWorkgroupVariables(bool blocks) {
@@ -284,16 +290,15 @@ std::optional<uint64_t> SpirvModule::ScalarConstant(Id id) const {
 
 const Layout& SpirvModule::PointeeLayout(const SpirvType& pointer) const {
   if (pointer.kind != SpirvType::Kind::kPointer) Reject("type %{} is not a pointer", pointer.id);
-  switch (pointer.storage) {
-    case spv::StorageClass::Function:
-    case spv::StorageClass::Private:
-    case spv::StorageClass::UniformConstant:
-      return tables_->layouts.Of(*pointer.element, Rule::kScalars);
-    case spv::StorageClass::Workgroup:
-      return tables_->layouts.Of(*pointer.element, tables_->workgroup_rule);
-    default:
-      return tables_->layouts.Of(*pointer.element, Rule::kExplicit);
-  }
+  return LayoutIn(pointer.storage, *pointer.element);
+}
+
+const Layout& SpirvModule::LayoutIn(spv::StorageClass storage, const SpirvType& type) const {
+  using enum spv::StorageClass;
+  if (IsOwnStorage(storage, stage()) || storage == UniformConstant) return tables_->layouts.Of(type, Rule::kScalars);
+  if (storage == Workgroup) return tables_->layouts.Of(type, tables_->workgroup_rule);
+  return tables_->layouts.Of(type,
+                             IsPayloadStorage(storage) || storage == HitAttributeKHR ? Rule::kPacked : Rule::kExplicit);
 }
 
 uint64_t SpirvModule::PointerStride(const SpirvType& pointer) const {

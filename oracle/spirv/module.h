@@ -22,18 +22,20 @@ struct Constant;  // See constant.h.
 
 // A variable declared outside functions.
 struct GlobalVariable {
-  // Where the variable lives. The four record tables are those of Case.
+  // Where the variable lives. The record tables are those of Case.
   enum class Home : uint8_t {
     kPrivate,
     kComputed,  // A built-in that is in no record: compute and subgroup built-ins, and HelperInvocation.
     kWorkgroup,
     kPushConstants,
     kBuffer,
-    kOpaque,  // An image, a sampler or both.
+    kOpaque,  // An image, a sampler, both, a scene, or a heap.
     kInputs,
     kVertexInputs,
     kOutputs,
     kPatchOutputs,
+    kPrimitiveOutputs,
+    kPayload,
   };
 
   Id id = 0;
@@ -57,6 +59,8 @@ struct GlobalVariable {
   Id initializer = 0;
   // Whether a function that the entry point can reach names the variable.
   bool used = false;
+
+  bool IsHeap() const { return home == Home::kOpaque && set == kDeviceSet; }
 };
 
 struct FunctionBody {
@@ -92,7 +96,7 @@ class SpirvModule {
   // Those that the entry point uses, and the inputs, outputs and zeroed workgroup variables that it lists.
   std::span<const GlobalVariable> variables() const;
   std::span<const ExecutionMode> modes() const;
-  // 1, 1, 1 outside compute shaders.
+  // 1, 1, 1 in a stage without workgroups.
   std::array<uint32_t, 3> workgroup_size() const;
   // Blocks in workgroup memory all start at 0; other variables follow one another.
   uint32_t workgroup_bytes() const;
@@ -114,6 +118,7 @@ class SpirvModule {
   // What a pointer of this type points at, where nothing more is known: a matrix is taken to be column-major.
   // Layouts are made on demand, so only one thread at a time may ask.
   const Layout& PointeeLayout(const SpirvType& pointer) const;
+  const Layout& LayoutIn(spv::StorageClass storage, const SpirvType& type) const;
   // The stride of OpPtrAccessChain and OpPtrDiff. Memory without an explicit layout ignores ArrayStride.
   uint64_t PointerStride(const SpirvType& pointer) const;
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "runtime/device/opcodes.h"
+#include "runtime/device/ray.h"
 
 namespace shrike::oracle {
 namespace {
@@ -33,7 +34,11 @@ std::span<const uint32_t> PointerOperands(const SpirvModule& module, const Instr
     case OpPtrAccessChain:
     case OpArrayLength:
     case OpImageTexelPointer:
+    case OpBufferPointerEXT:
+    case OpBitcast:
       return first(1);
+    case OpEmitMeshTasksEXT:
+      return instruction.From(3);
     case OpStore:
     case OpCopyMemory:
     case OpCompositeInsert:
@@ -53,7 +58,10 @@ std::span<const uint32_t> PointerOperands(const SpirvModule& module, const Instr
     case OpPtrDiff:
       return instruction.operands;
     default:
-      return first(PointerUseOf(instruction.op) == PointerUse::kNone ? 0 : 1);
+      if (ClassOf(instruction.op) == OpClass::kRay) return instruction.operands;
+      if (AsTyped(instruction.op) != instruction.op) return first(2);
+      return first(PointerUseOf(instruction.op) == PointerUse::kNone && FindRayValue(instruction.op) == nullptr ? 0
+                                                                                                                : 1);
   }
 }
 

@@ -40,6 +40,9 @@ struct SpirvType {
     kImage,
     kSampler,
     kSampledImage,
+    kScene,  // An acceleration structure.
+    kBufferDescriptor,
+    kRayQuery,
     kFunction,
   };
 
@@ -63,13 +66,17 @@ struct SpirvType {
   CooperativeShape shape;
 
   // How many scalars a value flattens to, at most 2^32. A pointer, image or sampler is one, a sampled image two (the
-  // image, then the sampler), and a runtime array none.
+  // image, then the sampler), a ray query those of its state, and a runtime array none.
   uint64_t scalars = 0;
   uint32_t nesting = 0;
 
   bool IsSequence() const { return kind >= Kind::kVector && kind <= Kind::kRuntimeArray; }
   bool IsArray() const { return kind == Kind::kArray || kind == Kind::kRuntimeArray; }
-  bool IsOpaque() const { return kind >= Kind::kImage && kind <= Kind::kSampledImage; }
+  bool IsOpaque() const {
+    return kind == Kind::kImage || kind == Kind::kSampler || kind == Kind::kSampledImage || kind == Kind::kScene;
+  }
+  // Its pointee is void.
+  bool IsUntypedPointer() const { return kind == Kind::kPointer && element->kind == Kind::kVoid; }
   bool IsPhysicalPointer() const {
     return kind == Kind::kPointer && storage == spv::StorageClass::PhysicalStorageBuffer;
   }

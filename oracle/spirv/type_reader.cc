@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/device/ray.h"
+
 namespace shrike::oracle {
 namespace {
 
@@ -140,6 +142,14 @@ std::optional<SpirvType> ReadType(const SpirvModule& module, const Instruction& 
       return Pointer(instruction[0], module.Type(instruction[1]));
     case OpTypeForwardPointer:
       return Pointer(instruction[1], not_yet_known);
+    case OpTypeUntypedPointerKHR:
+      return Pointer(instruction[0], not_yet_known);
+    case OpTypeAccelerationStructureKHR:
+      return SpirvType{.kind = Kind::kScene, .bits = 64, .scalars = 1};
+    case OpTypeBufferEXT:
+      return SpirvType{.kind = Kind::kBufferDescriptor};
+    case OpTypeRayQueryKHR:
+      return SpirvType{.kind = Kind::kRayQuery, .bits = 32, .scalars = kRayQueryWords};
     case OpTypeFunction:
       return Function(module, instruction);
     default:

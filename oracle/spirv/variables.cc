@@ -52,6 +52,32 @@ constexpr std::pair<BuiltIn, Slot> kSlots[] = {
     {BuiltIn::ViewIndex, {slot::kViewIndex}},
     {BuiltIn::DeviceIndex, {slot::kDeviceIndex}},
     {BuiltIn::FragStencilRefEXT, {slot::kFragStencilRef}},
+    {BuiltIn::ShadingRateKHR, {slot::kShadingRate}},
+    {BuiltIn::PrimitiveShadingRateKHR, {slot::kShadingRate}},
+    {BuiltIn::CullPrimitiveEXT, {slot::kCullPrimitive}},
+    {BuiltIn::PrimitivePointIndicesEXT, {slot::kPrimitiveIndices}},
+    {BuiltIn::PrimitiveLineIndicesEXT, {slot::kPrimitiveIndices, 2}},
+    {BuiltIn::PrimitiveTriangleIndicesEXT, {slot::kPrimitiveIndices, 3}},
+    {BuiltIn::BaryCoordKHR, {slot::kBaryCoord, 3}},
+    {BuiltIn::BaryCoordNoPerspKHR, {slot::kBaryCoordNoPerspective, 3}},
+    {BuiltIn::LaunchIdKHR, {slot::kLaunchId, 3}},
+    {BuiltIn::LaunchSizeKHR, {slot::kLaunchSize, 3}},
+    {BuiltIn::WorldRayOriginKHR, {slot::kWorldRayOrigin, 3}},
+    {BuiltIn::WorldRayDirectionKHR, {slot::kWorldRayDirection, 3}},
+    {BuiltIn::ObjectRayOriginKHR, {slot::kObjectRayOrigin, 3}},
+    {BuiltIn::ObjectRayDirectionKHR, {slot::kObjectRayDirection, 3}},
+    {BuiltIn::RayTminKHR, {slot::kRayTmin}},
+    {BuiltIn::RayTmaxKHR, {slot::kRayTmax}},
+    {BuiltIn::HitTNV, {slot::kRayTmax}},
+    {BuiltIn::IncomingRayFlagsKHR, {slot::kRayFlags}},
+    {BuiltIn::CullMaskKHR, {slot::kCullMask}},
+    {BuiltIn::InstanceId, {slot::kInstanceId}},
+    {BuiltIn::InstanceCustomIndexKHR, {slot::kInstanceCustomIndex}},
+    {BuiltIn::RayGeometryIndexKHR, {slot::kGeometryIndex}},
+    {BuiltIn::HitKindKHR, {slot::kHitKind}},
+    {BuiltIn::ObjectToWorldKHR, {slot::kObjectToWorld, 12}},
+    {BuiltIn::WorldToObjectKHR, {slot::kWorldToObject, 12}},
+    {BuiltIn::HitTriangleVertexPositionsKHR, {slot::kHitVertices, 9}},
 };
 
 constexpr std::array kComputed = {
@@ -88,7 +114,14 @@ class Placer {
     variable_.binding = Find(Decoration::Binding).value_or(0);
     variable_.is_storage_buffer = variable_.storage == spv::StorageClass::StorageBuffer ||
                                   module_.Decoration(Element().id, Decoration::BufferBlock).has_value();
-    if (home == Home::kOpaque && !Element().IsOpaque()) Unsupported("a UniformConstant that is no image or sampler");
+    if (variable_.storage == spv::StorageClass::ShaderRecordBufferKHR) InDeviceSet(device_binding::kShaderRecord);
+    if (const auto built_in = Find(Decoration::BuiltIn); built_in && home == Home::kOpaque) {
+      InDeviceSet(BuiltIn{*built_in} == BuiltIn::SamplerHeapEXT ? device_binding::kSamplerHeap
+                                                                : device_binding::kResourceHeap);
+      variable_.array_length = 0;
+    } else if (home == Home::kOpaque && !Element().IsOpaque()) {
+      Unsupported("a UniformConstant that is no image, sampler or acceleration structure");
+    }
     InMemory(home, home == Home::kOpaque ? Rule::kScalars : Rule::kExplicit);
   }
 
@@ -96,8 +129,9 @@ class Placer {
     if (const auto built_in = Find(Decoration::BuiltIn)) variable_.built_in = static_cast<BuiltIn>(*built_in);
     if (IsComputed()) return InMemory(Home::kComputed, Rule::kScalars);
     // spirv-val lets this through.
-    if (!variable_.built_in && !TraitsOf(module_.stage()).has_records)
-      Reject("%{} is not a built-in, and a {} shader has no other inputs", variable_.id, StageName(module_.stage()));
+    if (!variable_.built_in && !HasLocations())
+      Reject("%{} is not a built-in, and a {} shader has no other inputs or outputs", variable_.id,
+             StageName(module_.stage()));
     ChooseTable();
     if (variable_.built_in) {
       const Layout::Field field = BuiltInField(*variable_.built_in, Element());
@@ -122,6 +156,22 @@ class Placer {
     return LocationOffset(static_cast<uint32_t>(location), component.value_or(0) % 4);
   }
 
+  void InDeviceSet(uint32_t binding) {
+    variable_.set = kDeviceSet;
+    variable_.binding = binding;
+  }
+
+  bool HasLocations() const {
+    const Stage stage = module_.stage();
+    if (stage == Stage::kMesh) return variable_.storage == spv::StorageClass::Output;
+    return TraitsOf(stage).has_records && !kRayStages.contains(stage);
+  }
+
+  // On the variable, or on the first member of its block.
+  bool IsDecorated(Decoration decoration) const {
+    return Find(decoration) || module_.MemberDecoration(variable_.type->Scalar().id, 0, decoration);
+  }
+
   std::optional<uint32_t> Find(Decoration decoration) const { return module_.Decoration(variable_.id, decoration); }
   const SpirvType& Element() const { return variable_.arrayed ? *variable_.type->element : *variable_.type; }
 
@@ -137,23 +187,28 @@ class Placer {
   bool IsComputed() const {
     if (!variable_.built_in || variable_.storage != spv::StorageClass::Input) return false;
     return std::ranges::find(kComputed, *variable_.built_in) != kComputed.end() ||
+           (variable_.built_in == BuiltIn::RayTmaxKHR && module_.stage() == Stage::kIntersection) ||
            (variable_.built_in == BuiltIn::DeviceIndex && module_.stage() == Stage::kCompute);
   }
 
   Slot::Owner Owner() const {
     if (variable_.built_in) return SlotOf(*variable_.built_in).owner;
-    const bool patch =
-        Find(Decoration::Patch) || module_.MemberDecoration(variable_.type->Scalar().id, 0, Decoration::Patch);
-    return patch ? Slot::Owner::kPatch : Slot::Owner::kVertex;
+    return IsDecorated(Decoration::Patch) ? Slot::Owner::kPatch : Slot::Owner::kVertex;
   }
 
   void ChooseTable() {
     const Stage stage = module_.stage();
     const bool per_vertex = Owner() == Slot::Owner::kVertex;
     if (variable_.storage == spv::StorageClass::Input) {
-      const bool has_vertices = TraitsOf(stage).reads_vertices;
+      const bool has_vertices = TraitsOf(stage).reads_vertices || IsDecorated(Decoration::PerVertexKHR);
       variable_.home = has_vertices && per_vertex ? Home::kVertexInputs : Home::kInputs;
       if (variable_.home == Home::kVertexInputs) TakeOuterArray();
+    } else if (stage == Stage::kMesh) {
+      // The indices of a primitive need no decoration.
+      const bool per_primitive = IsDecorated(Decoration::PerPrimitiveEXT) || !per_vertex;
+      variable_.home = per_primitive ? Home::kPrimitiveOutputs : Home::kOutputs;
+      if (variable_.initializer != 0) Unsupported("an initializer of a mesh shader's output");
+      TakeOuterArray();
     } else {
       variable_.home = stage == Stage::kTessControl && !per_vertex ? Home::kPatchOutputs : Home::kOutputs;
       if (stage == Stage::kTessControl && per_vertex) TakeOuterArray();
@@ -192,17 +247,45 @@ class Placer {
 
 }  // namespace
 
-GlobalVariable PlaceVariable(const SpirvModule& module, const Instruction& declaration, Layouts& layouts,
-                             Rule workgroup) {
+const SpirvType& DataTypeOf(const SpirvModule& module, const Instruction& declaration) {
+  const bool names_type = declaration.op == spv::Op::OpUntypedVariableKHR && declaration.operands.size() > 1;
   const SpirvType& pointer = module.Type(declaration.type);
   if (pointer.kind != Kind::kPointer) Reject("{}: the type is not a pointer", declaration.Describe());
-  GlobalVariable variable = {.id = declaration.result, .storage = pointer.storage, .type = pointer.element};
-  if (declaration.operands.size() > 1) variable.initializer = declaration[1];
+  return names_type ? module.Type(declaration[1]) : *pointer.element;
+}
 
+Id InitializerOf(const Instruction& declaration) {
+  const size_t index = declaration.op == spv::Op::OpUntypedVariableKHR ? 2 : 1;
+  return declaration.operands.size() > index ? declaration[index] : 0;
+}
+
+bool IsOwnStorage(spv::StorageClass storage, Stage stage) {
+  using enum spv::StorageClass;
+  return storage == Function || storage == Private || storage == RayPayloadKHR || storage == CallableDataKHR ||
+         (storage == HitAttributeKHR && stage == Stage::kIntersection);
+}
+
+bool IsPayloadStorage(spv::StorageClass storage) {
+  using enum spv::StorageClass;
+  return storage == IncomingRayPayloadKHR || storage == IncomingCallableDataKHR || storage == TaskPayloadWorkgroupEXT;
+}
+
+GlobalVariable PlaceVariable(const SpirvModule& module, const Instruction& declaration, Layouts& layouts,
+                             Rule workgroup) {
+  GlobalVariable variable = {.id = declaration.result,
+                             .storage = module.Type(declaration.type).storage,
+                             .type = &DataTypeOf(module, declaration),
+                             .initializer = InitializerOf(declaration)};
   Placer placer(module, layouts, variable);
+  if (IsOwnStorage(variable.storage, module.stage()) || IsPayloadStorage(variable.storage)) {
+    const bool own = !IsPayloadStorage(variable.storage);
+    placer.InMemory(own ? Home::kPrivate : Home::kPayload, own ? Rule::kScalars : Rule::kPacked);
+    return variable;
+  }
   switch (variable.storage) {
-    case spv::StorageClass::Private:
-      placer.InMemory(Home::kPrivate, Rule::kScalars);
+    case spv::StorageClass::HitAttributeKHR:
+      placer.InMemory(Home::kInputs, Rule::kPacked);
+      variable.offset = slot::kHitAttributes;
       break;
     case spv::StorageClass::Workgroup:
       placer.InMemory(Home::kWorkgroup, workgroup);
@@ -212,6 +295,7 @@ GlobalVariable PlaceVariable(const SpirvModule& module, const Instruction& decla
       break;
     case spv::StorageClass::Uniform:
     case spv::StorageClass::StorageBuffer:
+    case spv::StorageClass::ShaderRecordBufferKHR:
       placer.InDescriptors(Home::kBuffer);
       break;
     case spv::StorageClass::UniformConstant:

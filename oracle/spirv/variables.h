@@ -10,4 +10,12 @@ namespace shrike::oracle {
 GlobalVariable PlaceVariable(const SpirvModule& module, const Instruction& declaration, Layouts& layouts,
                              Layouts::Rule workgroup);
 
+// For OpVariable and OpUntypedVariableKHR. An untyped variable without a data type is void, and 0 is no initializer.
+const SpirvType& DataTypeOf(const SpirvModule& module, const Instruction& declaration);
+Id InitializerOf(const Instruction& declaration);
+
+// Whether the variables of this storage class are an invocation's own, and whether they are its payload.
+bool IsOwnStorage(spv::StorageClass storage, Stage stage);
+bool IsPayloadStorage(spv::StorageClass storage);
+
 }  // namespace shrike::oracle

@@ -43,7 +43,7 @@ struct Binding {
 struct Kernel {
   Bytes code;
   Stage stage = Stage::kCompute;
-  // Compute only. A patch takes its size from the case.
+  // Only in a stage that has workgroups. A patch takes its size from the case.
   std::array<uint32_t, 3> workgroup_size = {1, 1, 1};
   // The code names no register at or above these counts, but for vcc, m0 and exec.
   uint32_t vgprs = 0;
@@ -69,13 +69,16 @@ enum class Window : uint32_t {
   kDescriptors = 0xff00,
   kPushConstants,
   kConstantData,
-  kInputs,        // Record I belongs to invocation I of the group.
-  kVertexInputs,  // See vgpr::kVertexOffset.
-  kOutputs,       // Record I belongs to invocation I of the group.
-  kPatchOutputs,  // One record.
-  kPrintLog,      // As kOutputs. If the case has no log, it reads as zeros and ignores writes.
-  kScratch,       // The waves' slices. FLAT_SCRATCH starts as the address of the wave's own.
-  kCode,          // For s_getpc_b64 and s_setpc_b64. It cannot be read.
+  kInputs,          // Record I belongs to invocation I of the group.
+  kVertexInputs,    // See vgpr::kVertexOffset.
+  kOutputs,         // Record I belongs to invocation I of the group.
+  kPatchOutputs,    // One record.
+  kPrintLog,        // As kOutputs. If the case has no log, it reads as zeros and ignores writes.
+  kScratch,         // The waves' slices. FLAT_SCRATCH starts as the address of the wave's own.
+  kCode,            // For s_getpc_b64 and s_setpc_b64. It cannot be read.
+  kMeshVertices,    // Record I is vertex I of the workgroup.
+  kMeshPrimitives,  // Record I is its primitive I.
+  kPayload,         // The workgroup's payload, which may be longer than kRecordStride.
 };
 
 constexpr uint64_t WindowAddress(Window window) { return uint64_t{static_cast<uint32_t>(window)} << 32; }
@@ -109,7 +112,7 @@ constexpr uint32_t DescriptorHandle(uint32_t index, uint32_t count, uint32_t ele
 namespace sgpr {
 inline constexpr uint32_t kDescriptors = 0;    // A pair: the window's address.
 inline constexpr uint32_t kPushConstants = 2;  // A pair: the window's address.
-// Compute.
+// The stages that have workgroups.
 inline constexpr uint32_t kWorkgroupId = 4;     // x, y and z.
 inline constexpr uint32_t kSubgroupId = 7;      // The wave's number in its workgroup.
 inline constexpr uint32_t kWorkgroupCount = 8;  // x, y and z.
@@ -120,12 +123,12 @@ inline constexpr uint32_t kOutputs = 6;  // A pair: the window's address.
 
 // The vector registers at launch, in the lanes that have an invocation.
 namespace vgpr {
-// Compute.
+// The stages that have workgroups.
 inline constexpr uint32_t kLocalId = 0;     // x, y and z.
 inline constexpr uint32_t kLocalIndex = 3;  // LocalInvocationIndex.
 // The other stages: the invocation's number in its group, times kRecordStride.
 inline constexpr uint32_t kRecordOffset = 0;
-// Tessellation and geometry: the offset in Window::kVertexInputs of vertex 0 of the invocation's primitive.
+// If the case has such records: the offset in Window::kVertexInputs of vertex 0 of the invocation's primitive.
 inline constexpr uint32_t kVertexOffset = 1;
 }  // namespace vgpr
 

@@ -10,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -45,7 +46,7 @@ struct Descriptor {
   uint32_t set = 0;
   uint32_t binding = 0;
   uint32_t element = 0;
-  // Absent for a lone sampler.
+  // Absent for a lone sampler. That of an acceleration structure holds a scene (ray.h).
   std::optional<MemoryId> memory;
   // The bytes of the memory that the buffer or image occupies.
   uint32_t offset = 0;
@@ -55,6 +56,17 @@ struct Descriptor {
 
   bool operator==(const Descriptor&) const = default;
 };
+
+// What a shader reaches without a descriptor set has its descriptors in this one.
+inline constexpr uint32_t kDeviceSet = 1 << 30;
+namespace device_binding {
+// Element N of a heap is the descriptor at byte N * kHeapDescriptorBytes.
+inline constexpr uint32_t kResourceHeap = 0;
+inline constexpr uint32_t kSamplerHeap = 1;
+inline constexpr uint32_t kShaderRecord = 2;
+}  // namespace device_binding
+// For every type of descriptor.
+inline constexpr uint32_t kHeapDescriptorBytes = 64;
 
 // A memory made of equal records (see stage.h). A record may stop after the last location in use.
 struct RecordTable {
@@ -68,6 +80,14 @@ struct RecordTable {
 // printf logs the result id of its format's OpString, then each component of each argument: zero-extended to one word
 // (a Boolean is 0 or 1), or as two words, low first.
 inline constexpr uint32_t kPrintLogBytes = 256;
+
+// The most that one workgroup of a mesh shader makes.
+struct MeshSize {
+  uint32_t vertices = 0;
+  uint32_t primitives = 0;
+
+  bool operator==(const MeshSize&) const = default;
+};
 
 struct DeviceState;
 
@@ -90,8 +110,8 @@ class SharedState {
 inline constexpr uint32_t kDefaultSubgroupSize = 32;
 
 // Invocations are numbered from 0, and packed in that order into subgroups, of which the last may be partial.
-//   compute       Each workgroup is packed on its own, by LocalInvocationIndex. Workgroups run with x fastest, and
-//                 the invocation's number is workgroup * workgroup size + LocalInvocationIndex.
+//   compute,      Each workgroup is packed on its own, by LocalInvocationIndex. Workgroups run with x fastest, and
+//   task, mesh    the invocation's number is workgroup * workgroup size + LocalInvocationIndex.
 //   tess_control  Each primitive (a patch) is packed on its own, like a workgroup.
 //   fragment      Every four invocations are a quad: top left, top right, bottom left, bottom right.
 struct Case {
@@ -99,7 +119,7 @@ struct Case {
   // A power of two. Only the interpreters take another size than the default.
   uint32_t subgroup_size = kDefaultSubgroupSize;
 
-  // Compute only.
+  // The stages that have workgroups.
   std::array<uint32_t, 3> workgroups = {1, 1, 1};
 
   // The other stages. Invocation I works on primitive I / invocations_per_primitive.
@@ -108,18 +128,26 @@ struct Case {
   uint32_t vertices_per_primitive = 0;
   // Geometry: the shader's OutputVertices. Emitting more is undefined behaviour.
   uint32_t max_emitted_vertices = 0;
+  MeshSize mesh_size;
 
   // A record for each invocation. It also holds a tessellation evaluation shader's per-patch inputs.
   std::optional<RecordTable> inputs;
-  // Tessellation and geometry: record primitive * vertices_per_primitive + vertex.
+  // Tessellation, geometry, and fragments with per-vertex inputs: record primitive * vertices_per_primitive + vertex.
   std::optional<RecordTable> vertex_inputs;
   // A record for each invocation. In tessellation control, that is the output vertex with the invocation's number. In
   // geometry it is the vertex under construction: an emit copies it to `emitted` and leaves it undefined.
   std::optional<RecordTable> outputs;
-  // Tessellation control: a record for each primitive.
+  // Tessellation control: a record for each primitive. Task and mesh: one for each workgroup, with its counts.
   std::optional<RecordTable> patch_outputs;
   // Geometry: record invocation * max_emitted_vertices + the number of vertices emitted before.
   std::optional<RecordTable> emitted;
+  // Mesh: record workgroup * mesh_size.vertices + vertex, and likewise for primitives.
+  std::optional<RecordTable> mesh_vertices;
+  std::optional<RecordTable> mesh_primitives;
+  // The payload of each workgroup, or else of each invocation. Its scalars are packed, each aligned to its size.
+  std::optional<RecordTable> payloads;
+  // Ray tracing stages: a zeroed log (ray.h) for each invocation. Without it, a call is out of bounds.
+  std::optional<RecordTable> calls;
   // Zeroed kPrintLogBytes for each invocation. Without it, debug printf does nothing. Helpers never print.
   std::optional<RecordTable> print_log;
 
@@ -137,6 +165,8 @@ struct Case {
   bool operator==(const Case&) const = default;
 
   MemoryId AddMemory(Bytes bytes);
+  // All the tables above.
+  static std::span<std::optional<RecordTable> Case::* const> Tables();
   // The index in `descriptors`.
   std::optional<uint32_t> FindDescriptor(uint32_t set, uint32_t binding, uint32_t element) const;
   // Names a place for a person: "set 0 binding 1 offset 16", "output of invocation 3, location 2 component 0".

@@ -23,6 +23,8 @@ struct ImageState {
   uint32_t layers = 1;
   uint32_t levels = 1;
   uint32_t samples = 1;
+  // A sparse image with no memory bound: it is read as any other, but none of its texels is resident.
+  bool unbound = false;
 
   bool operator==(const ImageState&) const = default;
 };

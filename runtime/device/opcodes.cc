@@ -1,5 +1,6 @@
 #include "runtime/device/opcodes.h"
 
+#include <algorithm>
 #include <array>
 #include <initializer_list>
 #include <utility>
@@ -20,11 +21,11 @@ constexpr auto kOpClasses = [] {
       OpExecutionModeId, OpString});
   add(kRemark, {OpSourceContinued, OpSource, OpSourceExtension, OpName, OpMemberName, OpModuleProcessed});
   add(kAnnotation, {OpDecorate, OpMemberDecorate, OpDecorationGroup, OpGroupDecorate, OpGroupMemberDecorate,
-      OpDecorateId, OpDecorateString, OpMemberDecorateString});
+      OpDecorateId, OpDecorateString, OpMemberDecorateString, OpMemberDecorateIdEXT});
   add(kType, {OpTypeVoid, OpTypeBool, OpTypeInt, OpTypeFloat, OpTypeVector, OpTypeMatrix, OpTypeImage, OpTypeSampler,
       OpTypeSampledImage, OpTypeArray, OpTypeRuntimeArray, OpTypeStruct, OpTypePointer, OpTypeFunction,
-      OpTypeForwardPointer,
-      OpTypeCooperativeMatrixKHR});
+      OpTypeForwardPointer, OpTypeCooperativeMatrixKHR, OpTypeAccelerationStructureKHR, OpTypeRayQueryKHR,
+      OpTypeUntypedPointerKHR, OpTypeBufferEXT});
   add(kComputation, {OpConvertFToU, OpConvertFToS, OpConvertSToF, OpConvertUToF, OpUConvert, OpSConvert, OpFConvert,
       OpQuantizeToF16, OpConvertPtrToU, OpConvertUToPtr, OpBitcast, OpSNegate, OpFNegate, OpIAdd, OpFAdd, OpISub,
       OpFSub, OpIMul, OpFMul, OpUDiv, OpSDiv, OpFDiv, OpUMod, OpSRem, OpSMod, OpFRem, OpFMod, OpVectorTimesScalar,
@@ -43,7 +44,9 @@ constexpr auto kOpClasses = [] {
   add(kSample, {OpImageSampleImplicitLod, OpImageSampleExplicitLod, OpImageSampleDrefImplicitLod,
       OpImageSampleDrefExplicitLod, OpImageSampleProjImplicitLod, OpImageSampleProjExplicitLod,
       OpImageSampleProjDrefImplicitLod, OpImageSampleProjDrefExplicitLod, OpImageGather, OpImageDrefGather,
-      OpImageQueryLod});
+      OpImageQueryLod, OpImageSparseSampleImplicitLod, OpImageSparseSampleExplicitLod,
+      OpImageSparseSampleDrefImplicitLod, OpImageSparseSampleDrefExplicitLod, OpImageSparseGather,
+      OpImageSparseDrefGather});
   add(kAtomic, {OpAtomicLoad, OpAtomicStore, OpAtomicExchange, OpAtomicCompareExchange, OpAtomicIIncrement,
       OpAtomicIDecrement, OpAtomicIAdd, OpAtomicISub, OpAtomicSMin, OpAtomicUMin, OpAtomicSMax, OpAtomicUMax,
       OpAtomicAnd, OpAtomicOr, OpAtomicXor, OpAtomicFAddEXT, OpAtomicFMinEXT, OpAtomicFMaxEXT});
@@ -62,9 +65,31 @@ constexpr auto kOpClasses = [] {
       OpGroupNonUniformBitwiseXor, OpGroupNonUniformLogicalAnd, OpGroupNonUniformLogicalOr,
       OpGroupNonUniformLogicalXor});
   add(kTerminator, {OpBranch, OpBranchConditional, OpSwitch, OpKill, OpReturn, OpReturnValue, OpUnreachable,
-      OpTerminateInvocation});
+      OpTerminateInvocation, OpEmitMeshTasksEXT, OpIgnoreIntersectionKHR, OpTerminateRayKHR});
+  add(kRay, {OpTraceRayKHR, OpTraceNV, OpExecuteCallableKHR, OpExecuteCallableNV, OpReportIntersectionKHR,
+      OpRayQueryInitializeKHR, OpRayQueryProceedKHR, OpRayQueryTerminateKHR, OpRayQueryConfirmIntersectionKHR,
+      OpRayQueryGenerateIntersectionKHR});
   // clang-format on
   return classes;
+}();
+
+struct SparseTwin {
+  spv::Op plain;
+  spv::Op sparse;
+};
+
+constexpr auto kSparseTwins = [] {
+  using enum spv::Op;
+  return std::to_array<SparseTwin>({
+      {OpImageSampleImplicitLod, OpImageSparseSampleImplicitLod},
+      {OpImageSampleExplicitLod, OpImageSparseSampleExplicitLod},
+      {OpImageSampleDrefImplicitLod, OpImageSparseSampleDrefImplicitLod},
+      {OpImageSampleDrefExplicitLod, OpImageSparseSampleDrefExplicitLod},
+      {OpImageGather, OpImageSparseGather},
+      {OpImageDrefGather, OpImageSparseDrefGather},
+      {OpImageFetch, OpImageSparseFetch},
+      {OpImageRead, OpImageSparseRead},
+  });
 }();
 
 }  // namespace
@@ -106,9 +131,38 @@ PointerUse PointerUseOf(spv::Op op) {
   }
 }
 
-std::optional<size_t> ImageOperandsAt(spv::Op op) {
+spv::Op WithoutResidency(spv::Op op) {
+  const auto* found = std::ranges::find(kSparseTwins, op, &SparseTwin::sparse);
+  return found == kSparseTwins.end() ? op : found->plain;
+}
+
+std::optional<spv::Op> WithResidency(spv::Op op) {
+  const auto* found = std::ranges::find(kSparseTwins, op, &SparseTwin::plain);
+  return found == kSparseTwins.end() ? std::nullopt : std::optional(found->sparse);
+}
+
+spv::Op AsTyped(spv::Op op) {
   using enum spv::Op;
   switch (op) {
+    case OpUntypedAccessChainKHR:
+      return OpAccessChain;
+    case OpUntypedInBoundsAccessChainKHR:
+      return OpInBoundsAccessChain;
+    case OpUntypedPtrAccessChainKHR:
+    case OpUntypedInBoundsPtrAccessChainKHR:
+      return OpPtrAccessChain;
+    case OpUntypedArrayLengthKHR:
+      return OpArrayLength;
+    case OpUntypedImageTexelPointerEXT:
+      return OpImageTexelPointer;
+    default:
+      return op;
+  }
+}
+
+std::optional<size_t> ImageOperandsAt(spv::Op op) {
+  using enum spv::Op;
+  switch (WithoutResidency(op)) {
     case OpImageSampleImplicitLod:
     case OpImageSampleExplicitLod:
     case OpImageSampleProjImplicitLod:

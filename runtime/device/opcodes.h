@@ -25,6 +25,8 @@ enum class OpClass : uint8_t {
   kSubgroup,
   kSubgroupReduction,
   kTerminator,
+  // It calls a shader of a ray tracing pipeline, or changes a ray query.
+  kRay,
 };
 
 OpClass ClassOf(spv::Op op);
@@ -39,6 +41,13 @@ bool HasScope(spv::Op op);
 // Whether the instruction reads or writes through its first operand, a pointer. An update of memory counts as a write.
 enum class PointerUse : uint8_t { kNone, kReads, kWrites };
 PointerUse PointerUseOf(spv::Op op);
+
+// Between the image instructions that also give a residency code, and those that do not. Others stay as they are.
+spv::Op WithoutResidency(spv::Op op);
+std::optional<spv::Op> WithResidency(spv::Op op);
+
+// For an instruction on untyped pointers whose first operand is a type: the one that takes its other operands.
+spv::Op AsTyped(spv::Op op);
 
 // These give an index among the operands after the result, if the instruction may have such a mask.
 std::optional<size_t> ImageOperandsAt(spv::Op op);

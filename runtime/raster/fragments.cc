@@ -96,6 +96,8 @@ void FragmentStage::AddQuad(const Primitive& primitive, const Triangle& triangle
     const std::span<uint8_t> record = std::span(inputs_).last(interface_.inputs.stride);
     StoreFloats(record, slot::kPosition, {x + 0.5, y + 0.5, sample.depth, sample.inverse_w});
     StoreFloats(record, slot::kSamplePosition, {0.5, 0.5});
+    StoreFloats(record, slot::kBaryCoord, {sample.perspective[0], sample.perspective[1], sample.perspective[2]});
+    StoreFloats(record, slot::kBaryCoordNoPerspective, {sample.linear[0], sample.linear[1], sample.linear[2]});
     StoreBits(record, slot::kSampleMask, 4, covered[lane]);
     StoreBits(record, slot::kHelperInvocation, 4, !covered[lane]);
     StoreBits(record, slot::kFrontFacing, 4, triangle.front_facing());

@@ -125,6 +125,7 @@ class Scanner {
         if (decoration == spv::Decoration::NoPerspective) result.interpolation = Interpolation::kNoPerspective;
         if (decoration == spv::Decoration::BuiltIn) result.built_in = static_cast<spv::BuiltIn>(value);
         if (decoration == spv::Decoration::SpecId) result.spec_id = value;
+        if (decoration == spv::Decoration::PerVertexKHR) Unsupported("a fragment input for each vertex, in a draw");
       }
     }
     return result;

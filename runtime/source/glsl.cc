@@ -35,6 +35,22 @@ glslang_stage_t GlslangStage(Stage stage) {
       return GLSLANG_STAGE_FRAGMENT;
     case Stage::kCompute:
       return GLSLANG_STAGE_COMPUTE;
+    case Stage::kTask:
+      return GLSLANG_STAGE_TASK;
+    case Stage::kMesh:
+      return GLSLANG_STAGE_MESH;
+    case Stage::kRayGeneration:
+      return GLSLANG_STAGE_RAYGEN;
+    case Stage::kIntersection:
+      return GLSLANG_STAGE_INTERSECT;
+    case Stage::kAnyHit:
+      return GLSLANG_STAGE_ANYHIT;
+    case Stage::kClosestHit:
+      return GLSLANG_STAGE_CLOSESTHIT;
+    case Stage::kMiss:
+      return GLSLANG_STAGE_MISS;
+    case Stage::kCallable:
+      return GLSLANG_STAGE_CALLABLE;
   }
   std::unreachable();
 }

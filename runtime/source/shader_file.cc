@@ -11,42 +11,18 @@
 namespace shrike {
 namespace {
 
-struct SourceKind {
-  // Without its dot.
-  std::string_view extension;
-  // In `#pragma shader_stage`.
-  std::string_view pragma;
-  Stage stage = Stage::kCompute;
-  // What a stage that we lack needs.
-  std::string_view capability = {};
-};
-
-const std::vector<SourceKind>& SourceKinds() {
-  static const std::vector<SourceKind> kKinds = [] {
-    std::vector<SourceKind> kinds = {
-        {"rgen", "raygen", {}, "RayTracingKHR"},  {"rint", "intersect", {}, "RayTracingKHR"},
-        {"rahit", "anyhit", {}, "RayTracingKHR"}, {"rchit", "closest", {}, "RayTracingKHR"},
-        {"rmiss", "miss", {}, "RayTracingKHR"},   {"rcall", "callable", {}, "RayTracingKHR"},
-        {"task", "task", {}, "MeshShadingEXT"},   {"mesh", "mesh", {}, "MeshShadingEXT"},
-    };
-    for (const StageTraits& stage : AllStages()) kinds.push_back({stage.extension, stage.pragma, stage.stage});
-    return kinds;
-  }();
-  return kKinds;
-}
-
-const SourceKind* FindKind(std::string_view SourceKind::* field, std::string_view name) {
-  const auto found = std::ranges::find(SourceKinds(), name, field);
-  return found == SourceKinds().end() ? nullptr : &*found;
+const StageTraits* FindKind(std::string_view StageTraits::* field, std::string_view name) {
+  const auto found = std::ranges::find(AllStages(), name, field);
+  return found == AllStages().end() ? nullptr : &*found;
 }
 
 bool NamesLanguage(std::string_view extension) { return extension == ".glsl" || extension == ".hlsl"; }
 
 // As for glslang, "a.frag.glsl" is a fragment shader too.
-const SourceKind* KindByName(std::string_view path) {
+const StageTraits* KindByName(std::string_view path) {
   std::string extension = FileExtension(path);
   if (NamesLanguage(extension)) extension = FileExtension(path.substr(0, path.size() - extension.size()));
-  return extension.empty() ? nullptr : FindKind(&SourceKind::extension, extension.substr(1));
+  return extension.empty() ? nullptr : FindKind(&StageTraits::extension, extension.substr(1));
 }
 
 // Whether the name stands before a parenthesis, as a word of its own.
@@ -60,11 +36,11 @@ bool HasFunction(std::string_view code, std::string_view name) {
 }
 
 // What the file says of itself: by its name, or by glslc's pragma.
-const SourceKind* OwnKind(std::string_view path, std::string_view text) {
-  if (const SourceKind* kind = KindByName(path)) return kind;
+const StageTraits* OwnKind(std::string_view path, std::string_view text) {
+  if (const StageTraits* kind = KindByName(path)) return kind;
   for (Directive& directive : FindDirectives(text)) {
     std::erase_if(directive.argument, [](char letter) { return letter == ' ' || letter == '\t'; });
-    for (const SourceKind& kind : SourceKinds()) {
+    for (const StageTraits& kind : AllStages()) {
       if (directive.name == "pragma" && directive.argument == fmt::format("shader_stage({})", kind.pragma))
         return &kind;
     }
@@ -73,9 +49,8 @@ const SourceKind* OwnKind(std::string_view path, std::string_view text) {
 }
 
 Stage StageOfSource(std::string_view path, std::string_view text, const SourceOptions& options) {
-  const SourceKind* kind = OwnKind(path, text);
-  if (kind != nullptr && !kind->capability.empty())
-    Unsupported("a .{} shader needs the capability {}", kind->extension, kind->capability);
+  const StageTraits* kind = OwnKind(path, text);
+
   if (kind != nullptr) return kind->stage;
   if (options.stage) return *options.stage;
   Reject("nothing tells its stage: give --stage, or a name such as shader.frag{}",
@@ -108,9 +83,9 @@ bool IsShaderFile(std::string_view path) {
 }
 
 std::optional<Stage> FindSourceStage(std::string_view name) {
-  const SourceKind* kind = FindKind(&SourceKind::pragma, name);
-  if (kind == nullptr) kind = FindKind(&SourceKind::extension, name);
-  return kind != nullptr && kind->capability.empty() ? kind->stage : FindStage(name);
+  const StageTraits* kind = FindKind(&StageTraits::pragma, name);
+  if (kind == nullptr) kind = FindKind(&StageTraits::extension, name);
+  return kind != nullptr ? kind->stage : FindStage(name);
 }
 
 SourceRole RoleOfFile(const std::string& path, const SourceOptions& options) {

@@ -151,21 +151,9 @@ size_t LineOfInstruction(std::string_view text, size_t number) {
 }
 
 Stage StageOf(spv::ExecutionModel model, std::string_view entry_point) {
-  using enum spv::ExecutionModel;
-  const auto needs = [&](std::string_view capability) {
-    return fmt::format("entry point \"{}\" needs the capability {}", entry_point, capability);
-  };
   if (const std::optional<Stage> stage = FindStage(model)) return *stage;
-  switch (model) {
-    case TaskNV:
-    case MeshNV:
-      Unsupported("{}", needs("MeshShadingNV"));
-    case TaskEXT:
-    case MeshEXT:
-      Unsupported("{}", needs("MeshShadingEXT"));
-    default:
-      Unsupported("{}", needs("RayTracingKHR or RayTracingNV"));
-  }
+  // No other model is valid for Vulkan.
+  Unsupported("entry point \"{}\" needs the capability MeshShadingNV", entry_point);
 }
 
 }  // namespace

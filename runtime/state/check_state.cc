@@ -77,7 +77,8 @@ class StateChecker {
   void CheckClipPlanes() const {
     if (state_.clip_planes == 0) return;
     Require(state_.clip_planes >> kMaxClipPlanes == 0, "there are only eight planes");
-    Require(launch_.stage != Stage::kCompute && launch_.stage != Stage::kTessControl, "this stage has no such state");
+    Require((kStagesBeforeRaster | Stage::kFragment).contains(launch_.stage) && launch_.stage != Stage::kTessControl,
+            "this stage has no such state");
     if (launch_.stage != Stage::kFragment)
       RequireDriverBytes(driver_binding::kClipPlanes, uint64_t{16} * kMaxClipPlanes);
   }

@@ -29,6 +29,11 @@ void Members(Is<RecordTable> auto& table, auto& visit) {
   visit("stride", table.stride);
 }
 
+void Members(Is<MeshSize> auto& size, auto& visit) {
+  visit("vertices", size.vertices);
+  visit("primitives", size.primitives);
+}
+
 void Members(Is<ImageState> auto& image, auto& visit) {
   visit("format", image.format);
   visit("dim", image.dim);
@@ -36,6 +41,7 @@ void Members(Is<ImageState> auto& image, auto& visit) {
   visit("layers", image.layers);
   visit("levels", image.levels);
   visit("samples", image.samples);
+  visit("unbound", image.unbound);
 }
 
 void Members(Is<SamplerState> auto& sampler, auto& visit) {
@@ -155,11 +161,16 @@ void Members(Is<Case> auto& launch, auto& visit) {
   visit("invocations_per_primitive", launch.invocations_per_primitive);
   visit("vertices_per_primitive", launch.vertices_per_primitive);
   visit("max_emitted_vertices", launch.max_emitted_vertices);
+  visit("mesh_size", launch.mesh_size);
   visit("inputs", launch.inputs);
   visit("vertex_inputs", launch.vertex_inputs);
   visit("outputs", launch.outputs);
   visit("patch_outputs", launch.patch_outputs);
   visit("emitted", launch.emitted);
+  visit("mesh_vertices", launch.mesh_vertices);
+  visit("mesh_primitives", launch.mesh_primitives);
+  visit("payloads", launch.payloads);
+  visit("calls", launch.calls);
   visit("print_log", launch.print_log);
   visit("push_constants", launch.push_constants);
   visit("descriptors", launch.descriptors);
@@ -222,12 +233,13 @@ constexpr bool kIsOptional = false;
 template <typename T>
 constexpr bool kIsOptional<std::optional<T>> = true;
 
-// Device state is mostly unused, so its members are left out when they are zero or empty, as are an empty state and
-// the lack of robust access.
+// Device state is mostly unused, so its members are left out when they are zero or empty, as are an empty state, the
+// size of a mesh that there is not, and the flags of a case or an image that are not set.
 template <typename Owner, typename Member>
-constexpr bool kIsSparse = std::is_same_v<Member, SharedState> || (Is<Owner, Case> && std::is_same_v<Member, bool>) ||
-                           Is<Owner, DeviceState> || Is<Owner, SlotMap> || Is<Owner, Attachment> ||
-                           Is<Owner, VertexFormat> || Is<Owner, TextureState>;
+constexpr bool kIsSparse =
+    std::is_same_v<Member, SharedState> || std::is_same_v<Member, MeshSize> ||
+    ((Is<Owner, Case> || Is<Owner, ImageState>) && std::is_same_v<Member, bool>) || Is<Owner, DeviceState> ||
+    Is<Owner, SlotMap> || Is<Owner, Attachment> || Is<Owner, VertexFormat> || Is<Owner, TextureState>;
 
 template <typename T>
 Json Write(const T& value) {

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "runtime/base/limits.h"
+#include "runtime/device/ray.h"
 #include "runtime/image/layout.h"
 #include "runtime/state/check_state.h"
 
@@ -28,7 +29,8 @@ void CheckShape(const Case& launch) {
     CheckLimit("the number of workgroups", workgroups, kMaxDispatchWorkgroups);
   }
   CheckLimit("the number of invocations or vertices in a primitive",
-             std::max({launch.invocations_per_primitive, launch.vertices_per_primitive, launch.max_emitted_vertices}),
+             std::max({launch.invocations_per_primitive, launch.vertices_per_primitive, launch.max_emitted_vertices,
+                       launch.mesh_size.vertices, launch.mesh_size.primitives}),
              kMaxStoredPrimitiveSize);
   if (launch.invocations_per_primitive == 0 || launch.invocations % launch.invocations_per_primitive != 0) {
     Reject("invocations: {} do not make whole primitives of {}", launch.invocations, launch.invocations_per_primitive);
@@ -46,15 +48,23 @@ class MemoryChecker {
 
   void CheckTables() {
     const Stage stage = launch_.stage;
-    const bool graphics = TraitsOf(stage).has_records;
-    const bool has_vertices = TraitsOf(stage).reads_vertices;
+    const StageTraits& traits = TraitsOf(stage);
+    const bool has_vertices = traits.reads_vertices || (stage == Stage::kFragment && launch_.vertex_inputs);
     const uint64_t invocations = launch_.invocations;
-    const uint64_t primitives = invocations / launch_.invocations_per_primitive;
-    CheckTable("inputs", launch_.inputs, graphics, invocations);
+    const uint64_t workgroups = uint64_t{launch_.workgroups[0]} * launch_.workgroups[1] * launch_.workgroups[2];
+    const uint64_t primitives = traits.has_workgroups ? workgroups : invocations / launch_.invocations_per_primitive;
+    const bool is_mesh = stage == Stage::kMesh;
+    CheckTable("inputs", launch_.inputs, traits.has_inputs, invocations);
     CheckTable("vertex_inputs", launch_.vertex_inputs, has_vertices, primitives * launch_.vertices_per_primitive);
-    CheckOutputTable("outputs", launch_.outputs, graphics, invocations);
-    CheckOutputTable("patch_outputs", launch_.patch_outputs, stage == Stage::kTessControl, primitives);
+    CheckOutputTable("outputs", launch_.outputs, traits.has_records, invocations);
+    CheckOutputTable("patch_outputs", launch_.patch_outputs, traits.shares_outputs, primitives);
     CheckOutputTable("emitted", launch_.emitted, stage == Stage::kGeometry, invocations * launch_.max_emitted_vertices);
+    CheckOutputTable("mesh_vertices", launch_.mesh_vertices, is_mesh, workgroups * launch_.mesh_size.vertices);
+    CheckOutputTable("mesh_primitives", launch_.mesh_primitives, is_mesh, workgroups * launch_.mesh_size.primitives);
+    CheckBytes("payloads", launch_.payloads, kStagesWithPayload, 4, primitives);
+    if (!AllZero(CheckBytes("calls", launch_.calls, kRayStages, call_log::RecordBytes(0), invocations))) {
+      Reject("calls: the log is not empty");
+    }
     if (launch_.print_log) {
       const ByteSpan log = Claim("print_log", launch_.print_log->memory);
       if (launch_.print_log->stride != kPrintLogBytes || log.size() < invocations * kPrintLogBytes || !AllZero(log)) {
@@ -96,6 +106,19 @@ class MemoryChecker {
     if (Claim(name, table->memory).size() < records * table->stride) {
       Reject("{}: its memory is too small for {} records", name, records);
     }
+  }
+
+  // For a table that a case may lack, and whose records have no slots. Returns its memory.
+  ByteSpan CheckBytes(std::string_view name, const std::optional<RecordTable>& table, StageSet stages,
+                      uint64_t least_stride, uint64_t records) {
+    if (!table) return {};
+    if (!stages.contains(launch_.stage))
+      Reject("{}: a {} case must not have this table", name, StageName(launch_.stage));
+    if (table->stride < least_stride || table->stride % 4 != 0)
+      Reject("{}: {} is not the size of a record", name, table->stride);
+    const ByteSpan bytes = Claim(name, table->memory);
+    if (bytes.size() < records * table->stride) Reject("{}: its memory is too small for {} records", name, records);
+    return bytes;
   }
 
   void CheckOutputTable(std::string_view name, const std::optional<RecordTable>& table, bool wanted, uint64_t records) {

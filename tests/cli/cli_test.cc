@@ -28,7 +28,9 @@ TEST_F(CliTest, CheckGivesOneObjectForEachInputAndGoesOnPastBadOnes) {
   Put("in/a broken.frag", "#version 450\nvoid main() { oops; }\n");
   Put("in/b.COMP", "\xef\xbb\xbf#version 450\r\nlayout(binding = 0) buffer B { uint w; };\r\nvoid main() { w = 1u; }");
   Put("in/c.comp", "#version 450\nvoid main() {}\n");
-  Put("in/d.rgen", "#version 460\n#extension GL_EXT_ray_tracing : require\nvoid main() {}\n");
+  Put("in/d.comp",
+      "#version 460\n#extension GL_AMD_shader_ballot : require\n#extension GL_ARB_gpu_shader_int64 : "
+      "require\nlayout(binding = 0) buffer B { uint w; };\nvoid main() { w = mbcntAMD(uint64_t(w)); }\n");
   Put("in/notes.txt", "not a shader");
   const Call call = Shrike("check --json in missing.spv");
   EXPECT_EQ(call.status, 2);
@@ -42,7 +44,7 @@ TEST_F(CliTest, CheckGivesOneObjectForEachInputAndGoesOnPastBadOnes) {
   EXPECT_EQ(lines[1]["unknown"], 0);
   EXPECT_EQ(lines[2]["verdict"], "inconclusive");
   EXPECT_EQ(lines[3]["verdict"], "unsupported");
-  EXPECT_THAT(lines[3]["message"].get<std::string>(), HasSubstr("RayTracing"));
+  EXPECT_THAT(lines[3]["message"].get<std::string>(), HasSubstr("SPV_AMD_shader_ballot"));
   EXPECT_THAT(lines[4]["message"].get<std::string>(), HasSubstr("No such file"));
 }
 

@@ -22,9 +22,10 @@ TEST_P(ScriptsTest, TheCorpusMeetsItsExpectations) {
   ASSERT_GE(paths.size(), 10);
   for (const std::string& path : paths) {
     const Result<amber::Outcome> outcome = RunText(DecodeText(ReadFile(path).value()));
-    // That machine has neither images nor the addresses that cooperative matrices need.
+    // That machine has no images, no addresses, and only values of 32 bits.
     const bool is_beyond_vec4 =
-        path.contains("cooperative") || (!outcome && outcome.error().message.ends_with("no images"));
+        path.contains("cooperative") ||
+        (!outcome && (outcome.error().message.ends_with("no images") || outcome.error().message.ends_with(" bits")));
     if (GetParam() == "vec4" && is_beyond_vec4) continue;
     ASSERT_TRUE(outcome) << path << ": " << outcome.error().message;
     EXPECT_THAT(outcome->failures, ::testing::IsEmpty()) << path;

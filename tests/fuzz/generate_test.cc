@@ -65,7 +65,7 @@ TEST(GeneratorTest, ProgramsAreSmallAndUseEveryStageAndOp) {
       ++instructions;
     }
   }
-  EXPECT_EQ(stages.size(), 6);
+  EXPECT_EQ(stages.size(), AllStages().size());
   for (const ir::OpInfo& info : ir::AllOps()) EXPECT_TRUE(ops.contains(info.op)) << info.name;
   EXPECT_LT(instructions / kPrograms, 250);
 }

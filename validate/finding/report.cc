@@ -29,6 +29,8 @@ void Report::Merge(Report other) {
   other.second_coverage = second_coverage = second_coverage + other.second_coverage;
   if (shortfall.empty()) shortfall = other.shortfall;
   other.shortfall = shortfall;
+  if (ended.empty()) ended = other.ended;
+  other.ended = ended;
   unchecked.insert(unchecked.end(), other.unchecked.begin(), other.unchecked.end());
   other.unchecked = unchecked;
   other.compared = compared += other.compared;

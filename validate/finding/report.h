@@ -60,9 +60,11 @@ struct Report {
   // Without a finding: the first place that was not checked, why, and what may help. Then a line for each such place.
   std::string shortfall;
   std::vector<std::string> unchecked;
+  // If a back end had to be left out: where the check ended instead, and why.
+  std::string ended;
 
   SHRIKE_FIELDS(verdict, compared, unknown, message, finding, reproducer, outputs, coverage, second_coverage, shortfall,
-                unchecked)
+                unchecked, ended)
 
   // Whether words were compared and nothing was found, but in too few of the blocks.
   bool partial() const { return verdict == Verdict::kPass && !(coverage.suffices() && second_coverage.suffices()); }

@@ -53,6 +53,18 @@ bool MovesOperand(Op op, size_t position) {
   }
 }
 
+// Whether another shader sees what is stored there.
+bool IsPassedOn(StorageClass storage) {
+  using enum StorageClass;
+  return storage == IncomingRayPayloadKHR || storage == IncomingCallableDataKHR || storage == TaskPayloadWorkgroupEXT ||
+         storage == HitAttributeKHR;
+}
+
+bool DecidesMuch(Op op) {
+  return op == Op::OpBranchConditional || op == Op::OpSwitch || op == Op::OpSetMeshOutputsEXT ||
+         op == Op::OpEmitMeshTasksEXT || ClassOf(op) == OpClass::kRay;
+}
+
 // Bits 0 to 15 stand for locations, bit 16 for the built-ins, and the others for bindings.
 Sinks SinksOfVariable(const Module& module, const Instruction& variable) {
   constexpr Sinks kLocations = 0xffff;
@@ -61,6 +73,7 @@ Sinks SinksOfVariable(const Module& module, const Instruction& variable) {
     const uint32_t set = module.Find(variable.result, Decoration::DescriptorSet).value_or(0);
     return Sinks{1} << (17 + (*binding + 11 * set) % 47);
   }
+  if (IsPassedOn(variable.As<StorageClass>(0))) return kLocations;
   if (variable.As<StorageClass>(0) != StorageClass::Output) return 0;
   const Instruction& type = module.Pointee(variable);
   if (module.Has(variable.result, Decoration::BuiltIn) ||
@@ -229,8 +242,7 @@ void Flow::LinkMemory() {
 void Flow::SpreadSinks() {
   for (const Step& step : steps()) {
     const Instruction& instruction = *step.instruction;
-    if (instruction.op == Op::OpBranchConditional || instruction.op == Op::OpSwitch)
-      node(instruction).sinks = kAllSinks;
+    if (DecidesMuch(instruction.op)) node(instruction).sinks = kAllSinks;
   }
   for (const Instruction& declaration : module_.declarations()) {
     if (declaration.op == Op::OpVariable && declaration.operands.size() > 1) {

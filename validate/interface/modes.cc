@@ -133,6 +133,7 @@ Change CompareModes(Side& before, Side& after, const InterfaceOptions& options) 
   if (TraitsOf(before.program().stage).has_workgroups) {
     if (Change change = CompareWorkgroupSizes(before, after, options)) return change;
   }
+
   for (const Direction direction : {Direction::kLost, Direction::kAdded}) {
     const bool lost = direction == Direction::kLost;
     for (const Mode& mode : (lost ? before : after).modes()) {
@@ -144,6 +145,7 @@ Change CompareModes(Side& before, Side& after, const InterfaceOptions& options) 
       }
       // A geometry shader's OutputVertices is only a bound, and a run shows if it has become too low.
       const bool is_count = mode.mode == ExecutionMode::Invocations ||
+                            mode.mode == ExecutionMode::OutputPrimitivesEXT ||
                             (mode.mode == ExecutionMode::OutputVertices && before.program().stage != Stage::kGeometry);
       if (twin != nullptr && is_count && mode.operands[0] != twin->operands[0]) {
         return InterfaceChange{fmt::format("{} changed", name),

@@ -60,6 +60,7 @@ Reach FindReach(const Module& module) {
       for (const Id label : Successors(module, instruction)) {
         visit(label, block.function, block.is_selection_header ? &block : block.selection);
         block.terminator = &instruction;
+        block.successors.push_back(&reach.blocks.at(label));
       }
       reach.steps.push_back({&instruction, &block});
     }

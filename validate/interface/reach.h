@@ -11,6 +11,7 @@ namespace shrike::validate::interface {
 struct Block {
   Id function = 0;
   const Instruction* terminator = nullptr;
+  std::vector<const Block*> successors{};
   // The header of the innermost selection that holds the block, or null.
   const Block* selection = nullptr;
   bool is_selection_header = false;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "runtime/device/opcodes.h"
+#include "validate/interface/critical_section.h"
 #include "validate/interface/fingerprint.h"
 #include "validate/interface/rules.h"
 
@@ -238,6 +239,30 @@ bool MayQualifyAccesses(const Module& module) {
          std::ranges::any_of(module.instructions(), has_volatile_operand);
 }
 
+// The fragments of a case never share a pixel, so no run shows that an access has left the critical section.
+Change CompareCriticalSections(Side& before, Side& after) {
+  const std::vector<Section> old_sections = FindSections(before, before.flow().steps());
+  const std::vector<Section> new_sections = FindSections(after, after.flow().steps());
+  UsesByBinding old_uses = ListUses(before);
+  for (const auto& [binding, uses] : ListUses(after)) {
+    for (const Use& use : uses) {
+      const Instruction& instruction = *use.access->instruction;
+      if (new_sections[after.IndexOf(instruction)] != Section::kOutside || !after.flow().IsLive(instruction)) continue;
+      const std::optional<uint32_t> offset = MemberOffset(after, *use.place);
+      bool was_written = false;
+      bool was_outside = false;
+      for (const Use& old : old_uses[binding]) {
+        if (offset && MemberOffset(before, *old.place).value_or(*offset) != *offset) continue;
+        was_written |= old.access->writes;
+        was_outside |= (old.access->writes || !use.access->writes) &&
+                       old_sections[before.IndexOf(*old.access->instruction)] != Section::kInside;
+      }
+      if (was_written && !was_outside) return DescribeLoss(after, use, "interlock");
+    }
+  }
+  return std::nullopt;
+}
+
 // Two variables that were both Aliased are not, and the shader writes through one and uses the other.
 Change CompareAliasing(Side& before, Side& after) {
   if (!before.Mentions(Decoration::Aliased)) return std::nullopt;
@@ -270,6 +295,13 @@ Change CompareAliasing(Side& before, Side& after) {
 Change CompareResources(Side& before, Side& after, const InterfaceOptions& options) {
   if (Change change = CompareBindings(before, after, options)) return change;
   if (Change change = CompareNonUniform(before, after)) return change;
+  const auto begins = [](const Instruction& instruction) {
+    return instruction.op == spv::Op::OpBeginInvocationInterlockEXT;
+  };
+  if (before.program().stage == Stage::kFragment && std::ranges::any_of(before.instructions(), begins) &&
+      !HasStrayBufferAccess(before)) {
+    if (Change change = CompareCriticalSections(before, after)) return change;
+  }
   if (MayQualifyAccesses(before) && !HasStrayBufferAccess(before)) {
     if (Change change = CompareQuality(before, after, Decoration::Volatile)) return change;
     // Without an atomic, only a workgroup's own invocations can hand data over, and the runs show whether they still

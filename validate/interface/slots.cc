@@ -28,6 +28,7 @@ class SlotLister {
     if (module_.Has(variable.result, Decoration::PerVertexKHR)) return true;
     if (module_.Has(variable.result, Decoration::Patch) || module_.Has(block, Decoration::Patch, 0)) return false;
     const Stage stage = module_.program().stage;
+    if (stage == Stage::kMesh) return variable.As<spv::StorageClass>(0) == spv::StorageClass::Output;
     return stage == Stage::kTessControl || (variable.As<spv::StorageClass>(0) == spv::StorageClass::Input &&
                                             (stage == Stage::kTessEval || stage == Stage::kGeometry));
   }
@@ -39,6 +40,8 @@ class SlotLister {
     slot.centroid |= find(Decoration::Centroid).has_value();
     slot.sample |= find(Decoration::Sample).has_value();
     slot.patch |= find(Decoration::Patch).has_value();
+    slot.per_primitive |= find(Decoration::PerPrimitiveEXT).has_value();
+    slot.per_vertex |= find(Decoration::PerVertexKHR).has_value();
     slot.invariant |= find(Decoration::Invariant).has_value();
     slot.stream = find(Decoration::Stream).value_or(slot.stream);
     next_.built_in = find(Decoration::BuiltIn).transform([](uint32_t word) { return static_cast<spv::BuiltIn>(word); });

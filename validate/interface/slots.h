@@ -43,6 +43,8 @@ struct Slot {
   bool centroid = false;
   bool sample = false;
   bool patch = false;
+  bool per_primitive = false;
+  bool per_vertex = false;
   bool invariant = false;
   uint32_t stream = 0;
   std::optional<Capture> capture;

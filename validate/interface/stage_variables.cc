@@ -20,6 +20,8 @@ Cause CompareDeclarations(const SlotKey& key, const Slot& was, const Slot& is) {
       !std::ranges::equal(was.scalar_type->operands, is.scalar_type->operands)) {
     return "type changed";
   }
+  if (Cause cause = CompareFlag("PerPrimitiveEXT", was.per_primitive, is.per_primitive)) return cause;
+  if (Cause cause = CompareFlag("PerVertexKHR", was.per_vertex, is.per_vertex)) return cause;
   return CompareFlag("Patch", was.patch, is.patch);
 }
 
@@ -47,7 +49,7 @@ Cause CompareOutputs(const Slot& was, const Slot& is, const InterfaceOptions& op
 bool OverridesDefault(spv::BuiltIn built_in) {
   using enum spv::BuiltIn;
   return built_in == FragDepth || built_in == SampleMask || built_in == FragStencilRefEXT || built_in == Layer ||
-         built_in == ViewportIndex;
+         built_in == ViewportIndex || built_in == PrimitiveShadingRateKHR || built_in == CullPrimitiveEXT;
 }
 
 class SlotComparison {

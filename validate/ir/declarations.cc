@@ -23,6 +23,11 @@ void CheckInfo(const ir::ShaderInfo& info, ErrorList& errors) {
     errors.Require(info.output_vertices >= 1 && info.output_vertices <= kMaxPatchVertices, {},
                    "a patch has 1 to {} vertices", kMaxPatchVertices);
   }
+  if (info.stage == Stage::kMesh) {
+    errors.Require(std::min(info.output_vertices, info.output_primitives) >= 1 &&
+                       std::max(info.output_vertices, info.output_primitives) <= kMaxEmittedVertices,
+                   {}, "a mesh has 1 to {} vertices, and as many primitives", kMaxEmittedVertices);
+  }
   if (info.stage == Stage::kGeometry) {
     errors.Require(info.input_vertices >= 1 && info.input_vertices <= 6, {}, "a primitive has 1 to 6 vertices");
     errors.Require(info.output_vertices <= kMaxEmittedVertices, {}, "at most {} vertices are emitted",
@@ -46,10 +51,12 @@ void CheckVariable(const ir::Shader& shader, const ir::Variable& var, ErrorList&
           "variable {:?} is not a buffer, so it cannot hold a runtime array");
   require(!var.aliased || var.mode == Mode::kShared, "variable {:?} is not shared, so it cannot be aliased");
   const bool has_storage = IsLocal(var.mode) || var.mode == Mode::kShared;
-  errors.Require(!has_storage || std::max(type.size, type.scalars) <= kMaxVariableBytes, {},
+  const bool is_bounded = has_storage || KeepsDerefs(var.mode) || var.mode == Mode::kPayload;
+  errors.Require(!is_bounded || std::max(type.size, type.scalars) <= kMaxVariableBytes, {},
                  "variable {:?} is larger than the limit of {} bytes", var.name, kMaxVariableBytes);
   if (!var.initializer.empty()) {
-    require(has_storage || IsStageOutput(var.mode), "variable {:?} cannot have an initializer in this mode");
+    require(has_storage || (IsStageOutput(var.mode) && shader.info.stage != Stage::kMesh),
+            "variable {:?} cannot have an initializer in this mode");
     require(var.initializer.size() == type.size, "variable {:?} must have an initializer of its own size");
   }
   if (IsStageInput(var.mode) || IsStageOutput(var.mode)) {
@@ -60,7 +67,15 @@ void CheckVariable(const ir::Shader& shader, const ir::Variable& var, ErrorList&
   }
   if (var.mode == Mode::kImage) {
     require(type.is_leaf() && type.shape() == ir::Shape(32, 1), "variable {:?} holds a handle, which is one word");
-    require(var.sampler || var.usage != ir::ImageUsage::kNone, "variable {:?} must be an image, a sampler or both");
+    require(var.usage == ir::ImageUsage::kScene ? !var.sampler : var.sampler || var.usage != ir::ImageUsage::kNone,
+            "variable {:?} must be an image, a sampler, both, or a scene");
+  }
+  if (var.mode == Mode::kRayQuery) {
+    const ir::Type* element = &type;
+    while (element->kind == ir::Type::Kind::kArray && element->stride == shader[element->element].size)
+      element = &shader[element->element];
+    require(element->is_leaf() && element->shape() == ir::Shape(32, 1),
+            "variable {:?} holds ray queries, so it must be a word or a packed array of words");
   }
 }
 
@@ -78,14 +93,21 @@ bool StageHasMode(Stage stage, Mode mode) {
     case Mode::kShared:
       return TraitsOf(stage).has_workgroups;
     case Mode::kInput:
-      return TraitsOf(stage).has_records;
+      return TraitsOf(stage).has_inputs;
     case Mode::kOutput:
-      return TraitsOf(stage).has_records && stage != Stage::kTessControl;
+      return TraitsOf(stage).has_records && stage != Stage::kTessControl && !kRayStages.contains(stage);
     case Mode::kVertexInput:
-      return TraitsOf(stage).reads_vertices;
+      return TraitsOf(stage).reads_vertices || stage == Stage::kFragment;
     case Mode::kVertexOutput:
+      return stage == Stage::kTessControl || stage == Stage::kMesh;
     case Mode::kPatchOutput:
       return stage == Stage::kTessControl;
+    case Mode::kPrimitiveOutput:
+      return stage == Stage::kMesh;
+    case Mode::kPayload:
+      return kStagesWithPayload.contains(stage);
+    case Mode::kCallData:
+      return kRayStages.contains(stage);
     default:
       return true;
   }

@@ -1,6 +1,7 @@
 // The rules that an op's row cannot state: for derefs, memory accesses, registers, calls and the ops of one stage.
 #include <bit>
 
+#include "compiler/ir/atomics.h"
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
 #include "validate/ir/checks.h"
@@ -17,7 +18,7 @@ using Kind = ir::Type::Kind;
 
 constexpr uint32_t kMaxStreams = 4;
 
-bool HasAtomics(Mode mode) { return mode == Mode::kStorage || mode == Mode::kGlobal || mode == Mode::kShared; }
+bool HasAddresses(Mode mode) { return mode == Mode::kStorage || mode == Mode::kGlobal || mode == Mode::kShared; }
 
 class InstrChecker {
  public:
@@ -50,6 +51,7 @@ class InstrChecker {
     CheckDerefAccess();
     CheckLoweredAccess();
     CheckStage();
+    if (instr_.info().is(ir::op_property::kOnRays)) CheckRays();
     if (instr_.op == Op::kLoadParam) CheckParam();
     if (instr_.op == Op::kCall) CheckCall();
     if (instr_.op == Op::kDeclReg) CheckRegister();
@@ -75,16 +77,21 @@ class InstrChecker {
   }
 
   void CheckLeaf(ir::Shape shape) {
+    Require(At(0).mode != Mode::kRayQuery, "a ray query has no value");
     const ir::Type& type = TypeAt(0);
     Require(type.is_leaf() && type.shape() == shape, "the value must have the shape of the deref's type");
   }
 
   void CheckWritable(Mode mode) {
-    Require(!IsReadOnly(mode) && attrs_.access != ir::Access::kReadOnly, "this memory is read-only");
+    const bool is_given = IsReadOnly(mode) || (mode == Mode::kPayload && stage() == Stage::kMesh);
+    Require(!is_given && attrs_.access != ir::Access::kReadOnly, "this memory is read-only");
   }
 
   void CheckAtomic(Mode mode, uint32_t comparand) {
-    Require(HasAtomics(mode), "this memory has no atomics");
+    Require(HasAddresses(mode) || (mode == Mode::kPayload && stage() == Stage::kTask), "this memory has no atomics");
+    Require(instr_.shape.bits != 16 ||
+                (HasAddresses(mode) && (IsFloatAtomic(attrs_.atomic) || attrs_.atomic == ir::AtomicOp::kExchange)),
+            "there is no such atomic of 16 bits");
     Require((attrs_.atomic == ir::AtomicOp::kCompareExchange) == static_cast<bool>(shader_.operand(id_, comparand)),
             "there must be a comparand exactly for compare_exchange");
   }
@@ -98,6 +105,7 @@ class InstrChecker {
         return CheckWritable(At(0).mode);
       case Op::kCopyDeref:
         Require(HaveSameStructure(shader_.types, At(0).type, At(1).type), "the two types must have the same structure");
+        Require(At(0).mode != Mode::kRayQuery && At(1).mode != Mode::kRayQuery, "a ray query has no value");
         return CheckWritable(At(0).mode);
       case Op::kAtomicDeref:
         CheckLeaf(instr_.shape);
@@ -106,7 +114,7 @@ class InstrChecker {
         Require(At(0).mode == Mode::kInput, "only inputs are interpolated");
         return CheckLeaf(instr_.shape);
       case Op::kDerefAddress:
-        Require(HasAtomics(At(0).mode) || At(0).mode == Mode::kUniform, "this memory has no addresses");
+        Require(HasAddresses(At(0).mode) || At(0).mode == Mode::kUniform, "this memory has no addresses");
         return;
       case Op::kArrayLength:
         Require(TypeAt(0).kind == Kind::kArray && TypeAt(0).length == 0 && HasDescriptor(At(0).mode),
@@ -120,7 +128,8 @@ class InstrChecker {
   void CheckLoweredAccess() {
     if (instr_.op != Op::kLoad && instr_.op != Op::kStore && instr_.op != Op::kAtomic) return;
     const Mode mode = attrs_.mode;
-    Require(StageHasMode(stage(), mode) && !IsLocal(mode) && mode != Mode::kImage, "this memory has no offsets here");
+    Require(StageHasMode(stage(), mode) && !IsLocal(mode) && !KeepsDerefs(mode) && mode != Mode::kImage,
+            "this memory has no offsets here");
     Require(shader_.shape(shader_.operand(id_, 0)).bits == (mode == Mode::kGlobal ? 64 : 32),
             "an address has 64 bits, and an offset 32");
     CheckSelector(mode, 1);
@@ -163,10 +172,29 @@ class InstrChecker {
             "the register has no such element");
   }
 
+  void RequireStage(StageSet stages) { Require(stages.contains(stage()), "this stage has no such op"); }
+
+  void CheckRays() {
+    if (instr_.num_srcs == 0 || !shader_.operand(id_, 0)) return;
+    if (instr_.op == Op::kTraceRay || instr_.op == Op::kCallShader || instr_.op == Op::kReportHit) {
+      Require(At(0).mode == Mode::kCallData && shader_[shader_.operand(id_, 0)].op == Op::kDerefVar,
+              "a call passes a whole variable of call data");
+      return;
+    }
+    Require(At(0).mode == Mode::kRayQuery && TypeAt(0).is_leaf(), "the deref must be one ray query");
+    if (!instr_.info().has(ir::Attribute::kQuery)) return;
+    const RayValueTraits& value = TraitsOf(attrs_.query);
+    Require(instr_.shape.components == value.components && attrs_.index < value.vectors, "the value has another shape");
+    Require(instr_.op == Op::kQueryCandidate || value.of == RayValueTraits::Of::kEitherHit,
+            "a committed hit has no such value");
+  }
+
   void CheckStage() {
     switch (instr_.op) {
       case Op::kTerminate:
       case Op::kDemote:
+      case Op::kBeginInterlock:
+      case Op::kEndInterlock:
       case Op::kIsHelper:
       case Op::kInterpolate:
       case Op::kInterpolateDeref:
@@ -181,6 +209,23 @@ class InstrChecker {
         Require(stage() == Stage::kGeometry && attrs_.index < kMaxStreams,
                 "only a geometry shader has streams, up to four");
         return;
+      case Op::kSetMeshSize:
+        return RequireStage(Stage::kMesh);
+      case Op::kLaunchMeshes:
+        return RequireStage(Stage::kTask);
+      case Op::kTraceRay:
+        return RequireStage(kTracingStages);
+      case Op::kCallShader:
+        return RequireStage(kTracingStages | Stage::kCallable);
+      case Op::kReportHit:
+      case Op::kRayTmax:
+        return RequireStage(Stage::kIntersection);
+      case Op::kIgnoreHit:
+      case Op::kEndRay:
+        return RequireStage(Stage::kAnyHit);
+      case Op::kClock:
+        Require(attrs_.scope != ir::Scope::kWorkgroup, "a workgroup has no clock");
+        return;
       case Op::kBarrier:
         Require(
             attrs_.scope != ir::Scope::kWorkgroup || TraitsOf(stage()).has_workgroups || stage() == Stage::kTessControl,
@@ -188,7 +233,7 @@ class InstrChecker {
         return;
       case Op::kSystemValue:
         Require(TraitsOf(stage()).has_workgroups || attrs_.value >= ir::SystemValue::kSubgroupInvocation,
-                "only a compute shader has this system value");
+                "only a shader with workgroups has this system value");
         Require(attrs_.index < (attrs_.value <= ir::SystemValue::kGlobalInvocationId ? 3 : 1),
                 "the system value has no such component");
         return;

@@ -48,7 +48,7 @@ Signature SignatureOf(const ir::Instr& instr) {
   }
 }
 
-uint32_t SrcComponents(const ir::Instr& instr, uint32_t position) {
+uint32_t WordsOfSrc(const ir::Instr& instr, uint32_t position) {
   const uint32_t spatial = ir::SpatialComponents(instr.attrs.dim);
   const bool takes_layer = instr.op == Op::kTexSample || instr.op == Op::kTexGather ||
                            (instr.op != Op::kTexLod && instr.attrs.dim != ImageDim::kCube);
@@ -66,6 +66,14 @@ uint32_t SrcComponents(const ir::Instr& instr, uint32_t position) {
   }
 }
 
+// The data of a 64-bit texel is one integer.
+ir::Shape ShapeOfSrc(const ir::Shader& shader, InstrId id, uint32_t position) {
+  const bool is_data = position == kTexData || position == kTexComparand;
+  const ir::Value decisive = shader[id].op == Op::kImageStore ? shader.operand(id, position) : id;
+  return is_data && shader.shape(decisive).bits == 64 ? ir::Shape(64, 1)
+                                                      : ir::Shape(32, WordsOfSrc(shader[id], position));
+}
+
 void CheckTexture(const ir::Shader& shader, InstrId id, ErrorList& errors) {
   const ir::Instr& instr = shader[id];
   const auto has = [&](uint32_t position) { return static_cast<bool>(shader.operand(id, position)); };
@@ -76,8 +84,9 @@ void CheckTexture(const ir::Shader& shader, InstrId id, ErrorList& errors) {
       errors.Require(!required, id, "the source '{}' is missing", ir::TexSrcName(i));
     } else if (errors.Require(required || (signature.optional >> i & 1) != 0, {id, i},
                               "this op takes no such source")) {
-      errors.Require(shader.shape(shader.operand(id, i)) == ir::Shape(32, SrcComponents(instr, i)), {id, i},
-                     "this source must be 32x{}", SrcComponents(instr, i));
+      const ir::Shape shape = ShapeOfSrc(shader, id, i);
+      errors.Require(shader.shape(shader.operand(id, i)) == shape, {id, i}, "this source must be {}x{}", shape.bits,
+                     shape.components);
     }
   }
 
@@ -100,6 +109,10 @@ void CheckTexture(const ir::Shader& shader, InstrId id, ErrorList& errors) {
       instr.op != Op::kTexGather || (instr.attrs.index < 4 && (dim == ImageDim::k2D || dim == ImageDim::kCube)), id,
       "a gather takes one of four channels from a 2D image or a cube");
 
+  errors.Require(instr.op != Op::kImageLoad || instr.shape == ir::Shape(32, 4) || instr.shape == ir::Shape(64, 1), id,
+                 "a texel is 32x4 or 64");
+  errors.Require(!instr.attrs.residency || (!has(kTexProjector) && dim != ImageDim::kBuffer), id,
+                 "neither a projected sample nor a texel buffer has a residency");
   const uint32_t size_components =
       (dim == ImageDim::kCube ? 2 : ir::SpatialComponents(dim)) + (instr.attrs.arrayed ? 1 : 0);
   const uint32_t components = instr.op == Op::kTexSize ? size_components : has(kTexCompare) ? 1 : 4;

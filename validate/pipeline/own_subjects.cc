@@ -108,8 +108,10 @@ void Pipeline::CompareWithUnchecked() {
     }
     hashes = hashes.subspan(1);
   };
-  const Compiled unchecked =
-      Unwrap(CompileUnchecked(job_, {std::bind_front(&Blame::Enter, blame_.get()), after_pass}, judge_->state()));
+  std::optional<Job> shortened;
+  if (!report_.ended.empty()) shortened.emplace(job_).subjects = uses_;
+  const Compiled unchecked = Unwrap(CompileUnchecked(
+      shortened ? *shortened : job_, {std::bind_front(&Blame::Enter, blame_.get()), after_pass}, judge_->state()));
   if (unchecked.emitted.spirv != emitted_.spirv) FailAsUnstable(unchecked.shader, *blame_);
   blame_->Enter(IsaName(emitted_.isa));
   if (emitted_.machine && unchecked.emitted.machine->kernel != emitted_.machine->kernel)

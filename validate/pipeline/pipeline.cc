@@ -44,9 +44,22 @@ Pipeline::Pipeline(const Job& job, const CheckOptions& options, std::optional<st
   report_.reproducer = WriteCaseFile(Replay());
 }
 
+// The SPIR-V writer stands in for gfx10. Returns false if the subject can run.
+bool Pipeline::StandsAside(const SubjectUse& use, bool& changed) {
+  const Subject& subject = options_.subjects->Find(use.name);
+  const std::string_view missing = ir_ && subject.lacks != nullptr ? subject.lacks(ir_->shader()) : "";
+  const SubjectUse writer = {std::string(subject::kSpirvWriter)};
+  if (missing.empty() || (use == writer && std::ranges::count(job_.subjects, writer) != 0)) return false;
+  report_.ended = fmt::format("checked as far as {}: {} has no {}", use == writer ? "the IR" : "written SPIR-V",
+                              use == writer ? "the SPIR-V writer" : subject.name, missing);
+  changed = use != writer && Run(writer);
+  return true;
+}
+
 bool Pipeline::Run(const SubjectUse& use) {
   bool changed = true;
   Attempt([&] {
+    if (StandsAside(use, changed)) return;
     const Subject& subject = options_.subjects->Find(use.name);
     uses_.push_back(use);
     blame_->EnterSubject(subject.name);

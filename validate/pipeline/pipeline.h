@@ -43,6 +43,7 @@ class Pipeline {
 
  private:
   void Attempt(const std::function<void()>& work);
+  bool StandsAside(const SubjectUse& use, bool& changed);
   // own_subjects.cc
   void Compiling(const std::function<void()>& work);
   bool RunOurs(const Subject& subject, const SubjectUse& use);

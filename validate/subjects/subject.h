@@ -155,6 +155,8 @@ struct Subject {
   bool (*lower)(const Lowering& work) = nullptr;
   void (*emit)(const ir::Shader& shader, const SubjectOptions& options, const CompileHooks& hooks,
                Emitted& emitted) = nullptr;
+  // What a shader needs that this back end lacks by design, or nothing. A check then ends at what comes before it.
+  std::string_view (*lacks)(const ir::Shader& shader) = nullptr;
   // Whether each of those passes must also give the same result on a copy whose handles are in another order.
   bool scrambles = false;
 

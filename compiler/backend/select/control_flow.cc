@@ -107,7 +107,8 @@ class ControlFlow {
           SelectJump(loop_.exit, loop_.masked);
           break;
         case Op::kTerminate:
-          MarkDiscarded(selector_);
+        case Op::kLaunchMeshes:
+          shader_[instr].op == Op::kTerminate ? MarkDiscarded(selector_) : SelectGroupCounts(selector_, instr);
           out_.Assign(alive_, kSAndn2B32, alive_, kExec);
           out_.Assign(kExec, kSMovB32, Constant(0));
           SkipIfEmpty(skip_);

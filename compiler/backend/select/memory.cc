@@ -139,7 +139,12 @@ Address AddressOf(Selector& selector, ir::InstrId instr) {
     case Mode::kVertexInput:
       return in_window(Window::kVertexInputs, vertex_record(out.Launch(File::kVector, abi::vgpr::kVertexOffset)));
     case Mode::kVertexOutput:
-      return in_window(Window::kOutputs, vertex_record(Constant(0)));
+      return in_window(selector.shader.info.stage == Stage::kMesh ? Window::kMeshVertices : Window::kOutputs,
+                       vertex_record(Constant(0)));
+    case Mode::kPrimitiveOutput:
+      return in_window(Window::kMeshPrimitives, vertex_record(Constant(0)));
+    case Mode::kPayload:
+      return in_window(Window::kPayload);
     case Mode::kPatchOutput:
       return in_window(Window::kPatchOutputs);
     case Mode::kUniform:

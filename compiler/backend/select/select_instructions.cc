@@ -119,6 +119,8 @@ void SelectIntrinsic(Selector& selector, ir::InstrId id) {
       // A copy, since a later demote changes the mask.
       return selector.Define(
           id, {selector.helpers.present() ? out.Scalar(Opcode::kSMovB32, selector.helpers) : Constant(0)});
+    case Op::kSetMeshSize:
+      return SelectGroupCounts(selector, id);
     case Op::kEmitVertex:
       WaitForAllMemory(out);
       out.Emit(Opcode::kSSendmsg, {}, {}, isa::EmitMessage(instr.attrs.index));
@@ -162,6 +164,17 @@ void SelectPrologue(Selector& selector) {
 void MarkDiscarded(Selector& selector) {
   selector.WithoutHelpers(
       [&] { StoreToWindow(selector, abi::Window::kOutputs, selector.RecordOffset(), slot::kDiscarded, Constant(1)); });
+}
+
+void SelectGroupCounts(Selector& selector, ir::InstrId instr) {
+  Emitter& out = selector.out;
+  const Words counts = selector.Source(instr, 0);
+  const Operand is_first =
+      out.Vector(Opcode::kVCmpEqU32, Constant(0), out.Launch(File::kVector, abi::vgpr::kLocalIndex));
+  const Operand awake = out.Scalar(Opcode::kSAndSaveexecB32, is_first);
+  for (uint32_t i = 0; i < counts.size(); ++i)
+    StoreToWindow(selector, abi::Window::kPatchOutputs, {}, slot::kGroupCounts + 4 * i, counts[i]);
+  out.Assign(kExec, Opcode::kSMovB32, awake);
 }
 
 void SelectInstr(Selector& selector, ir::InstrId instr) {

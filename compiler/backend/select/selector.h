@@ -127,6 +127,8 @@ Operand LoadFromWindow(Selector& selector, abi::Window window, Operand offset, u
 void StoreToWindow(Selector& selector, abi::Window window, Operand offset, uint32_t base, Operand word);
 // Records that the lanes that are awake are discarded.
 void MarkDiscarded(Selector& selector);
+// Has the first invocation of a workgroup store the source of a set_mesh_size or a launch_meshes.
+void SelectGroupCounts(Selector& selector, ir::InstrId instr);
 
 // One opcode for each float width.
 struct FloatOpcodes {

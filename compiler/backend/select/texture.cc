@@ -20,19 +20,20 @@ struct TexelAtomicRow {
   ir::AtomicOp op;
   isa::Opcode image;
   isa::Opcode buffer;
+  isa::Opcode wide_buffer;
 };
 
 constexpr auto kTexelAtomics = std::to_array<TexelAtomicRow>({
-    {ir::AtomicOp::kAdd, kImageAtomicAdd, kBufferAtomicAdd},
-    {ir::AtomicOp::kImin, kImageAtomicSmin, kBufferAtomicSmin},
-    {ir::AtomicOp::kUmin, kImageAtomicUmin, kBufferAtomicUmin},
-    {ir::AtomicOp::kImax, kImageAtomicSmax, kBufferAtomicSmax},
-    {ir::AtomicOp::kUmax, kImageAtomicUmax, kBufferAtomicUmax},
-    {ir::AtomicOp::kAnd, kImageAtomicAnd, kBufferAtomicAnd},
-    {ir::AtomicOp::kOr, kImageAtomicOr, kBufferAtomicOr},
-    {ir::AtomicOp::kXor, kImageAtomicXor, kBufferAtomicXor},
-    {ir::AtomicOp::kExchange, kImageAtomicSwap, kBufferAtomicSwap},
-    {ir::AtomicOp::kCompareExchange, kImageAtomicCmpswap, kBufferAtomicCmpswap},
+    {ir::AtomicOp::kAdd, kImageAtomicAdd, kBufferAtomicAdd, kBufferAtomicAddX2},
+    {ir::AtomicOp::kImin, kImageAtomicSmin, kBufferAtomicSmin, kBufferAtomicSminX2},
+    {ir::AtomicOp::kUmin, kImageAtomicUmin, kBufferAtomicUmin, kBufferAtomicUminX2},
+    {ir::AtomicOp::kImax, kImageAtomicSmax, kBufferAtomicSmax, kBufferAtomicSmaxX2},
+    {ir::AtomicOp::kUmax, kImageAtomicUmax, kBufferAtomicUmax, kBufferAtomicUmaxX2},
+    {ir::AtomicOp::kAnd, kImageAtomicAnd, kBufferAtomicAnd, kBufferAtomicAndX2},
+    {ir::AtomicOp::kOr, kImageAtomicOr, kBufferAtomicOr, kBufferAtomicOrX2},
+    {ir::AtomicOp::kXor, kImageAtomicXor, kBufferAtomicXor, kBufferAtomicXorX2},
+    {ir::AtomicOp::kExchange, kImageAtomicSwap, kBufferAtomicSwap, kBufferAtomicSwapX2},
+    {ir::AtomicOp::kCompareExchange, kImageAtomicCmpswap, kBufferAtomicCmpswap, kBufferAtomicCmpswapX2},
 });
 
 // By the number of channels.
@@ -58,7 +59,7 @@ class Texture {
     image_ = selector.SourceWord(id, ir::kTexImage);
     machine_.srcs.resize(kFirstAddressWord);
     machine_.dim = Dim(instr_.attrs.arrayed);
-    machine_.dmask = ir::BitMask(instr_.shape.components);
+    machine_.dmask = ir::BitMask(result_words());
   }
 
   // The words of the result.
@@ -253,6 +254,8 @@ class Texture {
     return Run();
   }
 
+  uint32_t result_words() const { return instr_.shape.components * WordsPerComponent(instr_.shape.bits); }
+
   Words AccessTexel() {
     Words coordinates = Source(ir::kTexCoord);
     const Words offsets = Source(ir::kTexOffset);
@@ -267,9 +270,7 @@ class Texture {
     }
     machine_.coherent = IsCoherent(instr_.attrs.access);
     if (instr_.op == Op::kImageLoad) {
-      machine_.opcode = is_buffer() ? kTexelBufferLoads.at(instr_.shape.components - 1)
-                        : has_level ? kImageLoadMip
-                                    : kImageLoad;
+      machine_.opcode = is_buffer() ? kTexelBufferLoads.at(result_words() - 1) : has_level ? kImageLoadMip : kImageLoad;
       return Run();
     }
 
@@ -283,16 +284,17 @@ class Texture {
     }
     // An atomic overwrites its data, which is therefore a copy.
     const TexelAtomicRow& row = RowOfAtomic(kTexelAtomics, instr_.attrs.atomic);
-    machine_.opcode = is_buffer() ? row.buffer : row.image;
+    machine_.opcode = !is_buffer() ? row.image : result_words() == 2 ? row.wide_buffer : row.buffer;
     machine_.srcs[1] = out_.Accumulator(out_.Collect(data));
-    machine_.defs = {is_buffer() ? machine_.srcs[1].Word(0) : machine_.srcs[1]};
-    Run();
-    return {machine_.defs[0].Word(0)};
+    machine_.defs = {machine_.srcs[1]};
+    if (is_buffer()) machine_.defs[0].size = result_words();
+    Words old = Run();
+    old.resize(result_words());
+    return old;
   }
 
   Words Run() {
-    if (Info(machine_.opcode).Has(isa::kLoad))
-      machine_.defs = {out_.NewRegister(File::kVector, instr_.shape.components)};
+    if (Info(machine_.opcode).Has(isa::kLoad)) machine_.defs = {out_.NewRegister(File::kVector, result_words())};
     if (image_.is_vector() || sampler_.is_vector()) {
       RunWaterfall();
     } else {

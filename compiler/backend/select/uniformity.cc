@@ -62,7 +62,7 @@ uint8_t Uniformity::FindEffects(NodeId node) {
   for (const ir::InstrId id : Instrs(shader_, node)) {
     const ir::Instr& instr = shader_[id];
     if (instr.kind() == ir::OpKind::kJump) effects |= kJumps;
-    if (instr.op == Op::kTerminate) effects |= kTerminates;
+    if (instr.info().is(ir::op_property::kTerminates)) effects |= kTerminates;
     if (MayChangeGlobalMemory(instr)) effects |= kWrites;
   }
   for (uint32_t arm = 0; arm < NumArms(shader_[node]); ++arm) {

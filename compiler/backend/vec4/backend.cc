@@ -39,10 +39,19 @@ Result<void> CheckSupport(const ir::Shader& shader) {
     const Stage stage = shader.info.stage;
     if (stage != Stage::kVertex && stage != Stage::kFragment && stage != Stage::kCompute)
       Unsupported("vec4 has no {} stage", StageName(stage));
+    for (const ir::VarId var : shader.variables.ids()) {
+      const ir::Mode mode = shader[var].mode;
+      if (mode == ir::Mode::kVertexInput || KeepsDerefs(mode)) Unsupported("vec4 has no {} variables", ModeName(mode));
+    }
     RequireAtMost(shader.info.shared_bytes, abi::kMaxLdsBytes, "shared");
     RequireAtMost(shader.info.scratch_bytes, abi::kMaxScratchBytes, "scratch");
     for (const ir::InstrId id : AllInstrs(shader)) {
       if (shader[id].kind() == ir::OpKind::kTexture) Unsupported("vec4 has no images");
+      const ir::Op op = shader[id].op;
+      if (shader[id].info().is(ir::op_property::kOnRays) || op == ir::Op::kClock || op == ir::Op::kBeginInterlock ||
+          op == ir::Op::kEndInterlock) {
+        Unsupported("vec4 has no {}", shader[id].info().name);
+      }
       RequireWords(shader, id);
     }
   });

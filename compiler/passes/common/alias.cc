@@ -18,7 +18,8 @@ constexpr uint32_t MemoryBit(Mode mode) { return 1U << std::to_underlying(mode);
 
 constexpr uint32_t kAllMemories = UINT32_MAX;
 constexpr uint32_t kMemoriesThatOthersSee = MemoryBit(Mode::kGlobal) | MemoryBit(Mode::kShared) |
-                                            MemoryBit(Mode::kVertexOutput) | MemoryBit(Mode::kPatchOutput);
+                                            MemoryBit(Mode::kVertexOutput) | MemoryBit(Mode::kPatchOutput) |
+                                            MemoryBit(Mode::kPrimitiveOutput) | MemoryBit(Mode::kPayload);
 // A set with more places than this takes their whole memories instead.
 constexpr size_t kMaxPlacesInSet = 64;
 constexpr int64_t kRuntimeArrayReach = int64_t{1} << 40;
@@ -90,8 +91,9 @@ MemoryPlace AliasAnalysis::PlaceOfVariable(ir::VarId var, ir::Value selector) {
                     .size = shader_[variable.type].size};
   const uint64_t picked = KeyOf(selector, place);
   const bool in_record = IsStageIo(variable.mode);
-  place.object = in_record || variable.aliased ? Intern(Name::kMemory, std::to_underlying(variable.mode))
-                                               : Intern(Name::kVariable, var.index, picked);
+  const bool has_other_names = in_record || variable.aliased || variable.mode == Mode::kPayload;
+  place.object = has_other_names ? Intern(Name::kMemory, std::to_underlying(variable.mode))
+                                 : Intern(Name::kVariable, var.index, picked);
   if (in_record) place.offset = variable.offset;
   // The records of all vertices have one layout, so the vertex counts as an index that adds nothing.
   if (in_record && selector) place.indices = Intern(Name::kIndex, 0, picked);
@@ -177,6 +179,19 @@ MemoryEffects AliasAnalysis::EffectsOf(ir::InstrId id) {
     case Op::kStore:
     case Op::kStoreDeref:
       effects.writes.Add(PlaceOfAccess(id));
+      break;
+    case Op::kTraceRay:
+    case Op::kCallShader:
+    case Op::kReportHit:
+      read_and_write(kMemoriesThatOthersSee | MemoryBit(Mode::kCallData));
+      break;
+    case Op::kBeginInterlock:
+    case Op::kEndInterlock:
+    case Op::kSetMeshSize:
+    case Op::kLaunchMeshes:
+    case Op::kIgnoreHit:
+    case Op::kEndRay:
+      read_and_write(kMemoriesThatOthersSee);
       break;
     case Op::kCall:
       read_and_write(kAllMemories);

@@ -1,5 +1,5 @@
 // Gives each shared, private and function variable that is still in use some bytes after those already taken, then
-// lowers every deref that is left. Only the interface's variables remain.
+// lowers every deref that can be. Only the interface's variables remain.
 #include <algorithm>
 #include <bit>
 #include <vector>
@@ -62,7 +62,7 @@ bool LowerExplicitIo(PassContext& context) {
   ir::Shader& shader = context.shader;
   std::vector<VarId> variables = shader.variables.ids();
   std::erase_if(variables, [&](VarId var) { return IsInterface(shader[var].mode); });
-  const bool lowered = LowerDerefs(shader, [](Mode) { return true; }, LayOut(shader, variables));
+  const bool lowered = LowerDerefs(shader, [](Mode mode) { return !KeepsDerefs(mode); }, LayOut(shader, variables));
   for (const VarId var : variables) shader.variables.Erase(var);
   return lowered || !variables.empty();
 }

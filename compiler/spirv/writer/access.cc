@@ -41,17 +41,23 @@ Term Convert(Code& code, const Term& value, Form form) {
   return code.Test(OpINotEqual, code.Bits(value), Splat(FormOf(value.shape), 0));
 }
 
+bool IsOfWorkgroup(const Cell& cell) {
+  return cell.storage == StorageClass::Workgroup || cell.storage == StorageClass::TaskPayloadWorkgroupEXT;
+}
+
 bool HasAtomics(const Cell& cell) {
   return cell.form.shape.bits >= 32 && cell.form.shape.components == 1 &&
          (cell.storage == StorageClass::StorageBuffer || cell.storage == StorageClass::PhysicalStorageBuffer ||
-          cell.storage == StorageClass::Workgroup || cell.storage == StorageClass::Image);
+          IsOfWorkgroup(cell) || cell.storage == StorageClass::Image);
 }
 
 // The IR's atomics are relaxed: its barriers do the ordering.
 Term PerformAtomically(Context& context, const Cell& cell, const Access& access, const Term& data) {
   Code& code = context.code;
+  if (cell.form.kind == ir::ScalarKind::kFloat && cell.storage == StorageClass::TaskPayloadWorkgroupEXT)
+    Unsupported("an atomic on a float of a payload");
   if (cell.form.shape.bits == 64) context.module.Require(spv::Capability::Int64Atomics);
-  const spv::Scope scope = cell.storage == StorageClass::Workgroup ? spv::Scope::Workgroup : spv::Scope::Device;
+  const spv::Scope scope = IsOfWorkgroup(cell) ? spv::Scope::Workgroup : spv::Scope::Device;
   Operands operands = {cell.pointer, Number(std::to_underlying(scope)), Number(0)};
   if (access.kind == Access::Kind::kLoad) return code.Emit(OpAtomicLoad, cell.form, operands);
   if (access.comparand) {

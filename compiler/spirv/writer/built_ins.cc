@@ -1,5 +1,7 @@
 #include "compiler/spirv/writer/built_ins.h"
 
+#include <algorithm>
+
 #include "runtime/base/error.h"
 
 namespace shrike::spirv::writer {
@@ -8,16 +10,21 @@ using ir::Mode;
 using spv::Capability;
 using Rate = BuiltInSlot::Rate;
 
-const BuiltInSlot& FindBuiltIn(Stage stage, Mode mode, uint32_t offset) {
+const BuiltInSlot& FindBuiltIn(const ir::ShaderInfo& info, Mode mode, uint32_t offset) {
+  const Stage stage = info.stage;
   const bool is_input = IsStageInput(mode);
-  const bool has_vertices = is_input ? TraitsOf(stage).reads_vertices : stage == Stage::kTessControl;
+  const bool has_vertices = is_input ? TraitsOf(stage).reads_vertices : TraitsOf(stage).shares_outputs;
+  const bool is_of_vertex = mode == Mode::kVertexInput || mode == Mode::kVertexOutput;
+  const auto has_mode = [&](std::string_view name) { return std::ranges::count(info.modes, name) != 0; };
+  const uint32_t indices = has_mode("OutputPoints") ? 1 : has_mode("OutputLinesEXT") ? 2 : 3;
   for (const BuiltInSlot& slot : kBuiltInSlots) {
     if (offset - slot.offset < 4 * slot.words && (is_input ? slot.read_in : slot.written_in).contains(stage) &&
-        HasSelector(mode) == (has_vertices && slot.rate == Rate::kVertex)) {
+        is_of_vertex == (has_vertices && slot.rate == Rate::kVertex) &&
+        (slot.offset != slot::kPrimitiveIndices || slot.words == indices)) {
       return slot;
     }
   }
-  Unsupported("{} in the {} record of a {} shader", DescribeSlot(offset), ModeName(mode), StageName(stage));
+  Unsupported("{} in the {} record of a {} shader", DescribeSlot(stage, offset), ModeName(mode), StageName(stage));
 }
 
 std::optional<Capability> CapabilityToDeclare(spv::BuiltIn built_in, Stage stage) {
@@ -31,15 +38,27 @@ std::optional<Capability> CapabilityToDeclare(spv::BuiltIn built_in, Stage stage
     case DrawIndex:
       return Capability::DrawParameters;
     case PrimitiveId:
+      if (stage == Stage::kMesh || kRayStages.contains(stage)) return std::nullopt;
       return kTessellationStages.contains(stage) ? Capability::Tessellation : Capability::Geometry;
     case Layer:
     case ViewportIndex:
+      if (stage == Stage::kMesh) return std::nullopt;
       if (stage == Stage::kVertex || stage == Stage::kTessEval) return Capability::ShaderViewportIndexLayerEXT;
       return built_in == Layer ? Capability::Geometry : Capability::MultiViewport;
     case ViewIndex:
       return Capability::MultiView;
     case DeviceIndex:
       return Capability::DeviceGroup;
+    case ShadingRateKHR:
+    case PrimitiveShadingRateKHR:
+      return Capability::FragmentShadingRateKHR;
+    case BaryCoordKHR:
+    case BaryCoordNoPerspKHR:
+      return Capability::FragmentBarycentricKHR;
+    case CullMaskKHR:
+      return Capability::RayCullMaskKHR;
+    case HitTriangleVertexPositionsKHR:
+      return Capability::RayTracingPositionFetchKHR;
     case FragStencilRefEXT:
       return Capability::StencilExportEXT;
     default:
@@ -50,7 +69,7 @@ std::optional<Capability> CapabilityToDeclare(spv::BuiltIn built_in, Stage stage
 std::optional<Capability> CapabilityToUse(spv::BuiltIn built_in, Stage stage) {
   if (built_in == spv::BuiltIn::ClipDistance) return Capability::ClipDistance;
   if (built_in == spv::BuiltIn::CullDistance) return Capability::CullDistance;
-  if (built_in != spv::BuiltIn::PointSize || stage == Stage::kVertex) return std::nullopt;
+  if (built_in != spv::BuiltIn::PointSize || stage == Stage::kVertex || stage == Stage::kMesh) return std::nullopt;
   return stage == Stage::kGeometry ? Capability::GeometryPointSize : Capability::TessellationPointSize;
 }
 

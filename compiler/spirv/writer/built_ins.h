@@ -10,7 +10,7 @@
 namespace shrike::spirv::writer {
 
 // The built-in that holds a byte of such a record. Unsupported if the stage has none there.
-const BuiltInSlot& FindBuiltIn(Stage stage, ir::Mode mode, uint32_t offset);
+const BuiltInSlot& FindBuiltIn(const ir::ShaderInfo& info, ir::Mode mode, uint32_t offset);
 
 // What it takes to declare the built-in, and what it takes beyond that to use it.
 std::optional<spv::Capability> CapabilityToDeclare(spv::BuiltIn built_in, Stage stage);

@@ -5,6 +5,7 @@
 #include "compiler/ir/query.h"
 #include "compiler/ir/walk.h"
 #include "runtime/base/error.h"
+#include "runtime/device/case.h"
 
 namespace shrike::spirv::writer {
 namespace {
@@ -64,6 +65,7 @@ HandleOrigin Context::OriginOf(ir::Value handle) const {
 }
 
 Id Context::AddDescriptorVariable(spv::StorageClass storage, Id type, Binding binding, uint32_t count) {
+  if (binding.set == kDeviceSet) Unsupported("an access by byte to the shader record");
   if (count == 0) module.Require(spv::Capability::RuntimeDescriptorArray);
   const Id variable = module.AddGlobal(storage, count == 1 ? type : module.ArrayOf(type, count));
   module.Decorate(variable, spv::Decoration::DescriptorSet, {binding.set});

@@ -31,7 +31,9 @@ spv::Dim DimOf(ImageDim dim) {
 
 bool IsExtended(spv::ImageFormat format) {
   using enum spv::ImageFormat;
-  return (format >= Rg32f && format <= R8Snorm) || (format >= Rg32i && format <= R8i) || format >= Rgb10a2ui;
+  constexpr std::array kBasic = {Unknown, Rgba32f, Rgba16f,  R32f,     Rgba8,   Rgba8Snorm, Rgba32i, Rgba16i,
+                                 Rgba8i,  R32i,    Rgba32ui, Rgba16ui, Rgba8ui, R32ui,      R64i,    R64ui};
+  return std::ranges::count(kBasic, format) == 0;
 }
 
 void RequireFeatures(Module& module, const ir::Variable& image) {
@@ -43,6 +45,7 @@ void RequireFeatures(Module& module, const ir::Variable& image) {
   if (image.dim == ImageDim::kCube && image.arrayed) module.Require(is_storage ? ImageCubeArray : SampledCubeArray);
   if (is_storage && image.multisampled) module.Require(StorageImageMultisample);
   if (is_storage && image.multisampled && image.arrayed) module.Require(ImageMSArray);
+  if (TexelBitsOf(image) == 64) module.Require(Int64ImageEXT);
   if (IsExtended(SpirvFormatOf(image))) module.Require(StorageImageExtendedFormats);
 }
 
@@ -56,8 +59,11 @@ bool Suits(const ir::Shader& shader, ir::InstrId texture, const ir::Variable& im
   // An atomic works on bits, and its writer checks the format.
   const bool has_texels =
       instr.op != ir::Op::kImageAtomic && (addresses_texel || instr.info().has(ir::Attribute::kTexel));
-  return image.usage != ImageUsage::kNone && image.dim == instr.attrs.dim && image.arrayed == instr.attrs.arrayed &&
-         (!writes || image.usage == ImageUsage::kStorage) &&
+  const ir::Value texel = instr.op == ir::Op::kImageStore ? shader.operand(texture, ir::kTexData) : texture;
+  const bool moves_texel = has_texels || instr.op == ir::Op::kImageAtomic;
+  if (moves_texel && shader.shape(texel).bits != TexelBitsOf(image)) return false;
+  return image.usage != ImageUsage::kNone && image.usage != ImageUsage::kScene && image.dim == instr.attrs.dim &&
+         image.arrayed == instr.attrs.arrayed && (!writes || image.usage == ImageUsage::kStorage) &&
          (!samples || (image.usage == ImageUsage::kSampled && !image.multisampled)) &&
          (!addresses_texel || image.multisampled == static_cast<bool>(shader.operand(texture, ir::kTexSample))) &&
          (!has_texels || takes_floats == (image.texel == TexelKind::kFloat));
@@ -75,6 +81,16 @@ spv::ImageFormat SpirvFormatOf(const ir::Variable& image) {
   return static_cast<spv::ImageFormat>(found == kImageFormats.end() ? 0 : found - kImageFormats.begin());
 }
 
+uint32_t TexelBitsOf(const ir::Variable& image) {
+  const spv::ImageFormat format = SpirvFormatOf(image);
+  return format == spv::ImageFormat::R64i || format == spv::ImageFormat::R64ui ? 64 : 32;
+}
+
+Id SceneType(Context& context) {
+  if (!kRayStages.contains(context.shader.info.stage)) context.module.Require(spv::Capability::RayQueryKHR);
+  return context.module.Type(spv::Op::OpTypeAccelerationStructureKHR);
+}
+
 Images::Images(Context& context) : context_(context), shader_(context.shader), module_(context.module) {
   for (const ir::VarId var : shader_.variables.ids()) {
     if (shader_[var].mode != ir::Mode::kImage) continue;
@@ -87,11 +103,12 @@ Id Images::ImageType(const ir::Variable& image) {
   RequireFeatures(module_, image);
   const spv::Dim dim = image.usage == ImageUsage::kAttachment ? spv::Dim::SubpassData : DimOf(image.dim);
   return module_.Type(spv::Op::OpTypeImage,
-                      {module_.TypeOf({KindOf(image.texel), kWord.shape}), dim, image.depth, image.arrayed,
+                      {module_.TypeOf({KindOf(image.texel), {TexelBitsOf(image), 1}}), dim, image.depth, image.arrayed,
                        image.multisampled, image.usage == ImageUsage::kSampled ? 1u : 2u, SpirvFormatOf(image)});
 }
 
 Id Images::TypeOf(const ir::Variable& variable) {
+  if (variable.usage == ImageUsage::kScene) return SceneType(context_);
   if (variable.usage == ImageUsage::kNone) return module_.Type(spv::Op::OpTypeSampler);
   const bool combined = variable.sampler && variable.usage == ImageUsage::kSampled;
   return combined ? module_.Type(spv::Op::OpTypeSampledImage, {ImageType(variable)}) : ImageType(variable);
@@ -123,13 +140,24 @@ ImageRef Images::ImageOf(ir::InstrId texture) {
               origin.binding.set, origin.binding.binding);
 }
 
+Id Images::LoadScene(ir::InstrId instr, uint32_t position) {
+  const Binding binding = context_.OriginOf(shader_.operand(instr, position)).binding;
+  for (const ir::VarId var : declared_[binding]) {
+    if (shader_[var].usage == ImageUsage::kScene)
+      return Load({shader_[var], shader_[var].count == 1 ? Term{} : context_.ReadBits(instr, position)});
+  }
+  Unsupported("set {} binding {} is not declared as a scene", binding.set, binding.binding);
+}
+
 void Images::MarkNonUniform(Id id, const ImageRef& ref) {
   using enum spv::Capability;
   const auto mark = [&](spv::Capability dynamic, spv::Capability non_uniform) {
     context_.MarkNonUniform(id, ref.element, dynamic, non_uniform);
   };
   const bool is_buffer = ref.variable.dim == ImageDim::kBuffer;
-  if (ref.variable.usage == ImageUsage::kAttachment) {
+  if (ref.variable.usage == ImageUsage::kScene) {
+    mark(ShaderNonUniform, ShaderNonUniform);
+  } else if (ref.variable.usage == ImageUsage::kAttachment) {
     mark(InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing);
   } else if (ref.variable.usage == ImageUsage::kStorage && is_buffer) {
     mark(StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing);

@@ -17,6 +17,10 @@ struct ImageRef {
 
 ir::ScalarKind KindOf(TexelKind texel);
 spv::ImageFormat SpirvFormatOf(const ir::Variable& image);
+// Of each component of a texel.
+uint32_t TexelBitsOf(const ir::Variable& image);
+
+Id SceneType(Context& context);
 
 class Images {
  public:
@@ -30,6 +34,8 @@ class Images {
   Id LoadImage(const ImageRef& ref);
   // That image with the instruction's sampler.
   Id LoadSampledImage(const ImageRef& image, ir::InstrId texture);
+  // The scene whose handle is a source.
+  Id LoadScene(ir::InstrId instr, uint32_t position);
   void MarkNonUniform(Id id, const ImageRef& ref);
 
  private:

@@ -31,8 +31,10 @@ InstructionWriter::InstructionWriter(Context& context)
   for (const InstrId id : AllInstrs(shader_)) {
     const ir::Instr& instr = shader_[id];
     demotes_ |= instr.op == Op::kDemote;
+    has_interlock_ |= instr.op == Op::kBeginInterlock || instr.op == Op::kEndInterlock;
     has_streams_ |= (instr.op == Op::kEmitVertex || instr.op == Op::kEndPrimitive) && instr.attrs.index != 0;
     has_subgroup_ops_ |= instr.info().is(ir::op_property::kSubgroupOp);
+    calls_shaders_ |= instr.op == Op::kTraceRay || instr.op == Op::kCallShader || instr.op == Op::kReportHit;
   }
   for (const ir::PrintFormat& format : shader_.info.print_formats) {
     module_.Add(Section::kStrings, OpString, WithString({format.id}, format.text));
@@ -43,7 +45,8 @@ void InstructionWriter::Finish(Id entry) {
   memory_.Finish();
   floats_.DeclareControls(entry);
   // The branches that the writer adds for an access part the lanes as much as the shader's own do.
-  if (has_subgroup_ops_ && code_.has_branches()) {
+  // Vulkan forbids the mode beside a call of another shader, which may move an invocation to another subgroup.
+  if (has_subgroup_ops_ && code_.has_branches() && !calls_shaders_) {
     module_.RequireExtension("SPV_KHR_maximal_reconvergence");
     module_.Add(Section::kModes, OpExecutionMode, {entry, spv::ExecutionMode::MaximallyReconvergesKHR});
   }
@@ -116,6 +119,20 @@ Term InstructionWriter::IsHelper() {
   return code_.Emit(OpIsHelperInvocationEXT, kTruth, {});
 }
 
+Operands InstructionWriter::Counts(InstrId id) {
+  const Term counts = context_.ReadBits(id, 0);
+  Operands operands;
+  for (uint32_t i = 0; i < counts.shape.components; ++i) operands.emplace_back(code_.Component(counts, i));
+  if (shader_[id].op == Op::kLaunchMeshes && records_.payload() != 0) operands.emplace_back(records_.payload());
+  return operands;
+}
+
+Term InstructionWriter::Clock(ir::Scope scope) {
+  module_.Require(Capability::ShaderClockKHR);
+  const spv::Scope whose = scope == ir::Scope::kSubgroup ? spv::Scope::Subgroup : spv::Scope::Device;
+  return code_.Emit(OpReadClockKHR, kAddress, {Number(std::to_underlying(whose))});
+}
+
 // A format's id starts a debug printf, and the words after it are its arguments.
 void InstructionWriter::Print(const Term& word) {
   const auto is_word = [&](const ir::PrintFormat& format) { return word.Is(format.id); };
@@ -138,7 +155,9 @@ void InstructionWriter::FlushPrint() {
 
 Term InstructionWriter::Intrinsic(InstrId id) {
   const ir::Instr& instr = shader_[id];
-  if (instr.op == Op::kUnreachable || instr.op == Op::kTerminate || instr.op == Op::kDemote) FlushPrint();
+  if (instr.op == Op::kUnreachable || instr.op == Op::kDemote || instr.info().is(ir::op_property::kTerminates))
+    FlushPrint();
+  if (instr.info().is(ir::op_property::kOnRays)) return rays_.Write(id);
   switch (instr.op) {
     case Op::kSystemValue:
       return records_.LoadSystemValue(instr.attrs.value, instr.attrs.index);
@@ -158,6 +177,22 @@ Term InstructionWriter::Intrinsic(InstrId id) {
       module_.Require(Capability::DemoteToHelperInvocation);
       code_.Do(OpDemoteToHelperInvocation);
       return {};
+    case Op::kIgnoreHit:
+    case Op::kEndRay:
+      code_.End(instr.op == Op::kEndRay ? OpTerminateRayKHR : OpIgnoreIntersectionKHR);
+      return {};
+    case Op::kLaunchMeshes:
+      code_.End(OpEmitMeshTasksEXT, Counts(id));
+      return {};
+    case Op::kSetMeshSize:
+      code_.Do(OpSetMeshOutputsEXT, Counts(id));
+      return {};
+    case Op::kBeginInterlock:
+    case Op::kEndInterlock:
+      code_.Do(instr.op == Op::kEndInterlock ? OpEndInvocationInterlockEXT : OpBeginInvocationInterlockEXT);
+      return {};
+    case Op::kClock:
+      return Clock(instr.attrs.scope);
     case Op::kEmitVertex:
       OnStream(OpEmitVertex, OpEmitStreamVertex, instr.attrs.index);
       return {};

@@ -5,6 +5,7 @@
 #include "compiler/spirv/writer/floats.h"
 #include "compiler/spirv/writer/images.h"
 #include "compiler/spirv/writer/memory.h"
+#include "compiler/spirv/writer/rays.h"
 #include "compiler/spirv/writer/records.h"
 
 namespace shrike::spirv::writer {
@@ -21,6 +22,7 @@ class InstructionWriter {
 
   Memory& memory() { return memory_; }
   const Records& records() const { return records_; }
+  bool has_interlock() const { return has_interlock_; }
 
  private:
   Term Compute(ir::InstrId id);
@@ -29,6 +31,8 @@ class InstructionWriter {
   void Barrier(ir::Scope scope);
   void OnStream(spv::Op plain, spv::Op with_stream, uint32_t stream);
   Term IsHelper();
+  Operands Counts(ir::InstrId id);
+  Term Clock(ir::Scope scope);
   void Print(const Term& word);
 
   Context& context_;
@@ -39,9 +43,12 @@ class InstructionWriter {
   Memory memory_;
   Images images_;
   FloatWriter floats_;
+  RayWriter rays_{context_, records_, memory_, images_};
+  bool has_interlock_ = false;
   bool demotes_ = false;
   bool has_streams_ = false;
   bool has_subgroup_ops_ = false;
+  bool calls_shaders_ = false;
   // The format and the arguments so far.
   Operands print_;
 };

@@ -7,6 +7,7 @@
 
 #include "compiler/ir/query.h"
 #include "runtime/base/error.h"
+#include "runtime/device/case.h"
 
 namespace shrike::spirv::writer {
 namespace {
@@ -28,6 +29,15 @@ Memory::Memory(Context& context, Records& records)
       records_(records),
       survey_(SurveyMemory(context)),
       flat_(context, survey_) {
+  std::optional<VarId> attributes;
+  for (const InstrId id : AllInstrs(shader_)) {
+    const Op op = shader_[id].op;
+    if (op != Op::kTraceRay && op != Op::kCallShader && op != Op::kReportHit) continue;
+    const VarId var = shader_.operand(id, 0) ? shader_[shader_.operand(id, 0)].attrs.var : VarId();
+    if (op == Op::kReportHit && std::exchange(attributes, var).value_or(var) != var)
+      Unsupported("hits with different variables for their attributes");
+    if (var && std::exchange(callers_[var], op).value_or(op) != op) Unsupported("call data for two kinds of call");
+  }
   for (const VarId var : shader_.variables.ids()) Declare(var);
 }
 
@@ -35,21 +45,37 @@ Id Memory::InitializerOf(const ir::Variable& variable) {
   return variable.initializer.empty() ? 0 : context_.types.Constant(variable.type, variable.initializer);
 }
 
+spv::StorageClass Memory::StorageOfVariable(VarId var) const {
+  using enum spv::StorageClass;
+  if (const std::optional<Op> caller = callers_.Get(var))
+    return caller == Op::kTraceRay ? RayPayloadKHR : caller == Op::kCallShader ? CallableDataKHR : HitAttributeKHR;
+  return shader_[var].set == kDeviceSet ? ShaderRecordBufferKHR : StorageClassOf(shader_[var].mode);
+}
+
+Id Memory::TypeOfQueries(ir::TypeId type) {
+  context_.module.Require(spv::Capability::RayQueryKHR);
+  return shader_[type].is_leaf() ? context_.module.Type(spv::Op::OpTypeRayQueryKHR)
+                                 : context_.module.ArrayOf(TypeOfQueries(shader_[type].element), shader_[type].length);
+}
+
 void Memory::Declare(VarId var) {
   const ir::Variable& variable = shader_[var];
   const Mode mode = variable.mode;
-  const spv::StorageClass storage = StorageClassOf(mode);
+  const spv::StorageClass storage = StorageOfVariable(var);
   MemoryTypes& types = context_.types;
   Id id = 0;
   if (mode == Mode::kFunction) {
     locals_[variable.function].push_back(var);
-  } else if (mode == Mode::kPrivate || (mode == Mode::kShared && !survey_.flat_shared)) {
+  } else if (mode == Mode::kRayQuery) {
+    id = context_.module.AddGlobal(storage, TypeOfQueries(variable.type));
+  } else if (mode == Mode::kPrivate || mode == Mode::kCallData || (mode == Mode::kShared && !survey_.flat_shared)) {
     id = context_.module.AddGlobal(storage, types.Logical(variable.type), InitializerOf(variable));
   } else if (IsBlock(mode) && types.FitsBlock(variable.type) &&
-             (mode == Mode::kStorage || !shader_[variable.type].unsized)) {
-    types.RequireAccess(storage, types.ScalarSizes(variable.type));
+             (storage != spv::StorageClass::Uniform || !shader_[variable.type].unsized)) {
+    types.RequireAccess(variable.set == kDeviceSet ? spv::StorageClass::StorageBuffer : storage,
+                        types.ScalarSizes(variable.type));
     blocks_[var] = types.Block(variable.type);
-    id = mode == Mode::kPush
+    id = mode == Mode::kPush || variable.set == kDeviceSet
              ? context_.module.AddGlobal(storage, blocks_[var])
              : context_.AddDescriptorVariable(storage, blocks_[var], BindingOf(variable), variable.count);
     if (mode == Mode::kStorage) flat_.AddStorageVariable(id);
@@ -75,6 +101,13 @@ void Memory::DeclareLocals(ir::FunctionId function) {
 
 Id Memory::PointerTo(Value deref) const {
   return shader_[deref].op == Op::kDerefVar ? variables_[shader_[deref].attrs.var] : context_.terms.Get(deref).id;
+}
+
+Id Memory::PointerToWhole(Value deref) {
+  const ir::Pointee pointee = PointeeOf(shader_, deref);
+  if (pointee.root == deref) return PointerTo(deref);
+  return code_.Chain(spv::StorageClass::Private, TypeOfQueries(pointee.type), PointerTo(pointee.root),
+                     IndicesOf(deref));
 }
 
 std::vector<Value> Memory::StepsTo(Value deref) const {
@@ -116,9 +149,13 @@ Cell Memory::CellOf(Value deref) {
   const ir::Pointee pointee = PointeeOf(shader_, deref);
   const ir::Type& leaf = shader_[pointee.type];
   const std::vector<Term> indices = IndicesOf(deref);
-  if (IsStageIo(pointee.mode)) return records_.Locate(pointee.var, leaf, indices);
+  if (IsInRecord(pointee.mode)) return records_.Locate(pointee.var, leaf, indices);
   const Form form = IsBlock(pointee.mode) ? VisibleForm(leaf) : Form{leaf.scalar, leaf.shape()};
   const Id type = context_.module.TypeOf(form);
+  if (pointee.var && StorageOfVariable(pointee.var) != StorageClassOf(pointee.mode)) {
+    const spv::StorageClass storage = StorageOfVariable(pointee.var);
+    return {code_.Chain(storage, type, PointerTo(pointee.root), indices), form, storage};
+  }
   return {flat_.BufferChain(pointee.mode, PointerTo(pointee.root), type, ElementOf(deref), indices), form,
           StorageClassOf(pointee.mode)};
 }
@@ -155,8 +192,8 @@ Term Memory::AccessBytes(const Place& place, uint32_t stride, const Access& acce
   return ByComponent(code_, access, [&](uint32_t component, const Access& part) {
     Place scalar = place;
     scalar.offset = code_.Compute(Op::kIadd, place.offset, uint64_t{component} * stride);
-    return IsStageIo(place.mode) ? records_.AccessAt(place.mode, place.selector, scalar.offset, part)
-                                 : flat_.AccessAt(scalar, part);
+    return IsInRecord(place.mode) ? records_.AccessAt(place.mode, place.selector, scalar.offset, part)
+                                  : flat_.AccessAt(scalar, part);
   });
 }
 
@@ -196,6 +233,7 @@ Term Memory::AccessLowered(InstrId id, Access::Kind kind) {
 
 Term Memory::ArrayLength(Value array) {
   const ir::Pointee pointee = PointeeOf(shader_, array);
+  if (shader_[pointee.var].set == kDeviceSet) Unsupported("the length of an array in the shader record");
   if (IsTyped(array)) {
     const Id block =
         flat_.BufferChain(pointee.mode, variables_[pointee.var], blocks_[pointee.var], ElementOf(array), {});

@@ -19,11 +19,15 @@ class Memory {
   void DeclareLocals(ir::FunctionId function);
   // The pointer for a deref of a whole function or private variable, or of a parameter.
   Id PointerTo(ir::Value deref) const;
+  // The pointer for a deref of call data, or of one ray query.
+  Id PointerToWhole(ir::Value deref);
   Term Write(ir::InstrId id);
   void Finish() { flat_.Finish(); }
 
  private:
   void Declare(ir::VarId var);
+  spv::StorageClass StorageOfVariable(ir::VarId var) const;
+  Id TypeOfQueries(ir::TypeId type);
   Id InitializerOf(const ir::Variable& variable);
 
   // The derefs after the root, outermost first.
@@ -48,6 +52,8 @@ class Memory {
   FlatMemory flat_;
   ir::IdMap<ir::VarId, Id> variables_;
   ir::IdMap<ir::VarId, Id> blocks_;
+  // For call data, the op that passes it.
+  ir::IdMap<ir::VarId, std::optional<ir::Op>> callers_;
   ir::IdMap<ir::FunctionId, std::vector<ir::VarId>> locals_;
 };
 

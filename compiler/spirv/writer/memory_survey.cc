@@ -26,7 +26,8 @@ void SurveyAccess(const ir::Shader& shader, InstrId id, MemorySurvey& survey) {
   const bool is_store = instr.shape == ir::kNoResult;
   const uint32_t bits = 8 * ir::MemoryBytes(shader.shape(is_store ? shader.operand(id, instr.num_srcs - 1) : id).bits);
   const bool is_atomic = instr.info().has(ir::Attribute::kAtomic) || instr.attrs.access == ir::Access::kAtomic;
-  if (is_atomic && pointee.var && shader[pointee.type].scalar == ir::ScalarKind::kFloat)
+  if (is_atomic && pointee.var && pointee.mode != Mode::kPayload &&
+      shader[pointee.type].scalar == ir::ScalarKind::kFloat)
     survey.is_flat[pointee.var] = true;
   if (pointee.mode == Mode::kScratch) survey.narrow_scratch_stores |= is_store && bits < 32;
   if (pointee.mode == Mode::kShared) {

@@ -20,6 +20,7 @@ struct ModeRow {
   StageSet stages;
   // For the input primitives of a geometry shader.
   uint32_t vertices = 0;
+  Capability capability = Capability::Shader;
 };
 
 constexpr auto kModes = [] {
@@ -40,20 +41,35 @@ constexpr auto kModes = [] {
       {"DepthGreater", DepthGreater, kFragment},
       {"DepthLess", DepthLess, kFragment},
       {"DepthUnchanged", DepthUnchanged, kFragment},
-      {"StencilRefReplacingEXT", StencilRefReplacingEXT, kFragment},
-      {"Xfb", Xfb, kStagesBeforeRaster},
+      {"StencilRefReplacingEXT", StencilRefReplacingEXT, kFragment, 0, Capability::StencilExportEXT},
+      {"PostDepthCoverage", PostDepthCoverage, kFragment, 0, Capability::SampleMaskPostDepthCoverage},
+      {"PixelInterlockOrderedEXT", PixelInterlockOrderedEXT, kFragment, 0, Capability::FragmentShaderPixelInterlockEXT},
+      {"PixelInterlockUnorderedEXT", PixelInterlockUnorderedEXT, kFragment, 0,
+       Capability::FragmentShaderPixelInterlockEXT},
+      {"SampleInterlockOrderedEXT", SampleInterlockOrderedEXT, kFragment, 0,
+       Capability::FragmentShaderSampleInterlockEXT},
+      {"SampleInterlockUnorderedEXT", SampleInterlockUnorderedEXT, kFragment, 0,
+       Capability::FragmentShaderSampleInterlockEXT},
+      {"ShadingRateInterlockOrderedEXT", ShadingRateInterlockOrderedEXT, kFragment, 0,
+       Capability::FragmentShaderShadingRateInterlockEXT},
+      {"ShadingRateInterlockUnorderedEXT", ShadingRateInterlockUnorderedEXT, kFragment, 0,
+       Capability::FragmentShaderShadingRateInterlockEXT},
+      {"Xfb", Xfb, kStagesBeforeRaster, 0, Capability::TransformFeedback},
       {"InputPoints", InputPoints, kGeometry, 1},
       {"InputLines", InputLines, kGeometry, 2},
       {"Triangles", Triangles, kTessellationStages | kGeometry, 3},
       {"InputLinesAdjacency", InputLinesAdjacency, kGeometry, 4},
       {"InputTrianglesAdjacency", InputTrianglesAdjacency, kGeometry, 6},
-      {"OutputPoints", OutputPoints, kGeometry},
+      {"OutputPoints", OutputPoints, kGeometry | kMesh},
+      {"OutputLinesEXT", OutputLinesEXT, kMesh},
+      {"OutputTrianglesEXT", OutputTrianglesEXT, kMesh},
       {"OutputLineStrip", OutputLineStrip, kGeometry},
       {"OutputTriangleStrip", OutputTriangleStrip, kGeometry},
   });
 }();
 
-std::set<spv::ExecutionMode> ModesWithoutOperands(const ir::ShaderInfo& info, const Records& records) {
+std::set<spv::ExecutionMode> ModesWithoutOperands(const ir::ShaderInfo& info, const Records& records,
+                                                  bool has_interlock) {
   using enum spv::ExecutionMode;
   std::set<spv::ExecutionMode> modes;
   for (const std::string& name : info.modes) {
@@ -66,6 +82,9 @@ std::set<spv::ExecutionMode> ModesWithoutOperands(const ir::ShaderInfo& info, co
   if (!info.feedback.empty()) modes.insert(Xfb);
   if (info.stage == Stage::kFragment) modes.insert(OriginUpperLeft);
   if (records.Declares(spv::BuiltIn::FragDepth)) modes.insert(DepthReplacing);
+  const auto is_interlock = [](const std::string& name) { return name.contains("Interlock"); };
+  if (has_interlock && std::ranges::none_of(info.modes, is_interlock)) modes.insert(PixelInterlockOrderedEXT);
+  if (info.stage == Stage::kMesh && modes.empty()) modes.insert(OutputTrianglesEXT);
   if (info.stage == Stage::kGeometry) {
     const auto* primitive = std::ranges::find(kModes, info.input_vertices, &ModeRow::vertices);
     if (primitive == kModes.end()) Unsupported("a primitive of {} vertices", info.input_vertices);
@@ -77,7 +96,8 @@ std::set<spv::ExecutionMode> ModesWithoutOperands(const ir::ShaderInfo& info, co
 
 }  // namespace
 
-spv::ExecutionModel DeclareModes(const ir::ShaderInfo& info, const Records& records, Module& module, Id entry) {
+spv::ExecutionModel DeclareModes(const ir::ShaderInfo& info, const Records& records, bool has_interlock, Module& module,
+                                 Id entry) {
   using enum spv::ExecutionMode;
   const auto declare = [&](Words mode) {
     mode.insert(mode.begin(), entry);
@@ -89,14 +109,16 @@ spv::ExecutionModel DeclareModes(const ir::ShaderInfo& info, const Records& reco
     module.Require(Capability::Geometry);
     declare({Invocations, info.invocations});
   }
-  if (info.stage == Stage::kTessControl || info.stage == Stage::kGeometry)
+  if (kMeshStages.contains(info.stage)) module.Require(Capability::MeshShadingEXT);
+  if (kRayStages.contains(info.stage)) module.Require(Capability::RayTracingKHR);
+  if ((Stage::kTessControl | Stage::kGeometry | Stage::kMesh).contains(info.stage))
     declare({OutputVertices, info.output_vertices});
+  if (info.stage == Stage::kMesh) declare({OutputPrimitivesEXT, info.output_primitives});
   if (TraitsOf(info.stage).has_workgroups) {
     declare({LocalSize, info.workgroup_size[0], info.workgroup_size[1], info.workgroup_size[2]});
   }
-  for (const spv::ExecutionMode mode : ModesWithoutOperands(info, records)) {
-    if (mode == Xfb) module.Require(Capability::TransformFeedback);
-    if (mode == StencilRefReplacingEXT) module.Require(Capability::StencilExportEXT);
+  for (const spv::ExecutionMode mode : ModesWithoutOperands(info, records, has_interlock)) {
+    module.Require(std::ranges::find(kModes, mode, &ModeRow::mode)->capability);
     declare({mode});
   }
   return TraitsOf(info.stage).model;

@@ -7,6 +7,7 @@
 namespace shrike::spirv::writer {
 
 // Requires the stage's capability too.
-spv::ExecutionModel DeclareModes(const ir::ShaderInfo& info, const Records& records, Module& module, Id entry);
+spv::ExecutionModel DeclareModes(const ir::ShaderInfo& info, const Records& records, bool has_interlock, Module& module,
+                                 Id entry);
 
 }  // namespace shrike::spirv::writer

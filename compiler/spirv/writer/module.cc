@@ -44,6 +44,21 @@ constexpr auto kOrigins = [] {
       {DemoteToHelperInvocation, DemoteToHelperInvocation, "SPV_EXT_demote_to_helper_invocation", 6},
       {AtomicFloat32AddEXT, AtomicFloat32AddEXT, "SPV_EXT_shader_atomic_float_add"},
       {AtomicFloat32MinMaxEXT, AtomicFloat32MinMaxEXT, "SPV_EXT_shader_atomic_float_min_max"},
+      {MeshShadingEXT, MeshShadingEXT, "SPV_EXT_mesh_shader", UINT32_MAX, 4},
+      {RayTracingKHR, RayTracingKHR, "SPV_KHR_ray_tracing", UINT32_MAX, 4},
+      {RayQueryKHR, RayQueryKHR, "SPV_KHR_ray_query", UINT32_MAX, 4},
+      {RayCullMaskKHR, RayCullMaskKHR, "SPV_KHR_ray_cull_mask"},
+      {RayTracingPositionFetchKHR, RayTracingPositionFetchKHR, "SPV_KHR_ray_tracing_position_fetch"},
+      {RayQueryPositionFetchKHR, RayQueryPositionFetchKHR, "SPV_KHR_ray_tracing_position_fetch"},
+      {FragmentBarycentricKHR, FragmentBarycentricKHR, "SPV_KHR_fragment_shader_barycentric"},
+      {FragmentShadingRateKHR, FragmentShadingRateKHR, "SPV_KHR_fragment_shading_rate"},
+      {SampleMaskPostDepthCoverage, SampleMaskPostDepthCoverage, "SPV_KHR_post_depth_coverage"},
+      {FragmentShaderPixelInterlockEXT, FragmentShaderPixelInterlockEXT, "SPV_EXT_fragment_shader_interlock"},
+      {FragmentShaderSampleInterlockEXT, FragmentShaderSampleInterlockEXT, "SPV_EXT_fragment_shader_interlock"},
+      {FragmentShaderShadingRateInterlockEXT, FragmentShaderShadingRateInterlockEXT,
+       "SPV_EXT_fragment_shader_interlock"},
+      {ShaderClockKHR, ShaderClockKHR, "SPV_KHR_shader_clock"},
+      {Int64ImageEXT, Int64ImageEXT, "SPV_EXT_shader_image_int64"},
   });
 }();
 

@@ -34,6 +34,8 @@ Form FormOfLeaf(const ir::Type& leaf, bool is_built_in) {
 
 uint32_t CountVertices(const ir::ShaderInfo& info, Mode mode) {
   if (mode == Mode::kVertexOutput) return info.output_vertices;
+  if (mode == Mode::kPrimitiveOutput) return info.output_primitives;
+  if (info.stage == Stage::kFragment) return 3;
   return info.stage == Stage::kGeometry ? info.input_vertices : kMaxPatchVertices;
 }
 
@@ -43,8 +45,11 @@ Records::Records(Context& context)
     : context_(context), shader_(context.shader), module_(context.module), types_(context.shader.types) {
   for (const ir::VarId var : shader_.variables.ids()) {
     const ir::Variable& variable = shader_[var];
-    if (!IsStageIo(variable.mode)) continue;
-    if (variable.offset < kBuiltInBytes) {
+    if (!IsInRecord(variable.mode)) continue;
+    const bool is_built_in = variable.offset < BuiltInBytesOf(shader_.info.stage);
+    if (variable.mode == Mode::kPayload || (!is_built_in && kRayStages.contains(shader_.info.stage))) {
+      DeclarePacked(var);
+    } else if (is_built_in) {
       DeclareBuiltIns(var);
     } else {
       whole_[var] = DeclareAtLocations({variable.mode, variable.offset, variable.type}, variable.interpolation);
@@ -119,7 +124,7 @@ bool Records::FitsOneVariable(const Piece& piece) const {
 // Gives the variable, if it took only one.
 Records::Declared Records::DeclareAtLocations(const Piece& piece, ir::Interpolation interpolation) {
   const Stage stage = shader_.info.stage;
-  if (piece.mode == Mode::kInput && (stage == Stage::kTessControl || stage == Stage::kGeometry)) {
+  if (piece.mode == Mode::kInput && (Stage::kTessControl | Stage::kGeometry | kMeshStages).contains(stage)) {
     Unsupported("an input of a {} shader that is neither built in nor per vertex", StageName(stage));
   }
   if (!FitsOneVariable(piece)) {
@@ -145,32 +150,78 @@ Records::Declared Records::DeclareAtLocations(const Piece& piece, ir::Interpolat
   return variable;
 }
 
+uint32_t Records::AlignmentOf(ir::TypeId id) const {
+  const ir::Type& type = types_[id];
+  if (type.kind != Kind::kStruct) return type.is_leaf() ? ir::MemoryBytes(type.bits) : AlignmentOf(type.element);
+  uint32_t alignment = 1;
+  for (const ir::Member& member : type.members) alignment = std::max(alignment, AlignmentOf(member.type));
+  return alignment;
+}
+
+// Whether each part follows the one before it, padded and aligned to the size of its largest scalar.
+bool Records::IsPacked(ir::TypeId id) const {
+  const ir::Type& type = types_[id];
+  const auto aligned = [&](uint32_t bytes, ir::TypeId to) {
+    return (bytes + AlignmentOf(to) - 1) / AlignmentOf(to) * AlignmentOf(to);
+  };
+  if (type.element) return type.stride == aligned(types_[type.element].size, type.element) && IsPacked(type.element);
+  uint32_t next = 0;
+  for (const auto [offset, member] : type.members) {
+    if (offset != aligned(next, member) || !IsPacked(member)) return false;
+    next = offset + aligned(types_[member].size, member);
+  }
+  return true;
+}
+
+// A payload, or the attributes of a hit. SPIR-V has one variable for it, and no layout but the packed one.
+void Records::DeclarePacked(ir::VarId var) {
+  using enum spv::StorageClass;
+  const ir::Variable& variable = shader_[var];
+  const Stage stage = shader_.info.stage;
+  const bool is_payload = variable.mode == Mode::kPayload;
+  const bool is_first = is_payload ? payload_ == 0
+                                   : variable.offset == slot::kHitAttributes &&
+                                         (Stage::kAnyHit | Stage::kClosestHit).contains(stage) &&
+                                         !slots_.contains({variable.mode, variable.offset});
+  if (!is_first || !IsPacked(variable.type))
+    Unsupported("a payload or hit attributes that are not one packed variable");
+  const spv::StorageClass storage = !is_payload                   ? HitAttributeKHR
+                                    : kMeshStages.contains(stage) ? TaskPayloadWorkgroupEXT
+                                    : stage == Stage::kCallable   ? IncomingCallableDataKHR
+                                                                  : IncomingRayPayloadKHR;
+  whole_[var] = {module_.AddGlobal(storage, context_.types.Logical(variable.type)), std::nullopt, storage, true};
+  if (is_payload) payload_ = whole_[var].id;
+  AddSlots({variable.mode, variable.offset, variable.type}, {whole_[var]});
+}
+
 void Records::DeclareBuiltIns(ir::VarId var) {
   const ir::Variable& variable = shader_[var];
   const ir::Type& type = shader_[variable.type];
   for (const uint32_t offset : ScalarOffsets({variable.mode, variable.offset, variable.type})) {
-    const BuiltInSlot& slot = FindBuiltIn(shader_.info.stage, variable.mode, offset);
+    const BuiltInSlot& slot = FindBuiltIn(shader_.info, variable.mode, offset);
     if (slots_.contains({variable.mode, slot.offset})) continue;
+    // SPIR-V's changes with each hit, as ray_tmax does.
+    if (slot.offset == slot::kRayTmax && shader_.info.stage == Stage::kIntersection)
+      Unsupported("the tmax that an intersection shader starts with");
     const bool is_unsigned = slot.kind == ScalarKind::kInt && LeafOf(variable.type).scalar == ScalarKind::kUint;
     const ScalarKind kind = is_unsigned ? ScalarKind::kUint : slot.kind;
     const bool sized = slot.layout == BuiltInSlot::Layout::kSizedByShader;
     const uint32_t words =
         sized ? std::min((variable.offset + type.size - slot.offset + 3) / 4, slot.words) : slot.words;
     const Declared declared = DeclareBuiltIn(slot, variable.mode, kind, words);
-    if (variable.offset == slot.offset && variable.type == TypeOfBuiltIn(slot, kind, words)) whole_[var] = declared;
+    if (variable.offset == slot.offset && variable.type == TypeOfSlot(types_, slot, kind, words))
+      whole_[var] = declared;
   }
 }
 
-ir::TypeId Records::TypeOfBuiltIn(const BuiltInSlot& slot, ScalarKind kind, uint32_t words) {
-  const ir::TypeId scalar = types_.Scalar(kind, kind == ScalarKind::kBool ? 1 : 32);
-  return slot.layout == BuiltInSlot::Layout::kVector ? types_.Vector(scalar, words) : types_.Array(scalar, words);
-}
-
 Records::Declared Records::DeclareBuiltIn(const BuiltInSlot& slot, Mode mode, ScalarKind kind, uint32_t words) {
-  const Piece piece = {mode, slot.offset, TypeOfBuiltIn(slot, kind, words)};
-  if (!IsCapturedAsOne(piece)) Unsupported("transform feedback of a part of {}", DescribeSlot(slot.offset));
+  const Piece piece = {mode, slot.offset, TypeOfSlot(types_, slot, kind, words)};
+  if (!IsCapturedAsOne(piece))
+    Unsupported("transform feedback of a part of {}", DescribeSlot(shader_.info.stage, slot.offset));
   const Declared variable = Declare(piece, slot.built_in, ir::Interpolation::kSmooth);
   module_.Decorate(variable.id, Decoration::BuiltIn, {slot.built_in});
+  if (slot.built_in == BuiltIn::RayTmaxKHR && shader_.info.stage == Stage::kIntersection)
+    module_.Decorate(variable.id, Decoration::Volatile);
   if (slot.rate == BuiltInSlot::Rate::kPatch) module_.Decorate(variable.id, Decoration::Patch);
   if (const auto capability = CapabilityToDeclare(slot.built_in, shader_.info.stage)) module_.Require(*capability);
   built_ins_.insert(slot.built_in);
@@ -186,13 +237,27 @@ Id Records::TypeOf(ir::TypeId id, bool is_built_in) {
 Records::Declared Records::Declare(const Piece& piece, std::optional<BuiltIn> built_in,
                                    ir::Interpolation interpolation) {
   const Form leaf = FormOfLeaf(LeafOf(piece.type), built_in.has_value());
-  Id type = TypeOf(piece.type, built_in.has_value());
+  const bool is_matrix = built_in == BuiltIn::ObjectToWorldKHR || built_in == BuiltIn::WorldToObjectKHR;
+  Id type = is_matrix ? module_.Type(spv::Op::OpTypeMatrix, {module_.TypeOf(leaf), types_[piece.type].length})
+                      : TypeOf(piece.type, built_in.has_value());
   if (HasSelector(piece.mode)) type = module_.ArrayOf(type, CountVertices(shader_.info, piece.mode));
-  const Declared variable = {module_.AddGlobal(StorageOf(piece.mode), type), built_in};
+  const Declared variable = {module_.AddGlobal(StorageOf(piece.mode), type), built_in, StorageOf(piece.mode),
+                             built_in.has_value()};
   context_.types.RequireAccess(StorageOf(piece.mode), leaf.shape.bits);
-  AddSlots(piece, {variable, {}, leaf.scalar()});
+  AddSlots(piece, {variable});
+  const bool is_fragment = shader_.info.stage == Stage::kFragment;
+  const bool is_indices = piece.offset == slot::kPrimitiveIndices;
+  if (piece.mode == Mode::kPrimitiveOutput ? !is_indices
+                                           : is_fragment && interpolation == ir::Interpolation::kPerPrimitive) {
+    module_.Require(spv::Capability::MeshShadingEXT);
+    module_.Decorate(variable.id, Decoration::PerPrimitiveEXT);
+  }
+  if (is_fragment && piece.mode == Mode::kVertexInput) {
+    module_.Require(spv::Capability::FragmentBarycentricKHR);
+    module_.Decorate(variable.id, Decoration::PerVertexKHR);
+  }
 
-  if (shader_.info.stage == Stage::kFragment && piece.mode == Mode::kInput && leaf.kind != ScalarKind::kBool) {
+  if (is_fragment && piece.mode == Mode::kInput && leaf.kind != ScalarKind::kBool) {
     if (interpolation == ir::Interpolation::kFlat || leaf.kind != ScalarKind::kFloat || leaf.shape.bits == 64) {
       module_.Decorate(variable.id, Decoration::Flat);
     } else if (interpolation == ir::Interpolation::kNoPerspective) {
@@ -213,28 +278,31 @@ Records::Declared Records::Declare(const Piece& piece, std::optional<BuiltIn> bu
 
 void Records::AddSlots(const Piece& piece, Slot slot) {
   const ir::Type& type = types_[piece.type];
-  if (type.kind == Kind::kScalar) slots_[{piece.mode, piece.offset}] = slot;
+  if (type.kind == Kind::kScalar) {
+    slot.form = FormOfLeaf(type, slot.variable.is_logical);
+    slots_[{piece.mode, piece.offset}] = slot;
+  }
   slot.indices.emplace_back();
   for (uint32_t i = 0; i < type.num_children(); ++i) {
     slot.indices.back() = Number(i);
-    AddSlots({piece.mode, piece.offset + type.child(i).offset, type.element}, slot);
+    AddSlots({piece.mode, piece.offset + type.child(i).offset, type.child(i).type}, slot);
   }
 }
 
-Cell Records::CellOf(Mode mode, const Declared& variable, Form form, std::span<const Term> indices) {
+Cell Records::CellOf(const Declared& variable, Form form, std::span<const Term> indices) {
   if (variable.built_in) {
     if (const auto capability = CapabilityToUse(*variable.built_in, shader_.info.stage)) module_.Require(*capability);
   }
-  return {context_.code.Chain(StorageOf(mode), module_.TypeOf(form), variable.id, indices), form, StorageOf(mode)};
+  return {context_.code.Chain(variable.storage, module_.TypeOf(form), variable.id, indices), form, variable.storage};
 }
 
 Cell Records::Locate(ir::VarId var, const ir::Type& leaf, std::span<const Term> indices) {
-  return CellOf(shader_[var].mode, whole_[var], FormOfLeaf(leaf, whole_[var].built_in.has_value()), indices);
+  return CellOf(whole_[var], FormOfLeaf(leaf, whole_[var].is_logical), indices);
 }
 
 Term Records::AccessAt(Mode mode, const Term& vertex, const Term& offset, const Access& access) {
-  if (offset.constant && offset.constant->front() < kBuiltInBytes) {
-    const BuiltInSlot& slot = FindBuiltIn(shader_.info.stage, mode, offset.constant->front());
+  if (mode != Mode::kPayload && offset.constant && offset.constant->front() < BuiltInBytesOf(shader_.info.stage)) {
+    const BuiltInSlot& slot = FindBuiltIn(shader_.info, mode, offset.constant->front());
     if (!slots_.contains({mode, slot.offset})) DeclareBuiltIn(slot, mode, slot.kind, slot.words);
   }
   std::vector<uint32_t> offsets;
@@ -250,7 +318,7 @@ Term Records::AccessAt(Mode mode, const Term& vertex, const Term& offset, const 
   return context_.code.Switch(offset, std::span(offsets).first(offsets.size() - 1), [&](size_t arm) {
     Slot slot = slots_.at({mode, offsets[arm]});
     if (vertex) slot.indices.insert(slot.indices.begin(), vertex);
-    return Perform(context_, CellOf(mode, slot.variable, slot.form, slot.indices), access);
+    return Perform(context_, CellOf(slot.variable, slot.form, slot.indices), access);
   });
 }
 
@@ -261,6 +329,9 @@ Term Records::LoadSystemValue(ir::SystemValue value, uint32_t component) {
     variable = module_.AddGlobal(spv::StorageClass::Input, module_.TypeOf(form));
     module_.Decorate(variable, Decoration::BuiltIn, {kSystemValues.at(std::to_underlying(value))});
     if (shader_.info.stage == Stage::kFragment) module_.Decorate(variable, Decoration::Flat);
+    // A call may move the invocation to another subgroup.
+    if (kRayStages.contains(shader_.info.stage) && shader_.info.stage != Stage::kAnyHit)
+      module_.Decorate(variable, Decoration::Volatile);
     if (value >= ir::SystemValue::kSubgroupId) module_.Require(spv::Capability::GroupNonUniform);
   }
   return context_.code.Component(context_.code.Emit(spv::Op::OpLoad, form, {variable}), component);

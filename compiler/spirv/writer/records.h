@@ -1,4 +1,4 @@
-// Stage inputs and outputs: the SPIR-V variables that make up each record.
+// Stage inputs and outputs, and payloads: the SPIR-V variables that make up each record.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +14,8 @@
 
 namespace shrike::spirv::writer {
 
+constexpr bool IsInRecord(ir::Mode mode) { return IsStageIo(mode) || mode == ir::Mode::kPayload; }
+
 class Records {
  public:
   // Declares every input and output of the shader.
@@ -28,17 +30,22 @@ class Records {
 
   Term LoadSystemValue(ir::SystemValue value, uint32_t component);
   bool Declares(spv::BuiltIn built_in) const { return built_ins_.contains(built_in); }
+  // 0 if the shader has none.
+  Id payload() const { return payload_; }
 
  private:
   struct Declared {
     Id id = 0;
     std::optional<spv::BuiltIn> built_in;
+    spv::StorageClass storage = spv::StorageClass::Input;
+    // Whether it holds Booleans as they are, and not as words.
+    bool is_logical = false;
   };
   // A scalar inside a variable.
   struct Slot {
     Declared variable;
-    std::vector<Term> indices;
-    Form form;
+    std::vector<Term> indices{};
+    Form form{};
   };
   // A variable, or a part of one.
   struct Piece {
@@ -48,7 +55,9 @@ class Records {
   };
 
   void DeclareBuiltIns(ir::VarId var);
-  ir::TypeId TypeOfBuiltIn(const BuiltInSlot& slot, ir::ScalarKind kind, uint32_t words);
+  void DeclarePacked(ir::VarId var);
+  bool IsPacked(ir::TypeId id) const;
+  uint32_t AlignmentOf(ir::TypeId id) const;
   Declared DeclareBuiltIn(const BuiltInSlot& slot, ir::Mode mode, ir::ScalarKind kind, uint32_t words);
   Declared DeclareAtLocations(const Piece& piece, ir::Interpolation interpolation);
   Declared Declare(const Piece& piece, std::optional<spv::BuiltIn> built_in, ir::Interpolation interpolation);
@@ -61,7 +70,7 @@ class Records {
   bool FitsOneVariable(const Piece& piece) const;
   std::optional<ir::FeedbackOutput> CaptureOf(ir::Mode mode, uint32_t offset) const;
   bool IsCapturedAsOne(const Piece& piece) const;
-  Cell CellOf(ir::Mode mode, const Declared& variable, Form form, std::span<const Term> indices);
+  Cell CellOf(const Declared& variable, Form form, std::span<const Term> indices);
 
   Context& context_;
   const ir::Shader& shader_;
@@ -71,6 +80,7 @@ class Records {
   ir::IdMap<ir::VarId, Declared> whole_;
   std::map<std::pair<ir::Mode, uint32_t>, Slot> slots_;
   std::set<spv::BuiltIn> built_ins_;
+  Id payload_ = 0;
   std::map<ir::SystemValue, Id> system_values_;
 };
 

@@ -7,6 +7,7 @@
 #include "compiler/ir/query.h"
 #include "compiler/spirv/writer/access.h"
 #include "runtime/base/error.h"
+#include "runtime/device/opcodes.h"
 
 namespace shrike::spirv::writer {
 namespace {
@@ -109,6 +110,25 @@ class TextureWriter {
     return operands;
   }
 
+  // SPIR-V reads four components of a 64-bit texel too.
+  Term ReadTexel(spv::Op op, const Operands& operands) {
+    const Form read = {texel_.kind, texel_.shape.bits == 64 ? ir::Shape(64, 4) : texel_.shape};
+    if (!instr_.attrs.residency) {
+      const Term texel = code_.Emit(op, read, operands);
+      return read.shape == texel_.shape ? texel : code_.Component(texel, 0);
+    }
+    Refuse(usage() == ImageUsage::kAttachment, "that asks for the residency of an input attachment");
+    Module& module = context_.module;
+    module.Require(Capability::SparseResidency);
+    const Id pair = code_.Make(WithResidency(op).value(),
+                               module.Type(OpTypeStruct, {module.TypeOf(kWord), module.TypeOf(read)}), operands);
+    const Term resident =
+        code_.Emit(OpImageSparseTexelsResident, kTruth, {code_.Emit(OpCompositeExtract, kWord, {pair, 0u})});
+    const Form integer = FormOf(texel_.shape).scalar();
+    const Term answer = code_.Select(resident, Splat(integer, 1), Splat(integer, 0));
+    return code_.Vector(std::vector(texel_.shape.components, answer));
+  }
+
   void AddOffset() {
     if (!has(ir::kTexOffset)) return;
     const Term offset = Ints(ir::kTexOffset);
@@ -147,16 +167,16 @@ class TextureWriter {
     }
     const uint32_t variant =
         4 * has(ir::kTexProjector) + 2 * has(ir::kTexCompare) + (has(ir::kTexLod) || has(ir::kTexDdx));
-    return code_.Emit(static_cast<spv::Op>(std::to_underlying(OpImageSampleImplicitLod) + variant), texel_,
-                      WithOptions(operands));
+    return ReadTexel(static_cast<spv::Op>(std::to_underlying(OpImageSampleImplicitLod) + variant),
+                     WithOptions(operands));
   }
 
   Term Gather() {
     if (has(ir::kTexCompare)) CheckComparison();
     AddOffset();
-    return code_.Emit(has(ir::kTexCompare) ? OpImageDrefGather : OpImageGather, texel_,
-                      WithOptions({images_.LoadSampledImage(image_, id_), Floats(ir::kTexCoord),
-                                   has(ir::kTexCompare) ? Floats(ir::kTexCompare) : Number(instr_.attrs.index)}));
+    return ReadTexel(has(ir::kTexCompare) ? OpImageDrefGather : OpImageGather,
+                     WithOptions({images_.LoadSampledImage(image_, id_), Floats(ir::kTexCoord),
+                                  has(ir::kTexCompare) ? Floats(ir::kTexCompare) : Number(instr_.attrs.index)}));
   }
 
   bool has_levels() const {
@@ -206,26 +226,29 @@ class TextureWriter {
   }
 
   Term AccessAtomically(const Term& coordinate) {
-    const Form form = {texel_.kind, kWord.shape};
+    const Form form = {texel_.kind, {TexelBitsOf(image_.variable), 1}};
     const Id type = context_.module.PointerTo(spv::StorageClass::Image, context_.module.TypeOf(form));
     const Id pointer =
         code_.Make(OpImageTexelPointer, type,
                    {images_.PointerTo(image_), coordinate, has(ir::kTexSample) ? Ints(ir::kTexSample) : Number(0)});
     images_.MarkNonUniform(pointer, image_);
-    Access access{.shape = kWord.shape, .attrs = instr_.attrs, .comparand = context_.Read(id_, ir::kTexComparand)};
+    Access access{.shape = form.shape, .attrs = instr_.attrs, .comparand = context_.Read(id_, ir::kTexComparand)};
     if (has(ir::kTexData)) {
       access.kind = instr_.op == Op::kImageStore ? Access::Kind::kStore : Access::Kind::kAtomic;
       access.data = code_.Component(context_.Read(id_, ir::kTexData), 0);
     }
     const Term result = Perform(context_, {pointer, form, spv::StorageClass::Image}, access);
-    return instr_.op == Op::kImageLoad ? code_.Vector(std::array{result, Number(0), Number(0), Number(1)}) : result;
+    return instr_.op == Op::kImageLoad && form.shape.bits == 32
+               ? code_.Vector(std::array{result, Number(0), Number(0), Number(1)})
+               : result;
   }
 
   Term AccessTexel() {
     const Term coordinate = TexelCoordinate();
     if (const Term level = Level()) AddOption(ImageOperand::Lod, {level});
     const spv::ImageFormat format = SpirvFormatOf(image_.variable);
-    const bool holds_integers = format == spv::ImageFormat::R32i || format == spv::ImageFormat::R32ui;
+    const bool holds_integers =
+        format == spv::ImageFormat::R32i || format == spv::ImageFormat::R32ui || TexelBitsOf(image_.variable) == 64;
     if (instr_.op == Op::kImageAtomic) {
       const ir::AtomicOp atomic = instr_.attrs.atomic;
       const bool suits = format == spv::ImageFormat::R32f ? IsFloatAtomic(atomic) || atomic == ir::AtomicOp::kExchange
@@ -233,7 +256,8 @@ class TextureWriter {
       Refuse(usage() != ImageUsage::kStorage || !suits, "in a format that lacks this atomic");
       return AccessAtomically(coordinate);
     }
-    if (usage() == ImageUsage::kStorage && holds_integers && instr_.attrs.access == ir::Access::kAtomic) {
+    if (usage() == ImageUsage::kStorage && holds_integers && instr_.attrs.access == ir::Access::kAtomic &&
+        !instr_.attrs.residency) {
       return AccessAtomically(coordinate);
     }
     if (has(ir::kTexSample)) AddOption(ImageOperand::Sample, {Ints(ir::kTexSample)});
@@ -248,7 +272,7 @@ class TextureWriter {
     }
     const bool fetches = usage() == ImageUsage::kSampled;
     Refuse(fetches && instr_.attrs.dim == ImageDim::kCube, "of a sampled cube");
-    return code_.Emit(fetches ? OpImageFetch : OpImageRead, texel_, WithOptions({image, coordinate}));
+    return ReadTexel(fetches ? OpImageFetch : OpImageRead, WithOptions({image, coordinate}));
   }
 
   Context& context_;

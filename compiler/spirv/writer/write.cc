@@ -51,6 +51,8 @@ bool HasHiddenHandles(const ir::Shader& shader) {
     return shader.operand(instr, position) && !origins.OfHandle(shader.operand(instr, position));
   };
   return std::ranges::any_of(AllInstrs(shader), [&](InstrId instr) {
+    if (shader[instr].op == Op::kTraceRay || shader[instr].op == Op::kQueryStart)
+      return shader.shape(shader.operand(instr, 1)).bits == 32 && hides(instr, 1);
     return shader[instr].kind() == ir::OpKind::kTexture &&
            (hides(instr, ir::kTexImage) || hides(instr, ir::kTexSampler));
   });
@@ -92,7 +94,19 @@ constexpr auto kObstacles = std::to_array<Obstacle>({
 
 }  // namespace
 
+std::string_view FindMissingFeature(const ir::Shader& shader) {
+  const auto is_heap = [&](ir::VarId var) {
+    return shader[var].set == kDeviceSet && shader[var].binding != device_binding::kShaderRecord;
+  };
+  if (std::ranges::any_of(shader.variables.ids(), is_heap)) return "descriptor heaps";
+  const auto is_half_atomic = [&](ir::InstrId id) {
+    return shader[id].info().has(ir::Attribute::kAtomic) && shader[id].shape.bits == 16;
+  };
+  return std::ranges::any_of(AllInstrs(shader), is_half_atomic) ? "16-bit atomics" : "";
+}
+
 void PrepareForWriting(const ir::Shader& shader, const passes::ApplyStep& apply) {
+  if (!FindMissingFeature(shader).empty()) return;
   for (const Obstacle& obstacle : kObstacles) {
     if (obstacle.is_in(shader)) passes::ApplySteps(obstacle.remedy, shader, apply);
   }
@@ -100,13 +114,15 @@ void PrepareForWriting(const ir::Shader& shader, const passes::ApplyStep& apply)
 
 Result<SpirvProgram> Write(const ir::Shader& shader) {
   Result<SpirvProgram> program = Guard([&] {
+    if (const std::string_view missing = FindMissingFeature(shader); !missing.empty()) Unsupported("{}", missing);
     for (const Obstacle& obstacle : kObstacles) {
       if (obstacle.is_in(shader)) Unsupported("{}", obstacle.what);
     }
     writer::Context context(shader);
     writer::InstructionWriter instructions(context);
     const writer::Id entry = WriteFunctions(context, instructions);
-    const spv::ExecutionModel model = DeclareModes(shader.info, instructions.records(), context.module, entry);
+    const spv::ExecutionModel model =
+        DeclareModes(shader.info, instructions.records(), instructions.has_interlock(), context.module, entry);
     instructions.Finish(entry);
     std::string name = shader.info.name.substr(0, shader.info.name.find('\0'));
     if (name.empty()) name = "main";

@@ -8,6 +8,9 @@
 
 namespace shrike::spirv {
 
+// What the shader needs that the writer cannot say in any form of the shader, or nothing.
+std::string_view FindMissingFeature(const ir::Shader& shader);
+
 // Applies those passes, if any, without which Write would refuse the shader.
 void PrepareForWriting(const ir::Shader& shader, const passes::ApplyStep& apply);
 

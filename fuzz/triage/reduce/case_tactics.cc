@@ -10,9 +10,10 @@ namespace {
 
 using Table = std::optional<RecordTable>;
 
-std::array<Table*, 6> TablesOf(Case& launch) {
-  return {&launch.inputs,        &launch.vertex_inputs, &launch.outputs,
-          &launch.patch_outputs, &launch.emitted,       &launch.print_log};
+std::vector<Table*> TablesOf(Case& launch) {
+  std::vector<Table*> tables;
+  for (const auto table : Case::Tables()) tables.push_back(&(launch.*table));
+  return tables;
 }
 
 // Every place at which a case names a memory.

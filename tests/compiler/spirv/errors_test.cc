@@ -93,7 +93,7 @@ TEST(Errors, InvalidInstructions) {
 }
 
 TEST(Errors, NamesWhatIsUnsupported) {
-  ExpectError(Assemble({.capabilities = "OpCapability RayQueryKHR"}), kUnsupported, "capability RayQueryKHR");
+  ExpectError(Assemble({.capabilities = "OpCapability TensorsARM"}), kUnsupported, "capability TensorsARM");
   ExpectError(Assemble({.capabilities = "%cl = OpExtInstImport \"OpenCL.std\""}), kUnsupported, "OpenCL.std");
 }
 

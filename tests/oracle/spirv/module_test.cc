@@ -117,7 +117,7 @@ TEST(SpirvModule, NamesWhatItRefuses) {
   std::string nested = numbers;
   for (uint32_t i = 0; i <= kMaxTypeDepth; ++i) nested += fmt::format("%t{} = OpTypeStruct %t{}\n", i + 1, i);
   const std::tuple<Result<SpirvModule>, Error::Kind, std::string> refusals[] = {
-      {FromAssembly("OpCapability RayQueryKHR", ""), kUnsupported, "capability RayQueryKHR"},
+      {FromAssembly("OpCapability TensorsARM", ""), kUnsupported, "capability TensorsARM"},
       {FromAssembly("OpExtension \"SPV_AMD_gcn_shader\"", ""), kUnsupported, "extension SPV_AMD_gcn_shader"},
       {FromAssembly("%set = OpExtInstImport \"OpenCL.std\"", ""), kUnsupported, "instruction set OpenCL.std"},
       {FromAssembly("", nested), kUnsupported, "nesting of a type is 65; the limit is 64"},

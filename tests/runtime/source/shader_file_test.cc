@@ -98,7 +98,7 @@ TEST(ShaderFile, ErrorsGivePlaceAndCause) {
        "nested past the limit of 256"},
       {"a.frag", Replace(kGlsl, "out", "#extension GL_GOOGLE_include_directive : require\n#include \"absent\"\nout"),
        kInvalid, "line 5: #include \"absent\": there is no such file"},
-      {"a.rgen", "", kUnsupported, "RayTracingKHR"},
+      {"a.rgen", "", kInvalid, "ray tracing shaders require"},
       {"a.txt", "", kInvalid, "extension"},
   };
   for (const auto& [path, contents, kind, message] : cases) {

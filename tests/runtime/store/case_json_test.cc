@@ -55,7 +55,7 @@ TEST(CaseJsonTest, NamesThePlaceAndCauseOfDamage) {
            {R"("version": 1)", R"("version": 2)", "case.version: 2"},
            {R"("version": 1,)", "", "an object with a version"},
            {R"("geometry",)", R"("geometry")", "line 4"},
-           {"geometry", "mesh", R"(case.stage: unknown name "mesh")"},
+           {"geometry", "hull", R"(case.stage: unknown name "hull")"},
            {"geometry", "vertex", "vertex_inputs: a vertex case must not have"},
            {"geometry", "fragment", "whole quads"},
            {R"("emitted")", R"("emited")", R"(unknown member "emited")"},

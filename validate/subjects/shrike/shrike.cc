@@ -88,12 +88,14 @@ constexpr auto kOwnRows = std::to_array<Subject>({
      .naming = Naming::kBackEnd,
      .lower = RunLowerings<backend::Lower>,
      .emit = EmitGfx10,
+     .lacks = backend::FindMissingFeature,
      .spell_out = [](const SubjectOptions& options) { return Gfx10Use(BudgetOf(options)).options; }},
     {.name = subject::kVec4, .naming = Naming::kBackEnd, .lower = RunLowerings<vec4::Lower>, .emit = EmitVec4},
     {.name = subject::kSpirvWriter,
      .naming = Naming::kBackEnd,
      .lower = RunLowerings<spirv::PrepareForWriting>,
-     .emit = EmitSpirv},
+     .emit = EmitSpirv,
+     .lacks = spirv::FindMissingFeature},
 });
 
 }  // namespace

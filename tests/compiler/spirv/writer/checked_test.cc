@@ -10,6 +10,12 @@
 namespace shrike::validate {
 namespace {
 
+// docs/supported.md lists these.
+bool IsKnownGap(const std::string& message) {
+  return message.ends_with("16-bit atomics") || message.ends_with("descriptor heaps") ||
+         message.ends_with("by byte to the shader record");
+}
+
 // IR may say things that SPIR-V cannot, so only what came from SPIR-V must be written.
 void CheckCorpus(const SubjectUses& subjects) {
   uint32_t passed = 0;
@@ -19,7 +25,8 @@ void CheckCorpus(const SubjectUses& subjects) {
     for (Job& job : *jobs) {
       job.subjects = subjects;
       const Report report = Check(job, {.fast = true});
-      const bool excused = report.verdict == Verdict::kUnsupported && std::holds_alternative<ir::Shader>(job.program);
+      const bool excused = report.verdict == Verdict::kUnsupported &&
+                           (std::holds_alternative<ir::Shader>(job.program) || IsKnownGap(report.message));
       EXPECT_TRUE(report.verdict == Verdict::kPass || report.verdict == Verdict::kInconclusive || excused)
           << path << ": " << report.message;
       passed += report.verdict == Verdict::kPass;

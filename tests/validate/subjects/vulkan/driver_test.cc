@@ -75,7 +75,9 @@ TEST_F(DriverTest, ScriptsMeetTheirExpectations) {
     if (path.filename().string().starts_with("flow_")) continue;
     const amber::Script script = amber::ParseScript(DecodeText(ReadFile(path).value())).value();
     const Result<amber::Outcome> outcome = RunScript(script, driver());
-    if (path.stem() == "compute_cooperative" || path.stem() == "compute_rare_features") {
+    constexpr std::array kBeyondTheDevice = {"compute_cooperative", "compute_half_atomics", "compute_rare_features",
+                                             "compute_untyped", "draw_barycentrics"};
+    if (std::ranges::count(kBeyondTheDevice, path.stem()) != 0) {
       ASSERT_FALSE(outcome) << path;
       EXPECT_THAT(outcome.error().message, ::testing::HasSubstr("the device lacks"));
       continue;

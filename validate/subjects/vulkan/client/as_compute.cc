@@ -46,6 +46,8 @@ Helpers ChooseHelpers(const oracle::SpirvModule& module, bool has_helpers) {
   for (const oracle::Instruction& instruction : module.instructions()) {
     if (instruction.op == OpTypeImage && instruction[1] == Word(spv::Dim::SubpassData))
       Unsupported("an input attachment, on a device that runs only compute shaders");
+    if (instruction.op == OpDecorate && instruction[1] == Word(spv::Decoration::PerVertexKHR))
+      Unsupported("an input for each vertex, on a device that runs only compute shaders");
   }
   bool writes = false;
   bool demotes = false;

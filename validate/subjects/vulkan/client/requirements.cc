@@ -351,8 +351,9 @@ VkShaderStageFlagBits StageFlag(Stage stage) {
       return VK_SHADER_STAGE_FRAGMENT_BIT;
     case Stage::kCompute:
       return VK_SHADER_STAGE_COMPUTE_BIT;
+    default:
+      Unsupported("{} shaders on a driver", StageName(stage));
   }
-  std::unreachable();
 }
 
 }  // namespace shrike::validate::vulkan

@@ -1,0 +1,12 @@
+#version 460
+#extension GL_ARB_fragment_shader_interlock : require
+layout(pixel_interlock_ordered) in;
+layout(binding = 0, r32ui) uniform coherent uimage2D picture;
+layout(location = 0) flat in uint color;
+
+void main() {
+  const ivec2 pixel = ivec2(gl_FragCoord.xy);
+  beginInvocationInterlockARB();
+  imageStore(picture, pixel, imageLoad(picture, pixel) * 3u + color);
+  endInvocationInterlockARB();
+}

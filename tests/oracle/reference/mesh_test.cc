@@ -55,7 +55,7 @@ TEST(Mesh, MisuseOfTheCountsIsUndefined) {
   EXPECT_EQ(cause("SetMeshOutputsEXT(3, 1); SetMeshOutputsEXT(3, 1);"), "repeated mesh counts");
   EXPECT_EQ(cause("if (i == 0) SetMeshOutputsEXT(3, 1);"), "divergent mesh counts");
   EXPECT_EQ(cause("SetMeshOutputsEXT(4 + group, 1);"), "too many vertices");
-  EXPECT_EQ(cause("SetMeshOutputsEXT(2, 1); mark[i] = 1;"), "write out of bounds");
+  EXPECT_EQ(cause("SetMeshOutputsEXT(2, 1); mark[i] = 1;"), "out of bounds");
 }
 
 }  // namespace

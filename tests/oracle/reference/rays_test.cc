@@ -90,8 +90,8 @@ TEST(RayQuery, WhatDependsOnTheOrderOfTraversalIsUnknown) {
   const std::vector opaque = {TriangleAt(6, true, 1), TriangleAt(2, true, 2), TriangleAt(4, true, 3)};
   EXPECT_EQ(Query(opaque, kUpwards), "1 2 1.5 0.25 0.5 0");
   EXPECT_EQ(Query(opaque, "gl_RayFlagsTerminateOnFirstHitEXT, 0xff, vec3(1, 2, 0), 0, vec3(0, 0, 2), 100"),
-            "1 ? ? ? ? ?");
-  EXPECT_EQ(Query({TriangleAt(4, true, 1), TriangleAt(4, true, 2)}, kUpwards), "1 ? ? ? ? ?");
+            "1 ? ? ? ? ~");
+  EXPECT_EQ(Query({TriangleAt(4, true, 1), TriangleAt(4, true, 2)}, kUpwards), "1 ? ? ? ? ~");
   EXPECT_EQ(Query({TriangleAt(6, false, 1), TriangleAt(2, false, 2)}, kUpwards), "undecided branch");
 }
 

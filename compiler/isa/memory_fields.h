@@ -77,4 +77,7 @@ struct ImageAddressLayout {
 };
 ImageAddressLayout AddressLayout(Opcode opcode, Dim dim, bool a16 = false);
 
+// A LOD depends on a cube's face, but on no array's layer.
+constexpr bool IgnoresLayer(Opcode opcode, Dim dim) { return opcode == Opcode::kImageGetLod && dim != Dim::kCube; }
+
 }  // namespace shrike::isa

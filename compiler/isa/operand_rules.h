@@ -26,12 +26,11 @@ enum Allowed : uint32_t {
   kUniform = kScalar | kStatus | kInline | kLiteral,
 };
 
-[[gnu::always_inline]] inline Violation CheckSgpr(uint32_t reg, uint32_t count, Type type, uint32_t allowed) {
+[[gnu::always_inline]] inline Violation CheckSgpr(uint32_t reg, uint32_t count, uint32_t allowed) {
   if (reg >= kM0) {
     if (reg >= kVccz && reg <= kScc) return (allowed & kStatus) != 0 ? "" : "a status bit is not allowed here";
     if (reg > kExecHi) return "there is no such scalar register";
-    const bool fits =
-        (count == 1 || reg == kNull || (reg == kExec && count == 2)) && !(reg == kM0 && type == Type::kMask);
+    const bool fits = count == 1 || reg == kNull || (reg == kExec && count == 2);
     return fits && (allowed & kSpecial) != 0 ? "" : "a special register is not allowed here";
   }
   if ((allowed & kGeneral) == 0) return "a scalar register is not allowed here";
@@ -45,7 +44,7 @@ enum Allowed : uint32_t {
     case Operand::Kind::kNone:
       return (allowed & kAbsent) != 0 ? "" : "an operand is missing";
     case Operand::Kind::kSgpr:
-      return CheckSgpr(operand.reg, count, type, allowed);
+      return CheckSgpr(operand.reg, count, allowed);
     case Operand::Kind::kVgpr:
       if ((allowed & kVector) == 0) return "a vector register is not allowed here";
       return operand.reg < kVgprCount && operand.reg + count <= kVgprCount ? "" : "there is no such vector register";

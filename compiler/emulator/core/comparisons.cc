@@ -62,7 +62,7 @@ bool IsInClass(Bits bits, uint32_t classes) {
 template <typename Bits, uint32_t kFractionBits>
 Semantics ClassTest() {
   constexpr auto kTest = [](Bits bits, uint32_t classes) { return IsInClass<Bits, kFractionBits>(bits, classes); };
-  return {.execute = ExecuteVectorAlu, .kernel = LanewiseAsDeclared(kTest), .quirks = kNeverFlushes};
+  return {.execute = ExecuteVectorAlu, .spread = kLookUp, .kernel = LanewiseAsDeclared(kTest), .quirks = kNeverFlushes};
 }
 
 template <typename Row, size_t kCount>

@@ -71,8 +71,7 @@ LaneMask ImageAddress::PoisonIn(uint32_t word, uint32_t index, bool half) const 
 }
 
 LaneMask ImageAddress::PoisonedLanes(LaneMask active) const {
-  // A LOD depends on a cube's face, but on no array's layer.
-  const bool ignores_layer = info_.opcode == isa::Opcode::kImageGetLod && fields_.dim != isa::Dim::kCube;
+  const bool ignores_layer = IgnoresLayer(info_.opcode, fields_.dim);
   const uint32_t count = ignores_layer ? layout_.axes : layout_.coordinate_count + info_.Has(isa::kLod | isa::kMinLod);
   LaneMask lanes = 0;
   for (uint32_t index = 0; index < count; ++index) {

@@ -119,7 +119,10 @@ class StepMaker {
     if (info_.encoding == Encoding::kMimg) {
       const isa::ImageFields& image = instruction_.image;
       const uint32_t size = isa::AddressLayout(opcode, image.dim, image.a16).size;
-      for (uint32_t i = 0; i < size; ++i) Add(isa::Vgpr(image.address[i]), 1);
+      // A compiler may leave any register in the place of a layer that does not count.
+      const uint32_t axes = isa::AddressLayout(opcode, image.dim).axes;
+      const uint32_t used = IgnoresLayer(opcode, image.dim) ? (image.a16 ? (axes + 1) / 2 : axes) : size;
+      for (uint32_t i = 0; i < used; ++i) Add(isa::Vgpr(image.address[i]), 1);
     }
     if (instruction_.buffer.scalar_offset.is_sgpr()) Add(instruction_.buffer.scalar_offset, 1);
     if (info_.Has(isa::kTied)) Add(instruction_.dst, isa::DstRegisters(instruction_));

@@ -38,9 +38,10 @@ using ScalarFunction = uint64_t (*)(uint64_t a, uint64_t b, uint64_t c);
 // set, in every combination. The result's bits that change are poison. That is exact where each result bit depends on
 // at most one bit of each source, and finds the lowest affected bit of a sum or product. If a result that only grows or
 // only shrinks with each bit changes at all, the whole of it is poison. For kEquality, one clean bit that differs
-// decides. For kByHalves, src0 gives the low half of the result and src1 the high one.
+// decides. For kByHalves, src0 gives the low half of the result and src1 the high one. For kLookUp, all of src0 picks
+// the one bit of src1 that counts.
 struct Spread {
-  enum class Kind : uint8_t { kWhole, kBitwise, kUpward, kMonotone, kEquality, kByHalves };
+  enum class Kind : uint8_t { kWhole, kBitwise, kUpward, kMonotone, kEquality, kByHalves, kLookUp };
 
   Kind kind = Kind::kWhole;
   // Bit I: source I is a shift count or a field's place, whose poison takes the whole result.
@@ -52,6 +53,7 @@ struct Spread {
 inline constexpr Spread kMonotone = {Spread::Kind::kMonotone};
 inline constexpr Spread kEquality = {Spread::Kind::kEquality};
 inline constexpr Spread kByHalves = {Spread::Kind::kByHalves};
+inline constexpr Spread kLookUp = {Spread::Kind::kLookUp};
 constexpr Spread Bitwise(uint8_t amounts = 0) { return {Spread::Kind::kBitwise, amounts}; }
 constexpr Spread Upward(uint8_t amounts = 0) { return {Spread::Kind::kUpward, amounts}; }
 inline constexpr uint8_t kSrc0 = 1, kSrc1 = 2, kSrc2 = 4;

@@ -90,7 +90,8 @@ class PoisonFinder {
     for (uint32_t i = 0; i < operation_.source_count; ++i) {
       const LaneMask lanes = TakePoison(i, sources[i].poison());
       if (spread_.kind == Spread::Kind::kWhole || spread_.kind == Spread::Kind::kEquality ||
-          spread_.kind == Spread::Kind::kByHalves || spread_.IsAmount(i)) {
+          spread_.kind == Spread::Kind::kByHalves || spread_.IsAmount(i) ||
+          (spread_.kind == Spread::Kind::kLookUp && i == 0)) {
         whole |= lanes;
       } else if (lanes != 0) {
         probed_ |= 1 << i;
@@ -106,7 +107,7 @@ class PoisonFinder {
       if ((set & ~probed_) == 0 && !(twins_ && (probed_ & 3) == 3 && ((set ^ set >> 1) & 1) != 0)) Probe(set);
     }
     if (spread_.kind == Spread::Kind::kUpward) SpreadUpward();
-    if (spread_.kind == Spread::Kind::kMonotone)
+    if (spread_.kind == Spread::Kind::kMonotone || spread_.kind == Spread::Kind::kLookUp)
       whole |= NonZeroLanes(outcome_.poison[0]) | NonZeroLanes(outcome_.poison[1]);
     for (const uint32_t lane : EachLane(whole)) {
       for (Lanes& word : outcome_.poison) word[lane] = ~0U;

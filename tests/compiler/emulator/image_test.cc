@@ -103,6 +103,10 @@ TEST(Images, LodQueryNeedsNoLayer) {
   };
   // Nothing writes v11.
   EXPECT_THAT(bench.Results({"0.6"}, run("image_get_lod", "v10, v11", "2D_ARRAY")), Each(0x3f800000));
+  // Nor need a load into the layer's register have arrived.
+  const std::string pending = "image_get_lod v11, [v10, v10], s[20:27], s[28:31] dmask:2 dim:2D\n";
+  EXPECT_THAT(bench.Results({"0.6"}, pending + run("image_get_lod", "v10, v11", "2D_ARRAY")), Each(0x3f800000));
+  EXPECT_EQ(bench.FailedCheck({"0.6"}, pending + run("image_sample", "v10, v11", "2D_ARRAY")), "missing wait");
   const std::string use = "\n s_waitcnt vmcnt(0)\n image_load v5, [v5, v5], s[20:27] dmask:1 dim:2D unorm";
   EXPECT_EQ(bench.FailedCheck({"0.6"}, run("image_get_lod", "v11, v10", "2D_ARRAY") + use), "poisoned address");
   EXPECT_EQ(bench.FailedCheck({"0.6"}, run("image_get_lod", "v10, v11", "CUBE") + use), "poisoned address");

@@ -189,6 +189,9 @@ TEST(Foreign, PoisonStaysOutOfWhatDoesNotDependOnIt) {
       {"v_mul_lo_u32 v1, v9, 0", "0x0"},
       {"v_cmp_ne_u32 vcc, 0, v2\n v_cndmask_b32 v1, v9, 1, vcc", "0x1"},
       {"v_cmp_ne_u32 vcc, 3, v2\n v_cndmask_b32 v1, 0, 1, vcc", "poison 0x1"},
+      {"v_cmp_class_f32 vcc, -1, v2\n v_cndmask_b32 v1, 0, 1, vcc", "0x1"},
+      {"v_cmp_class_f32 vcc, -1, v9\n v_cndmask_b32 v1, 0, 1, vcc", "poison 0x1"},
+      {"v_cmp_class_f32 vcc, v2, 3\n v_cndmask_b32 v1, 0, 1, vcc", "poison 0x1"},
       {"v_mov_b32 v1, v9 row_shr:1 bound_ctrl:1", "0x0"},
       {"v_writelane_b32 v9, 5, 63\n v_readlane_b32 s0, v9, 63\n v_mov_b32 v1, s0", "0x5"},
       {"v_mbcnt_hi_u32_b32 v1, s9, 7", "0x7"},
@@ -205,6 +208,8 @@ TEST(Foreign, PoisonStaysOutOfWhatDoesNotDependOnIt) {
   }
   EXPECT_EQ(WaveBench(32, 32).Outcome("v_mov_b32 v1, exec_hi"), "0x0");
   EXPECT_EQ(WaveBench(32, 32).Outcome("s_mov_b32 vcc_lo, 0\n v_mov_b32 v1, src_vccz"), "0x1");
+  // ACO keeps the lane masks of a wave of 32 in any scalar register.
+  EXPECT_EQ(WaveBench(32, 32).Outcome("v_cmp_eq_u32 m0, 0, v0\n v_cndmask_b32 v1, 4, 5, m0"), "0x5");
 }
 
 TEST(Foreign, UnwrittenRegistersHoldSeededGarbage) {

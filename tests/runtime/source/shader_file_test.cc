@@ -144,6 +144,22 @@ OpExtension "SPV_KHR_workgroup_memory_explicit_layout"
 OpMemoryModel)");
   EXPECT_FALSE(LoadShaderFile("a.spvasm", AsBytes("; Version: 1.4" + text)));
   EXPECT_TRUE(LoadShaderFile("a.spvasm", AsBytes("; Version: 1.4" + allowed)));
+
+  // Vulkan's other rules still hold.
+  const std::string with_buffer = Replace(Replace(allowed, "%void =", R"(OpDecorate %Block Block
+OpMemberDecorate %Block 0 Offset 0
+OpDecorate %buffer DescriptorSet 0
+OpDecorate %buffer Binding 0
+%void =)"),
+                                          "%main = ", R"(%words = OpTypeRuntimeArray %uint
+%Block = OpTypeStruct %words
+%to_block = OpTypePointer StorageBuffer %Block
+%buffer = OpVariable %to_block StorageBuffer
+%main = )");
+  EXPECT_FALSE(LoadShaderFile("a.spvasm", AsBytes("; Version: 1.4" + with_buffer)));
+  EXPECT_TRUE(LoadShaderFile(
+      "a.spvasm",
+      AsBytes("; Version: 1.4" + Replace(with_buffer, "%void =", "OpDecorate %words ArrayStride 4\n%void ="))));
 }
 
 // Fuzz targets give their input no path.

@@ -46,11 +46,6 @@ std::string_view FindMissingFeature(const ir::Shader& shader) {
   for (const ir::InstrId id : AllInstrs(shader)) {
     const ir::Instr& instr = shader[id];
     if (instr.attrs.residency) return "sparse images";
-    // The other half of the word may be undefined there, and the lowering would compare it.
-    if (instr.info().has(ir::Attribute::kAtomic) && instr.shape.bits == 16 &&
-        (instr.op == ir::Op::kAtomic ? instr.attrs.mode : ir::PointeeOf(shader, shader.operand(id, 0)).mode) ==
-            ir::Mode::kShared)
-      return "16-bit atomics on workgroup memory";
     if (instr.op == ir::Op::kClock) return "clocks";
     if (instr.op == ir::Op::kBeginInterlock || instr.op == ir::Op::kEndInterlock) return "interlocks";
   }

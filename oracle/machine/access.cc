@@ -153,9 +153,6 @@ Value Subgroup::Atomic(uint32_t lane, const Address& address, AtomicOp op, const
   // A descriptor may start at any word of its memory, which need not suit a wider atomic.
   if (memory < launch().contents.size() && StartOf(address) % (width / 8) != 0)
     Lose(LaneBit(lane), "misaligned atomic");
-  // Our compiler exchanges the whole word. Real memory ends with a whole word, but a case's need not.
-  if (width == 16 && !for_others() && memory < launch().contents.size() && (address.offset | 3) >= address.region.size)
-    Lose(LaneBit(lane), "atomic on a last half word");
   const Value old = state_.memory.bytes(memory).Load(StartOf(address), width);
   Value result = oracle::Forget(old);
   if (result_used && address.doubt == Address::Doubt::kNone) {

@@ -90,7 +90,7 @@ class InstrChecker {
   void CheckAtomic(Mode mode, uint32_t comparand) {
     Require(HasAddresses(mode) || (mode == Mode::kPayload && stage() == Stage::kTask), "this memory has no atomics");
     Require(instr_.shape.bits != 16 ||
-                (HasAddresses(mode) && (IsFloatAtomic(attrs_.atomic) || attrs_.atomic == ir::AtomicOp::kExchange)),
+                (HasAddresses(mode) && (IsFloatAtomic(attrs_.atomic) || !Info(attrs_.atomic).arithmetic)),
             "there is no such atomic of 16 bits");
     Require((attrs_.atomic == ir::AtomicOp::kCompareExchange) == static_cast<bool>(shader_.operand(id_, comparand)),
             "there must be a comparand exactly for compare_exchange");

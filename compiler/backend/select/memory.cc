@@ -236,15 +236,11 @@ void SelectStore(Selector& selector, ir::InstrId id) {
   }
 }
 
-Words SelectAtomic(Selector& selector, ir::InstrId id) {
-  Emitter& out = selector.out;
-  const ir::Instr& instr = selector.shader[id];
-  const Address address = Legalize(out, AddressOf(selector, id));
-  const AtomicRow& row = RowOfAtomic(kAtomicRows, instr.attrs.atomic);
-  const Opcode opcode = (address.unit == Unit::kLds ? row.lds : row.global)[instr.shape.bits == 64];
-
-  Words data = selector.Source(id, 2);
-  const Words comparand = selector.Source(id, 3);
+// Takes a legal address. Only compare_exchange has a comparand.
+Operand EmitAtomic(Emitter& out, ir::AtomicOp op, const Address& address, Words data, const Words& comparand) {
+  const AtomicRow& row = RowOfAtomic(kAtomicRows, op);
+  const Opcode opcode = (address.unit == Unit::kLds ? row.lds : row.global)[data.size() - 1];
+  const Operand old = out.NewRegister(File::kVector, data.size());
   std::vector<Operand> srcs;
   if (address.unit == Unit::kLds && !comparand.empty()) {
     srcs = {address.offset, out.Tuple(comparand), out.Tuple(data)};
@@ -252,8 +248,61 @@ Words SelectAtomic(Selector& selector, ir::InstrId id) {
     data.insert(data.end(), comparand.begin(), comparand.end());
     srcs = {address.offset, out.Tuple(data), address.start};
   }
-  const Operand old = out.NewRegister(File::kVector, WordsPerComponent(instr.shape.bits));
-  selector.WithoutHelpers([&] { out.Emit(opcode, {old}, srcs, address.immediate); });
+  out.Emit(opcode, {old}, std::move(srcs), address.immediate);
+  return old;
+}
+
+// The machine has no atomics of 16 bits. So each lane reads the word around its half, and exchanges the whole of that.
+// It tries again if the word changed in between. Each round lets at least one lane through.
+Operand EmitHalfExchange(Emitter& out, const Address& half, Operand data, Operand comparand) {
+  Address word = {.unit = half.unit};
+  Operand low = half.offset;
+  if (half.unit == Unit::kLds) {
+    low = out.Vector(kVAddNcU32, low, Constant(half.immediate));
+    word.offset = out.Vector(kVAndB32, low, Constant(~3U));
+  } else {
+    const Operand pair = half.start.present() ? AddToPair(out, Split(half.start), half.offset) : half.offset;
+    const Words sum = Split(AddToPair(out, Split(pair), Constant(half.immediate)));
+    low = sum[0];
+    word.offset = out.Collect(std::array{out.Vector(kVAndB32, low, Constant(~3U)), sum[1]});
+  }
+  // Shifts use the low five bits of their count, which makes this 0 or 16.
+  const Operand shift = out.Vector(kVLshlrevB32, Constant(3), low);
+  const auto with_half = [&](Operand whole, Operand value) {
+    return out.Vector(kVBfiB32, out.Vector(kVLshlrevB32, shift, Constant(0xffff)),
+                      out.Vector(kVLshlrevB32, shift, value), whole);
+  };
+  const auto exchange = [&](Operand expected, Operand next) {
+    return EmitAtomic(out, ir::AtomicOp::kCompareExchange, word, {next}, {expected});
+  };
+
+  const Operand entered = out.Scalar(kSMovB32, kExec);
+  const Emitter::Label top = out.NewLabel();
+  out.Continue(top);
+  const Operand seen = exchange(Constant(0), Constant(0));
+  const Operand expected = comparand.present() ? with_half(seen, comparand) : seen;
+  const Operand old = exchange(expected, with_half(seen, data));
+  const Operand result = out.Vector(kVLshrrevB32, shift, old);
+  for (const Operand& final : {seen, expected}) out.Assign(kExec, kSAndB32, kExec, out.Vector(kVCmpNeU32, old, final));
+  out.Branch(kSCbranchExecnz, top);
+  out.AddLaneEdge(top);
+  out.Continue(out.NewLabel());
+  out.Assign(kExec, kSMovB32, entered);
+  return result;
+}
+
+Words SelectAtomic(Selector& selector, ir::InstrId id) {
+  Emitter& out = selector.out;
+  const ir::Instr& instr = selector.shader[id];
+  if (IsFloatAtomic(instr.attrs.atomic)) RejectUnlowered(selector.shader, id);
+  const Address address = Legalize(out, AddressOf(selector, id));
+  const Words data = selector.Source(id, 2);
+  const Words comparand = selector.Source(id, 3);
+  Operand old;
+  selector.WithoutHelpers([&] {
+    old = instr.shape.bits == 16 ? EmitHalfExchange(out, address, data[0], comparand.empty() ? Operand() : comparand[0])
+                                 : EmitAtomic(out, instr.attrs.atomic, address, data, comparand);
+  });
   return selector.FillHelpers(Split(old));
 }
 

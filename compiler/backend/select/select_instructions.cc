@@ -204,7 +204,7 @@ Program SelectInstructions(const ir::Shader& shader) {
   Program program = std::move(selector.out).Finish();
   program.kernel = {.stage = info.stage,
                     .workgroup_size = info.workgroup_size,
-                    .lds_bytes = info.shared_bytes,
+                    .lds_bytes = (info.shared_bytes + 3) / 4 * 4,
                     .scratch_bytes = info.scratch_bytes,
                     .constant_data = info.constant_data,
                     .bindings = std::move(selector.bindings)};

@@ -105,6 +105,7 @@ class GlobalLocator : public AddressLocator {
   [[gnu::always_inline]] Place Find(uint32_t lane, uint32_t at, uint32_t size) const {
     return memory_.Resolve(Address(lane) + at, size, access_);
   }
+  uint64_t BytesFrom(uint32_t lane) const { return memory_.BytesFrom(Address(lane), access_); }
 };
 
 // The high word of the address tells LDS and scratch from global memory.

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <optional>
+#include <type_traits>
 
 #include "compiler/emulator/core/bits.h"
 #include "compiler/emulator/core/locators.h"
@@ -148,8 +149,13 @@ void Atomic(const Step& step, Wave& wave, const Where& where) {
   if (lds && instruction.src[2].present()) second = instruction.src[2].reg;
   if (isa::SizeInRegisters(step.info->src[1]) > words) second = data + words;
   for (const uint32_t lane : EachLane(wave.exec())) {
+    uint32_t size = 4 * words;
+    // Real memory ends with a whole word, which code for a 16-bit atomic must exchange. A case's memory need not.
+    if constexpr (std::is_same_v<Where, GlobalLocator>) {
+      if (instruction.opcode == isa::Opcode::kGlobalAtomicCmpswap && where.BytesFrom(lane) == 2) size = 2;
+    }
     const Value old =
-        ApplyAtomic(*step.semantics, where.Find(lane, 0, 4 * words), 4 * words, wave.vgprs.ReadLane(data, lane, words),
+        ApplyAtomic(*step.semantics, where.Find(lane, 0, size), size, wave.vgprs.ReadLane(data, lane, words),
                     second ? wave.vgprs.ReadLane(*second, lane, words) : Value(), HasLane(where.poisoned(), lane));
     if (instruction.dst.present()) wave.vgprs.WriteLane(instruction.dst.reg, lane, old, words);
   }

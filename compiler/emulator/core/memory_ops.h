@@ -12,7 +12,7 @@ void ExecuteScalarLoad(const Step& step, Wave& wave);
 // The buffer loads and stores that convert by a format.
 void ExecuteFormattedAccess(const Step& step, Wave& wave);
 
-// Updates 4 or 8 bytes, and returns their old value. A place that is out of range gives zero.
+// Updates `size` bytes, and returns their old value. A place that is out of range gives zero.
 Value ApplyAtomic(const Semantics& atomic, Place place, uint32_t size, Value first, Value second,
                   bool address_is_poison);
 

@@ -118,10 +118,10 @@ class StepMaker {
     const Opcode opcode = info_.opcode;
     if (info_.encoding == Encoding::kMimg) {
       const isa::ImageFields& image = instruction_.image;
-      const uint32_t size = isa::AddressLayout(opcode, image.dim, image.a16).size;
+      const auto layout = isa::AddressLayout(opcode, image.dim, image.a16);
       // A compiler may leave any register in the place of a layer that does not count.
-      const uint32_t axes = isa::AddressLayout(opcode, image.dim).axes;
-      const uint32_t used = IgnoresLayer(opcode, image.dim) ? (image.a16 ? (axes + 1) / 2 : axes) : size;
+      const uint32_t without_layer = image.a16 ? (layout.axes + 1) / 2 : layout.axes;
+      const uint32_t used = IgnoresLayer(opcode, image.dim) ? without_layer : layout.size;
       for (uint32_t i = 0; i < used; ++i) Add(isa::Vgpr(image.address[i]), 1);
     }
     if (instruction_.buffer.scalar_offset.is_sgpr()) Add(instruction_.buffer.scalar_offset, 1);

@@ -62,8 +62,6 @@ void ApplyMode(Context& context, const Instruction& instruction) {
     // ApplyFastMathDefaults takes these together.
     case FPFastMathDefault:
     // The IR always works this way.
-    case QuadDerivativesKHR:
-    case RequireFullQuadsKHR:
     case RoundingModeRTE:
     case SubgroupUniformControlFlowKHR:
     case MaximallyReconvergesKHR:

@@ -45,6 +45,11 @@ bool MovesOperand(Op op, size_t position) {
       return position < 2;
     case OpStore:
     case OpCopyMemory:
+    case OpUntypedAccessChainKHR:
+    case OpUntypedInBoundsAccessChainKHR:
+    case OpUntypedPtrAccessChainKHR:
+    case OpUntypedInBoundsPtrAccessChainKHR:
+    case OpUntypedImageTexelPointerEXT:
       return position == 1;
     case OpSelect:
       return position > 0;
@@ -211,6 +216,12 @@ void Flow::AddAccess(const Step& step, Id operand, bool writes) {
         source->op == Op::OpPtrAccessChain) {
       indices.insert(indices.begin(), source->ids.begin() + (source->op == Op::OpPtrAccessChain ? 2 : 1),
                      source->ids.end());
+    } else if (AsTyped(source->op) != source->op) {
+      // Indices say where in a variable they lead only if they walk its own type.
+      const bool is_known = indices.empty() && AsTyped(source->op) == Op::OpAccessChain &&
+                            module_[source->ids[1]].data_type == source->ids[0];
+      indices.assign(is_known ? source->ids.begin() + 2 : source->ids.end(), source->ids.end());
+      access.strays |= !is_known;
     }
     for (const Edge& edge : node(*source).inputs) {
       if (edge.moves) pending.emplace_back(&module_.instructions()[edge.node], indices);

@@ -32,7 +32,7 @@ struct Access {
   Id operand = 0;
   bool writes = false;
   std::vector<Place> places;
-  // Whether the pointer may also lead elsewhere, because it was loaded or made from an integer.
+  // Whether the pointer may also lead elsewhere, because it was loaded, made from an integer or given another type.
   bool strays = false;
 };
 

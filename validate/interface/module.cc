@@ -21,10 +21,20 @@ std::string_view StringOperand(const Instruction& instruction, size_t operand) {
   return SpirvInstruction{instruction.op, instruction.operands}.String(operand);
 }
 
+void ReadAsTypedVariable(Instruction& instruction) {
+  if (instruction.op != spv::Op::OpUntypedVariableKHR) return;
+  instruction.op = spv::Op::OpVariable;
+  instruction.operands = instruction.operands.first(1);
+  if (instruction.ids.empty()) return;
+  instruction.data_type = instruction.ids.front();
+  instruction.ids = instruction.ids.subspan(1);
+}
+
 }  // namespace
 
 Module::Module(const SpirvProgram& program, const Specialization& pinned) : program_(program), pinned_(pinned) {
   Parse();
+  std::ranges::for_each(instructions_, ReadAsTypedVariable);
   declarations_ = std::ranges::find(instructions_, spv::Op::OpFunction, &Instruction::op) - instructions_.begin();
   for (const Instruction& instruction : declarations()) Declare(instruction);
   SHRIKE_CHECK(entry_point_ != nullptr, "the module has no entry point {:?}", program.entry_point);
@@ -59,6 +69,11 @@ void Module::Parse() {
   const spv_result_t result =
       spvBinaryParse(context.get(), this, program_.words.data(), program_.words.size(), nullptr, add, nullptr);
   SHRIKE_CHECK(result == SPV_SUCCESS, "the module was not validated");
+}
+
+const Instruction& Module::Pointee(const Instruction& variable) const {
+  const Instruction& pointer = (*this)[variable.type];
+  return (*this)[pointer.op == spv::Op::OpTypePointer ? pointer.operands[1] : variable.data_type];
 }
 
 void Module::Declare(const Instruction& instruction) {

@@ -25,6 +25,8 @@ struct Instruction {
   std::span<const uint32_t> operands;
   // Those of them that are ids.
   std::span<const Id> ids;
+  // An untyped variable is read as an OpVariable. This is then the type of its data, if it names one.
+  Id data_type = 0;
 
   template <typename Enum>
   Enum As(size_t operand) const {
@@ -63,7 +65,7 @@ class Module {
   size_t IndexOf(const Instruction& instruction) const { return &instruction - instructions_.data(); }
   const Instruction& operator[](Id id) const { return instructions_[definitions_[id]]; }
   const Instruction& TypeOf(Id value) const { return (*this)[(*this)[value].type]; }
-  const Instruction& Pointee(const Instruction& pointer) const { return (*this)[(*this)[pointer.type].operands[1]]; }
+  const Instruction& Pointee(const Instruction& variable) const;
   const Instruction& WithoutArrays(const Instruction& type) const;
   // The width of a float type, or of the floats in a vector or matrix. Otherwise 0.
   uint32_t FloatWidth(Id type) const;

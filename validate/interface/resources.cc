@@ -105,7 +105,7 @@ UsesByBinding ListUses(Side& side) {
 bool HasStrayBufferAccess(Side& side) {
   return std::ranges::any_of(side.flow().accesses(), [&](const Access& access) {
     const Instruction& type = side.TypeOf(access.operand);
-    return access.strays && type.op == spv::Op::OpTypePointer &&
+    return access.strays && (type.op == spv::Op::OpTypePointer || type.op == spv::Op::OpTypeUntypedPointerKHR) &&
            type.As<spv::StorageClass>(0) == spv::StorageClass::StorageBuffer;
   });
 }

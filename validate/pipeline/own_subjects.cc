@@ -4,6 +4,7 @@
 #include "compiler/ir/text.h"
 #include "runtime/source/spirv.h"
 #include "validate/finding/foreign_text.h"
+#include "validate/judge/job_state.h"
 #include "validate/machine/allocation.h"
 #include "validate/machine/validator.h"
 #include "validate/pipeline/pipeline.h"
@@ -89,6 +90,9 @@ void Pipeline::Emit(const Subject& subject, const SubjectUse& use) {
       blame_->Fail(FindingKind::kInvalidIr, "spirv-val", valid.error().message);
     }
     ir_->judge().RunModule(written, subject.name);
+    // State that moves into the shader changes its interface on purpose.
+    if (const auto* given = std::get_if<SpirvProgram>(&job_.program); given != nullptr && KindsMovedBy(job_).empty())
+      ir_->judge().CompareInterfaces(*given, written, kThroughOurIr, subject.name);
   };
   WithListings(*blame_, judge, [&](Finding& finding) {
     finding.evidence.before = Print(shader);

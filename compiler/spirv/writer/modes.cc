@@ -43,6 +43,8 @@ constexpr auto kModes = [] {
       {"DepthUnchanged", DepthUnchanged, kFragment},
       {"StencilRefReplacingEXT", StencilRefReplacingEXT, kFragment, 0, Capability::StencilExportEXT},
       {"PostDepthCoverage", PostDepthCoverage, kFragment, 0, Capability::SampleMaskPostDepthCoverage},
+      {"QuadDerivativesKHR", QuadDerivativesKHR, kFragment, 0, Capability::QuadControlKHR},
+      {"RequireFullQuadsKHR", RequireFullQuadsKHR, kFragment, 0, Capability::QuadControlKHR},
       {"PixelInterlockOrderedEXT", PixelInterlockOrderedEXT, kFragment, 0, Capability::FragmentShaderPixelInterlockEXT},
       {"PixelInterlockUnorderedEXT", PixelInterlockUnorderedEXT, kFragment, 0,
        Capability::FragmentShaderPixelInterlockEXT},

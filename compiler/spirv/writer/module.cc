@@ -57,6 +57,7 @@ constexpr auto kOrigins = [] {
       {FragmentShaderSampleInterlockEXT, FragmentShaderSampleInterlockEXT, "SPV_EXT_fragment_shader_interlock"},
       {FragmentShaderShadingRateInterlockEXT, FragmentShaderShadingRateInterlockEXT,
        "SPV_EXT_fragment_shader_interlock"},
+      {QuadControlKHR, QuadControlKHR, "SPV_KHR_quad_control", UINT32_MAX, 3},
       {ShaderClockKHR, ShaderClockKHR, "SPV_KHR_shader_clock"},
       {Int64ImageEXT, Int64ImageEXT, "SPV_EXT_shader_image_int64"},
   });

@@ -106,7 +106,6 @@ std::string_view FindMissingFeature(const ir::Shader& shader) {
 }
 
 void PrepareForWriting(const ir::Shader& shader, const passes::ApplyStep& apply) {
-  if (!FindMissingFeature(shader).empty()) return;
   for (const Obstacle& obstacle : kObstacles) {
     if (obstacle.is_in(shader)) passes::ApplySteps(obstacle.remedy, shader, apply);
   }

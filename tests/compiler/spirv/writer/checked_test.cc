@@ -1,6 +1,8 @@
 // The writer in the checked pipeline: the corpus passes, and planted faults do not.
 #include <gtest/gtest.h>
 
+#include <regex>
+
 #include "compiler/spirv/writer/write.h"
 #include "runtime/base/file.h"
 #include "runtime/source/spirv.h"
@@ -69,6 +71,19 @@ std::string SignatureWith(std::string_view statements, std::string_view right, s
 
 TEST(PlantedWriterFault, AWrongOpcode) {
   EXPECT_EQ(SignatureWith("words[lane] += 3;", "OpIAdd", "OpISub"), "spirv_writer envelope");
+}
+
+// No run shows this: the operations give the same numbers either way.
+TEST(PlantedWriterFault, ALostDecoration) {
+  const auto faulty = [](SpirvProgram& program) {
+    const std::regex decoration("OpDecorate \\S+ NoContraction");
+    program.words = AssembleSpirv(std::regex_replace(DisassembleSpirv(program.words), decoration, "")).value();
+  };
+  const Job job = GlslJob("precise float x = float(lane) * 2.0 + 1.0; words[lane] = uint(x);");
+  EXPECT_EQ(Check(job).verdict, Verdict::kPass);
+  const Report report = Check(job, {.after_writing = faulty});
+  ASSERT_TRUE(report.finding);
+  EXPECT_EQ(report.finding->cause, "NoContraction lost");
 }
 
 TEST(PlantedWriterFault, AnInvalidModule) {

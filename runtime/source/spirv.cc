@@ -8,13 +8,13 @@
 #include <functional>
 #include <memory>
 #include <ranges>
-#include <set>
 #include <utility>
 #include <vector>
 
 #include "runtime/base/limits.h"
 #include "runtime/source/instructions.h"
 #include "runtime/source/module_limits.h"
+#include "runtime/source/surplus_layouts.h"
 #include "runtime/source/text.h"
 
 namespace shrike {
@@ -101,59 +101,8 @@ std::optional<Diagnostic> RunValidator(std::span<const uint32_t> words, spv_targ
   return environment == SPV_ENV_VULKAN_1_3 ? std::nullopt : FindMalformation(words);
 }
 
-// With the capability for it, conformance tests lay out workgroup variables that are not blocks. The validator objects,
-// though such a layout changes nothing.
-bool IsSurplusLayout(const Diagnostic& violation, std::span<const uint32_t> words) {
-  const auto allows_layouts = [](const SpirvInstruction& instruction) {
-    return instruction.op == spv::Op::OpCapability &&
-           instruction.operands[0] == std::to_underlying(spv::Capability::WorkgroupMemoryExplicitLayoutKHR);
-  };
-  return violation.message.contains("the Workgroup storage class has an explicit layout") &&
-         std::ranges::any_of(SplitInstructions(words), allows_layouts);
-}
-
-// The types that are part of a block, or that a pointer into a buffer leads to.
-std::set<uint32_t> FindLaidOutTypes(std::span<const SpirvInstruction> instructions) {
-  using enum spv::Op;
-  using spv::StorageClass;
-  std::set<uint32_t> types;
-  for (const auto& [op, operands] : instructions) {
-    if (op == OpDecorate && operands[1] == std::to_underlying(spv::Decoration::Block)) types.insert(operands[0]);
-    if (op != OpTypePointer) continue;
-    const StorageClass storage{operands[1]};
-    if (storage == StorageClass::Uniform || storage == StorageClass::StorageBuffer ||
-        storage == StorageClass::PhysicalStorageBuffer)
-      types.insert(operands[2]);
-  }
-  for (const auto& [op, operands] : std::views::reverse(instructions)) {
-    if ((op != OpTypeStruct && op != OpTypeArray && op != OpTypeRuntimeArray) || !types.contains(operands[0])) continue;
-    types.insert(operands.begin() + 1, op == OpTypeStruct ? operands.end() : operands.begin() + 2);
-  }
-  return types;
-}
-
-// Vulkan's complaint about the module once the layouts of all other types are gone.
 std::optional<Diagnostic> ValidateWithoutSurplusLayouts(std::span<const uint32_t> words) {
-  using enum spv::Decoration;
-  const auto instructions = SplitInstructions(words);
-  const std::set<uint32_t> laid_out = FindLaidOutTypes(instructions);
-  std::set<uint32_t> pointers;
-  for (const auto& [op, operands] : instructions) {
-    if (op == spv::Op::OpTypePointer) pointers.insert(operands[0]);
-  }
-  std::vector<uint32_t> kept(words.begin(), words.begin() + kSpirvHeaderWords);
-  std::vector<size_t> old_numbers = {0};
-  for (size_t i = 0; i < instructions.size(); ++i) {
-    const auto& [op, operands] = instructions[i];
-    const bool decorates = op == spv::Op::OpDecorate || op == spv::Op::OpMemberDecorate;
-    const spv::Decoration what = decorates ? spv::Decoration{operands[op == spv::Op::OpDecorate ? 1 : 2]} : Max;
-    const bool is_layout = (what == ArrayStride && !pointers.contains(operands[0])) ||
-                           (op == spv::Op::OpMemberDecorate &&
-                            (what == Offset || what == MatrixStride || what == RowMajor || what == ColMajor));
-    if (is_layout && !laid_out.contains(operands[0])) continue;
-    kept.insert(kept.end(), operands.data() - 1, operands.data() + operands.size());
-    old_numbers.push_back(i + 1);
-  }
+  const auto [kept, old_numbers] = StripSurplusLayouts(words);
   std::optional<Diagnostic> violation = RunValidator(kept, SPV_ENV_VULKAN_1_3, /*relaxed=*/false);
   if (violation) violation->position.index = old_numbers[std::min(violation->position.index, old_numbers.size() - 1)];
   return violation;
@@ -165,9 +114,9 @@ std::optional<Diagnostic> FindViolation(std::span<const uint32_t> words, Validat
   const bool relaxed = validation == Validation::kRelaxed;
   if (!relaxed) {
     std::optional<Diagnostic> violation = RunValidator(words, SPV_ENV_VULKAN_1_3, relaxed);
-    if (violation && IsSurplusLayout(*violation, words)) violation = ValidateWithoutSurplusLayouts(words);
+    if (violation && IsSurplusLayout(violation->message, words)) violation = ValidateWithoutSurplusLayouts(words);
     // A type that a buffer shares keeps its layout, and the validator stops there.
-    if (!violation || !IsSurplusLayout(*violation, words)) return violation;
+    if (!violation || !IsSurplusLayout(violation->message, words)) return violation;
   }
   return RunValidator(words, SPV_ENV_UNIVERSAL_1_6, relaxed);
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# run.sh SCRATCH [NAME...]: plants each fault in a copy of the checkout, fuzzes it on one core from an empty corpus,
+# run.sh SCRATCH [NAME...]: plants each fault in a copy of the checkout, fuzzes it on one core,
 # reduces the finding, and prints a Markdown table. docs/planted-faults.md describes the patches.
 set -euo pipefail
 
@@ -25,13 +25,14 @@ field() { sed -n "s/^$1: //p" "$patch"; }
 
 # Prints a fault's name, the pass to blame, the pass blamed, the kind, the seconds to find it, and its size and seconds to reduce.
 measure() {
-  local patch=$faults/$1.patch target started found reduced
+  local patch=$faults/$1.patch target started found reduced seeds=(--no-seeds)
   target=$(field Target)
+  [[ -z $(field Seeds) ]] || seeds=()
   git apply "$patch"
   ./dev fuzzers "$target"
   build //cli:shrike
   started=$EPOCHREALTIME
-  bazel-bin/cli/shrike fuzz --json --target "$target" --no-seeds --stop-at-finding \
+  bazel-bin/cli/shrike fuzz --json --target "$target" "${seeds[@]}" --stop-at-finding \
     --time "$limit" -j 1 --work "work/$1" >found.json 2>/dev/null || [[ $? -eq 1 ]]
   found=$(jq -rs --argjson from "$started" 'map(select(.signature))[0] // empty | [.pass, .kind, now - $from, .file] | @tsv' found.json)
   if [[ -n $found ]]; then

@@ -202,15 +202,18 @@ bool LoweredAccesses(Site& site) {
 
 // All invocations combine into a few words, with one op that commutes.
 bool ContendedAtomic(Site& site) {
+  // With halves, the buffer ends in the middle of a word.
+  constexpr uint32_t kCells = 3;
   if (site.ports == nullptr) return false;
   ir::Builder& b = site.b;
   ir::TypeTable& types = site.shader.types;
-  const ir::Shape shape(site.AnySize(32 | 64), 1);
-  const bool on_floats = site.random.OneIn(3);
+  const bool on_halves = site.swarm.extensions && site.random.OneIn(2);
+  const ir::Shape shape(on_halves ? 16 : site.AnySize(32 | 64), 1);
+  const bool on_floats = on_halves || site.random.OneIn(3);
   const TypeId word = on_floats ? types.Scalar(ir::ScalarKind::kFloat, shape.bits) : types.Holding(shape);
-  const TypeId type = types.Struct({{0, types.Array(word, 4)}});
+  const TypeId type = types.Struct({{0, types.Array(word, kCells)}});
   const Value words = b.DerefMember(b.DerefVar(AddResource(site, {.mode = Mode::kStorage, .type = type}), b.Int(0)), 0);
-  const Value place = b.DerefArray(words, site.random.OneIn(2) ? b.Int(0) : site.pool.Index(4));
+  const Value place = b.DerefArray(words, site.random.OneIn(2) ? b.Int(0) : site.pool.Index(kCells));
   using enum ir::AtomicOp;
   const ir::AtomicOp op = on_floats ? site.random.Pick({kFadd, kFadd, kFmin, kFmax}) : CommutingAtomic(site.random);
   b.Emit(Op::kAtomicDeref, shape, {place, on_floats ? site.pool.Get(Sort::kDyadic, shape) : site.pool.Integer(shape)},

@@ -59,7 +59,7 @@ constexpr auto kFeatures = std::to_array<Feature>({
     {4, {{{PrintWord, 1}}}},
     {2, {{{QueryRay, 2}}}, /*beyond_words=*/true},
     {1, {{{ReadClock, 1}}}, /*beyond_words=*/true},
-    {2, {{{WideTexel, 2}}}, /*beyond_words=*/true},
+    {4, {{{WideTexel, 4}}}, /*beyond_words=*/true},
     // These fit only some stages.
     {80, {{{StageInput, 2}, {StageOutput, 2}, {LoadLeaf, 1}, {StoreLeaf, 1}, {EmitVertex, 3}}}},
     {50, {{{QuadOp, 3}, {Discard, 1}}}},

@@ -1,18 +1,12 @@
 // Rays, and queries of where they meet a scene.
 #include "fuzz/generate/site.h"
+#include "runtime/device/ray.h"
 
 namespace shrike::fuzz {
 namespace {
 
 using ir::Op;
 using ir::Value;
-
-// The bits of SPIR-V's ray flags.
-constexpr uint32_t kRayIsOpaque = 0x1;
-constexpr uint32_t kRayIsNotOpaque = 0x2;
-constexpr uint32_t kRayEndsAtFirstHit = 0x4;
-constexpr uint32_t kRayCullsBack = 0x10;
-constexpr uint32_t kRayCullsFront = 0x20;
 
 Value DeclareScene(Site& site) {
   if (!site.ports->scene) {
@@ -52,8 +46,9 @@ Ray AnyRay(Site& site) {
   const auto small = [&] {
     return b.Fadd(b.Convert(Op::kU2f, b.Iand(site.pool.Integer({32, 3}), b.Int(15)), 32), b.Float(-7.5));
   };
-  const uint32_t flags = random.Pick({0U, kRayIsOpaque, kRayIsNotOpaque}) | random.Pick({0U, kRayEndsAtFirstHit}) |
-                         random.Pick({0U, 0U, kRayCullsBack, kRayCullsFront});
+  const uint32_t flags = random.Pick({0U, ray_flag::kOpaque, ray_flag::kNotOpaque}) |
+                         random.Pick({0U, ray_flag::kEndsAtFirstHit}) |
+                         random.Pick({0U, 0U, ray_flag::kCullBack, ray_flag::kCullFront});
   return {DeclareScene(site), b.Int(flags), with(small(), random.Pick({0.0, 0.125})),
           with(small(), random.Pick({4.0, 1000.0}))};
 }

@@ -56,7 +56,8 @@ bool NeedsExtension(const spirv::BuiltInSlot& slot) {
 ir::Variable AnyBuiltIn(Site& site, bool input) {
   using enum spirv::BuiltInSlot::Layout;
   ir::TypeTable& types = site.shader.types;
-  const bool wants_position = site.random.OneIn(3);
+  const bool wants_extension = site.swarm.extensions && site.random.OneIn(2);
+  const bool wants_position = !wants_extension && site.random.OneIn(3);
   for (int tries = 0; tries < 64; ++tries) {
     const spirv::BuiltInSlot slot = site.random.Pick(spirv::kBuiltInSlots);
     if (!(input ? slot.read_in : slot.written_in).contains(site.stage()) ||
@@ -66,7 +67,7 @@ ir::Variable AnyBuiltIn(Site& site, bool input) {
     if (FindStageVariable(site, mode, slot.offset)) continue;
     // An intersection shader asks for its tmax with an op.
     if (site.stage() == Stage::kIntersection && slot.offset == slot::kRayTmax) continue;
-    if (!site.swarm.extensions && NeedsExtension(slot)) continue;
+    if (NeedsExtension(slot) ? !site.swarm.extensions : wants_extension && tries < 48) continue;
 
     const uint32_t length = slot.layout == kSizedByShader ? site.random.Between(1, 3) : slot.words;
     return {.mode = mode, .type = TypeOfSlot(types, slot, slot.kind, length), .offset = slot.offset};

@@ -338,8 +338,7 @@ bool OwnAtomic(Site& site) {
   Region leaf = AnyLeaf(site, *region);
   if (TypeAt(site, leaf.root).element) leaf = AnyChild(site, leaf);
   const Type& type = TypeAt(site, leaf.root);
-  const bool takes_halves =
-      site.swarm.extensions && type.scalar == ScalarKind::kFloat && ModeAt(site, leaf.root) == Mode::kStorage;
+  const bool takes_halves = site.swarm.extensions && ModeAt(site, leaf.root) != Mode::kPayload;
   if (type.bits < (takes_halves ? 16 : 32)) return false;
   if (type.scalar == ScalarKind::kFloat) {
     // These leave one of two floats that the region may hold.
@@ -348,7 +347,8 @@ bool OwnAtomic(Site& site) {
     site.b.Emit(Op::kAtomicDeref, type.shape(), {leaf.root, DataFor(site, leaf)}, {.atomic = op});
     return true;
   }
-  const auto op = AnyIntegerAtomic(site.random);
+  const auto op = type.bits == 16 ? site.random.Pick({ir::AtomicOp::kExchange, ir::AtomicOp::kCompareExchange})
+                                  : AnyIntegerAtomic(site.random);
   Operand comparand;
   if (op == ir::AtomicOp::kCompareExchange) comparand = site.random.OneIn(2) ? LoadAt(site, leaf) : DataFor(site, leaf);
   site.pool.Add(

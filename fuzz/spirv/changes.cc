@@ -145,7 +145,7 @@ bool InsertInstructions(Editor& editor, const Site& site, Random& random) {
     const auto generate = random.OneIn(10)   ? GenerateBufferAccess
                           : random.OneIn(16) ? GenerateAtomic
                           : random.OneIn(16) ? GenerateImageRead
-                          : random.OneIn(16) ? GenerateRareFeature
+                          : random.OneIn(10) ? GenerateRareFeature
                           : random.OneIn(4)  ? GenerateAggregate
                                              : GenerateArithmetic;
     const Id word = generate(insertion.values);

@@ -180,7 +180,7 @@ Id GenerateRareFeature(Values& values) {
 }
 
 void ForbidRewrites(Editor& editor, Id result, Random& random) {
-  if (!editor.Declares(Capability::FloatControls2) && !random.OneIn(4))
+  if (!editor.Declares(Capability::FloatControls2) && random.OneIn(2))
     return editor.Decorate(result, spv::Decoration::NoContraction);
   // Any flags would loosen a module that has float controls.
   editor.Require(Capability::FloatControls2, "SPV_KHR_float_controls2");

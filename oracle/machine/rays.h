@@ -59,18 +59,6 @@ void ServeRayRequest(const RayRequest& request, RayPort& port, Values operands, 
 
 // The rest is what ray_calls.cc and ray_query.cc share.
 
-namespace ray_flag {
-inline constexpr uint32_t kOpaque = 1;
-inline constexpr uint32_t kNotOpaque = 2;
-inline constexpr uint32_t kEndsAtFirstHit = 4;
-inline constexpr uint32_t kCullBack = 16;
-inline constexpr uint32_t kCullFront = 32;
-inline constexpr uint32_t kCullOpaque = 64;
-inline constexpr uint32_t kCullNotOpaque = 128;
-inline constexpr uint32_t kSkipTriangles = 256;
-inline constexpr uint32_t kSkipBoxes = 512;
-}  // namespace ray_flag
-
 void ServeRayQuery(const RayRequest& request, RayPort& port, Values operands, std::span<Value> results);
 // Whether the nominal values keep Vulkan's rules.
 bool IsValidRay(const Value& flags, Values ray);

@@ -35,6 +35,19 @@ constexpr uint32_t EntryBytes(uint32_t record_bytes) { return (record_bytes - kH
 
 }  // namespace call_log
 
+// The bits of SPIR-V's ray flags.
+namespace ray_flag {
+inline constexpr uint32_t kOpaque = 1;
+inline constexpr uint32_t kNotOpaque = 2;
+inline constexpr uint32_t kEndsAtFirstHit = 4;
+inline constexpr uint32_t kCullBack = 16;
+inline constexpr uint32_t kCullFront = 32;
+inline constexpr uint32_t kCullOpaque = 64;
+inline constexpr uint32_t kCullNotOpaque = 128;
+inline constexpr uint32_t kSkipTriangles = 256;
+inline constexpr uint32_t kSkipBoxes = 512;
+}  // namespace ray_flag
+
 // The memory of an acceleration structure is an array of these. Each primitive is an instance of its own.
 struct ScenePrimitive {
   // Four columns of three.

@@ -122,9 +122,10 @@ class Campaign {
     finished_.skipped = std::move(imported.skipped);
     finished_.unimported = imported.left;
     for (Testcase& testcase : imported.crashes) triage_.Add(std::move(testcase));
-    // The inputs of some old bugs are invalid on purpose.
-    if (options_.activity == Activity::kFuzzing && !options_.sources.empty())
-      WriteSeeds({&options_.sources, 1}, options_.targets, folder_.root() / "seeds", pool);
+    if (options_.activity != Activity::kFuzzing || options_.sources.empty()) return;
+    // The inputs of some old bugs are invalid on purpose, so only a crash is reported.
+    SeedReport seeded = WriteSeeds({&options_.sources, 1}, options_.targets, folder_.root() / "seeds", pool);
+    for (Testcase& testcase : seeded.crashes) triage_.Add(std::move(testcase));
   }
 
   void RunShifts() {

@@ -19,7 +19,7 @@ mkdir -p "$scratch"
 git -C "$root" ls-files -z --cached --others --exclude-standard | tar -C "$root" --null --ignore-failed-read -T - -c | tar -C "$scratch" -x
 cd "$scratch"
 git init -q
-export SHRIKE_FUZZERS=$scratch/bazel-fuzzers
+export SHRIKE_FUZZERS=$scratch/bazel-fuzzers SHRIKE_CORPUS=$scratch/corpus
 build() { ./dev bazel build --ui_event_filters=-info,-stdout --noshow_progress --show_result=0 "$@" >&2; }
 field() { sed -n "s/^$1: //p" "$patch"; }
 

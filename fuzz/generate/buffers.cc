@@ -200,6 +200,22 @@ bool LoweredAccesses(Site& site) {
   return true;
 }
 
+// Each invocation has 16 bits of its own, so two of them share each word.
+bool ExchangeHalf(Site& site) {
+  if (!HasRoomForBuffer(site) || site.stage() != Stage::kCompute) return false;
+  constexpr ir::Shape kHalf(16, 1);
+  const Value place = AddRecordBuffer(site, site.shader.types.Holding(kHalf));
+  for (int count = site.random.Between(1, 2); count > 0; --count) {
+    const ir::AtomicOp op = site.random.Pick({ir::AtomicOp::kExchange, ir::AtomicOp::kCompareExchange});
+    ir::Operand comparand;
+    if (op == ir::AtomicOp::kCompareExchange)
+      comparand = site.random.OneIn(3) ? site.pool.Integer(kHalf) : site.b.LoadDeref(place);
+    site.pool.Add(site.b.Emit(Op::kAtomicDeref, kHalf, {place, site.pool.Integer(kHalf), comparand}, {.atomic = op}),
+                  {});
+  }
+  return true;
+}
+
 // All invocations combine into a few words, with one op that commutes.
 bool ContendedAtomic(Site& site) {
   // With halves, the buffer ends in the middle of a word.

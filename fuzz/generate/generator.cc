@@ -59,7 +59,7 @@ constexpr auto kFeatures = std::to_array<Feature>({
     {4, {{{PrintWord, 1}}}},
     {2, {{{QueryRay, 2}}}, /*beyond_words=*/true},
     {1, {{{ReadClock, 1}}}, /*beyond_words=*/true},
-    {4, {{{WideTexel, 4}}}, /*beyond_words=*/true},
+    {2, {{{WideTexel, 2}}}, /*beyond_words=*/true},
     // These fit only some stages.
     {80, {{{StageInput, 2}, {StageOutput, 2}, {LoadLeaf, 1}, {StoreLeaf, 1}, {EmitVertex, 3}}}},
     {50, {{{QuadOp, 3}, {Discard, 1}}}},
@@ -105,6 +105,8 @@ constexpr auto kThemes = std::to_array<ThemeRow>({
     {Theme::kFetches, 0, {{{FetchTexel, 1}}}, /*beyond_words=*/true},
     {Theme::kStageIo, 0, {{{StageInput, 3}, {StageOutput, 4}, {LoadLeaf, 2}, {StoreLeaf, 3}, {EmitVertex, 2},
                            {EarlyExit, 4}, {Branch, 2}, {CopyPart, 1}}}},
+    {Theme::kRareFeatures, 1, {{{WideTexel, 4}, {ExchangeHalf, 1}, {ContendedAtomic, 1}, {Branch, 1}}},
+     /*beyond_words=*/true},
 });
 // clang-format on
 

@@ -37,6 +37,7 @@ enum class Theme : uint8_t {
   kImages,
   kFetches,
   kStageIo,
+  kRareFeatures,
 };
 
 // What a caller may decide in place of chance.

@@ -264,6 +264,7 @@ bool DeclareShared(Site& site);
 bool DeclareWindow(Site& site);
 bool LoweredAccesses(Site& site);
 bool ContendedAtomic(Site& site);
+bool ExchangeHalf(Site& site);
 
 // exchange.cc
 bool ExchangeInPhases(Site& site);

@@ -138,8 +138,13 @@ std::vector<Bytes> SeedOf(Job job) {
   return seeds;
 }
 
+// Only a module that we did not write has execution modes and decorations that our writer may lose.
 std::vector<Bytes> SpirvSeeds(const Job& job) {
-  return std::holds_alternative<SpirvProgram>(job.program) ? SeedOf(job) : std::vector<Bytes>{};
+  if (!std::holds_alternative<SpirvProgram>(job.program)) return {};
+  std::vector<Bytes> seeds = SeedOf(job);
+  seeds.push_back(Store(
+      {job.program, job.cases, {validate::PassesUse(), {std::string(validate::subject::kSpirvWriter)}}, job.seed}));
+  return seeds;
 }
 
 std::vector<Bytes> IrSeeds(const Job& job) {

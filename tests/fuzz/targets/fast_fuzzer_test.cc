@@ -35,11 +35,11 @@ class FastFuzzerTest : public ::testing::Test {
     fs::permissions(path, fs::perms::owner_all);
   }
 
-  // Until a finding, or until 40 programs have passed.
+  // Until a finding, or until 400 programs have passed.
   Result<Progress> Fuzz(const Target& target = kIrTarget) const {
     return RunCampaign(
         {.targets = {&target}, .folder = root_ / "work"}, {validate::OwnSubjects(), root_},
-        [](const Progress& now) { return now.seconds < 300 && now.buckets.empty() && Passed(now) < 40; });
+        [](const Progress& now) { return now.seconds < 300 && now.buckets.empty() && Passed(now) < 400; });
   }
 
   static uint64_t Passed(const Progress& progress) {
@@ -58,7 +58,7 @@ TEST_F(FastFuzzerTest, CoversTheCompilerAndGrowsItsCorpus) {
     LinkRealFuzzer(FuzzerPath(root_, *target), *target);
     const Progress progress = Fuzz(*target).value();
     EXPECT_THAT(progress.buckets, ::testing::IsEmpty());
-    EXPECT_GE(Passed(progress), 40);
+    EXPECT_GE(Passed(progress), 400);
     EXPECT_GT(progress.targets[0].coverage.covered, 5000);
     EXPECT_FALSE(fs::is_empty(root_ / "work/corpus" / target->name));
   }

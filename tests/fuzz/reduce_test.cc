@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <csignal>
+#include <utility>
 
 #include "compiler/ir/text.h"
 #include "compiler/ir/walk.h"
@@ -131,6 +132,16 @@ TEST(ReduceTest, CandidatesThatCrashOrHangArePassedOver) {
   };
   const std::string_view text = "one line\nwith c, x and h\nlast line";
   EXPECT_EQ(AsText(StoredForm(Reduced(Bytes(text.begin(), text.end()), judge, {.step_seconds = 0.05}).input)), "hcx");
+}
+
+TEST(ReduceTest, ACrashThatAnEarlierCandidateCausedIsNotKept) {
+  bool damaged = false;
+  const ReductionJudge judge = [&](const Reducible& input) -> std::optional<Finding> {
+    if (std::exchange(damaged, true) || AsText(std::get<Bytes>(input)).contains('x')) std::raise(SIGKILL);
+    return std::nullopt;
+  };
+  const std::string_view text = "one line\nwith x\nlast line";
+  EXPECT_EQ(AsText(StoredForm(Reduced(Bytes(text.begin(), text.end()), judge).input)), "x");
 }
 
 // This judge would gladly take a race, an index out of bounds or a loop without end.

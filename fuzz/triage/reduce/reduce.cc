@@ -213,6 +213,11 @@ class Search {
   bool Accept(Finding finding) {
     std::optional<Reducible> candidate = MakeCandidate();
     if (!candidate) return false;
+    // An earlier candidate may have damaged the heap of the process that died, so a new process must die too.
+    if (finding.kind == validate::FindingKind::kCrash) {
+      const std::optional<Finding> again = Examine(*candidate, judge_, options_);
+      if (!again || again->signature() != finding.signature()) return false;
+    }
     cost_ = CostOf(best_.input = *std::move(candidate));
     best_.finding = std::move(finding);
     board_->last_tactic = board_->tactic + tactics_.size();

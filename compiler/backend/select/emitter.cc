@@ -202,6 +202,17 @@ void Emitter::Jump(Label target) {
   Start(NewLabel());
 }
 
+void Emitter::RepeatWhileAwake(const std::function<void()>& round) {
+  const Operand entered = Scalar(kSMovB32, kExec);
+  const Label top = NewLabel();
+  Continue(top);
+  round();
+  Branch(kSCbranchExecnz, top);
+  AddLaneEdge(top);
+  Continue(NewLabel());
+  Assign(kExec, kSMovB32, entered);
+}
+
 Program Emitter::Finish() && {
   const auto resolve = [&](uint32_t& label) {
     label = label_blocks_[label];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -66,6 +67,9 @@ class Emitter {
   void Branch(Opcode opcode, Label target);
   // Branches always, and starts a block that nothing reaches.
   void Jump(Label target);
+
+  // Repeats `round` until it leaves no lane awake, and then wakes the lanes that entered.
+  void RepeatWhileAwake(const std::function<void()>& round);
 
   Program Finish() &&;
 

@@ -276,18 +276,16 @@ Operand EmitHalfExchange(Emitter& out, const Address& half, Operand data, Operan
     return EmitAtomic(out, ir::AtomicOp::kCompareExchange, word, {next}, {expected});
   };
 
-  const Operand entered = out.Scalar(kSMovB32, kExec);
-  const Emitter::Label top = out.NewLabel();
-  out.Continue(top);
-  const Operand seen = exchange(Constant(0), Constant(0));
-  const Operand expected = comparand.present() ? with_half(seen, comparand) : seen;
-  const Operand old = exchange(expected, with_half(seen, data));
-  const Operand result = out.Vector(kVLshrrevB32, shift, old);
-  for (const Operand& final : {seen, expected}) out.Assign(kExec, kSAndB32, kExec, out.Vector(kVCmpNeU32, old, final));
-  out.Branch(kSCbranchExecnz, top);
-  out.AddLaneEdge(top);
-  out.Continue(out.NewLabel());
-  out.Assign(kExec, kSMovB32, entered);
+  Operand result;
+  out.RepeatWhileAwake([&] {
+    const Operand seen = exchange(Constant(0), Constant(0));
+    const Operand expected = comparand.present() ? with_half(seen, comparand) : seen;
+    const Operand old = exchange(expected, with_half(seen, data));
+    result = out.Vector(kVLshrrevB32, shift, old);
+    for (const Operand& final : {seen, expected}) {
+      out.Assign(kExec, kSAndB32, kExec, out.Vector(kVCmpNeU32, old, final));
+    }
+  });
   return result;
 }
 

@@ -314,17 +314,12 @@ class Texture {
   }
 
   void RunWaterfall() {
-    const Operand entered = out_.Scalar(kSMovB32, kExec);
-    const Emitter::Label top = out_.NewLabel();
-    out_.Continue(top);
-    const Operand unserved = out_.Scalar(kSMovB32, kExec);
-    const Operand image = ServeFirstLane(image_);
-    RunOnce(image, sampler_ == image_ ? image : ServeFirstLane(sampler_));
-    out_.Assign(kExec, kSAndn2B32, unserved, kExec);
-    out_.Branch(kSCbranchExecnz, top);
-    out_.AddLaneEdge(top);
-    out_.Continue(out_.NewLabel());
-    out_.Assign(kExec, kSMovB32, entered);
+    out_.RepeatWhileAwake([&] {
+      const Operand unserved = out_.Scalar(kSMovB32, kExec);
+      const Operand image = ServeFirstLane(image_);
+      RunOnce(image, sampler_ == image_ ? image : ServeFirstLane(sampler_));
+      out_.Assign(kExec, kSAndn2B32, unserved, kExec);
+    });
   }
 
   // The first lane's handle. The lanes that have another fall asleep.

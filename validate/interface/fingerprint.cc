@@ -70,7 +70,7 @@ uint64_t Fingerprints::Hash(const Instruction& instruction) const {
 
 uint64_t Fingerprints::HashVariable(const Instruction& variable) const {
   using enum spv::Decoration;
-  if (variable.operands.size() > 1) return (*this)[variable.operands[1]];
+  if (const std::optional<Id> initializer = InitializerOf(variable)) return (*this)[*initializer];
   uint64_t hash = module_.Has(variable.result, Binding) ? 0 : variable.operands[0];
   for (const spv::Decoration decoration : {DescriptorSet, Binding, Location, Component, BuiltIn}) {
     hash = Mix(hash, module_.Find(variable.result, decoration).value_or(UINT32_MAX));

@@ -90,8 +90,7 @@ Sinks SinksOfVariable(const Module& module, const Instruction& variable) {
   return is_small ? Sinks{1} << module.Find(variable.result, Decoration::Location).value_or(0) % 16 : kLocations;
 }
 
-std::optional<uint32_t> MemberAt(const Module& module, const Instruction& variable, std::span<const Id> indices) {
-  const Instruction* type = &module.Pointee(variable);
+std::optional<uint32_t> MemberAt(const Module& module, const Instruction* type, std::span<const Id> indices) {
   for (const Id index : indices) {
     if (type->op == Op::OpTypeStruct) return module.ValueOf(index);
     if (type->op != Op::OpTypeArray && type->op != Op::OpTypeRuntimeArray) break;
@@ -99,6 +98,31 @@ std::optional<uint32_t> MemberAt(const Module& module, const Instruction& variab
   }
   return std::nullopt;
 }
+
+// The way from a pointer to the place of an access, which grows as the pointer is followed back to its variable.
+struct Path {
+  std::vector<Id> indices;
+  // The type that the indices walk, if an untyped access chain names one.
+  const Instruction* type = nullptr;
+  // Whether the pointer takes another type on the way, after which it may reach any part of its block.
+  bool is_retyped = false;
+
+  void Prepend(const Module& module, const Instruction& chain) {
+    const Op op = AsTyped(chain.op);
+    if (op != Op::OpAccessChain && op != Op::OpInBoundsAccessChain && op != Op::OpPtrAccessChain) return;
+    const bool is_untyped = op != chain.op;
+    is_retyped |= type != nullptr || (is_untyped && op == Op::OpPtrAccessChain);
+    if (is_retyped) indices.clear();
+    type = is_untyped ? &module[chain.ids[0]] : nullptr;
+    indices.insert(indices.begin(), chain.ids.begin() + 1 + is_untyped + (op == Op::OpPtrAccessChain), chain.ids.end());
+  }
+
+  Place From(const Module& module, const Instruction& variable) && {
+    if (type == nullptr) type = &module.Pointee(variable);
+    const std::optional<uint32_t> member = is_retyped ? std::nullopt : MemberAt(module, type, indices);
+    return {&variable, type, std::move(indices), member};
+  }
+};
 
 // Whether a pointer or handle that this instruction gives comes from its operands, and not from memory or an integer.
 bool KeepsOrigin(const Module& module, const Instruction& instruction) {
@@ -197,14 +221,13 @@ void Flow::AddAccesses(const Step& step) {
 // Follows the operand back to its variables.
 void Flow::AddAccess(const Step& step, Id operand, bool writes) {
   Access& access = accesses_.emplace_back(step.instruction, step.block, operand, writes);
-  std::vector<std::pair<const Instruction*, std::vector<Id>>> pending = {{&module_[operand], {}}};
+  std::vector<std::pair<const Instruction*, Path>> pending = {{&module_[operand], {}}};
   std::set<const Instruction*> seen;
   while (!pending.empty()) {
-    auto [source, indices] = std::move(pending.back());
+    auto [source, path] = std::move(pending.back());
     pending.pop_back();
     if (source->op == Op::OpVariable) {
-      const std::optional<uint32_t> member = MemberAt(module_, *source, indices);
-      access.places.push_back({source, std::move(indices), member});
+      access.places.push_back(std::move(path).From(module_, *source));
       continue;
     }
     if (!seen.insert(source).second) continue;
@@ -212,19 +235,9 @@ void Flow::AddAccess(const Step& step, Id operand, bool writes) {
       access.strays = true;
       continue;
     }
-    if (source->op == Op::OpAccessChain || source->op == Op::OpInBoundsAccessChain ||
-        source->op == Op::OpPtrAccessChain) {
-      indices.insert(indices.begin(), source->ids.begin() + (source->op == Op::OpPtrAccessChain ? 2 : 1),
-                     source->ids.end());
-    } else if (AsTyped(source->op) != source->op) {
-      // Indices say where in a variable they lead only if they walk its own type.
-      const bool is_known = indices.empty() && AsTyped(source->op) == Op::OpAccessChain &&
-                            module_[source->ids[1]].data_type == source->ids[0];
-      indices.assign(is_known ? source->ids.begin() + 2 : source->ids.end(), source->ids.end());
-      access.strays |= !is_known;
-    }
+    path.Prepend(module_, *source);
     for (const Edge& edge : node(*source).inputs) {
-      if (edge.moves) pending.emplace_back(&module_.instructions()[edge.node], indices);
+      if (edge.moves) pending.emplace_back(&module_.instructions()[edge.node], path);
     }
   }
 }
@@ -256,7 +269,7 @@ void Flow::SpreadSinks() {
     if (DecidesMuch(instruction.op)) node(instruction).sinks = kAllSinks;
   }
   for (const Instruction& declaration : module_.declarations()) {
-    if (declaration.op == Op::OpVariable && declaration.operands.size() > 1) {
+    if (declaration.op == Op::OpVariable && InitializerOf(declaration)) {
       node(declaration).sinks |= SinksOfVariable(module_, declaration);
     }
   }
@@ -310,7 +323,7 @@ void Flow::SpreadVariation() {
 
 bool Flow::Uses(const Instruction& variable, std::optional<uint32_t> member) const {
   if (!IsLive(variable)) return false;
-  if (!member || variable.operands.size() > 1) return true;
+  if (!member || InitializerOf(variable)) return true;
   return std::ranges::any_of(accesses_, [&](const Access& access) {
     return IsLive(*access.instruction) && std::ranges::any_of(access.places, [&](const Place& place) {
              return place.variable == &variable && place.member.value_or(*member) == *member;

@@ -18,9 +18,11 @@ namespace shrike::validate::interface {
 // A part of a variable that a pointer or a handle may lead to.
 struct Place {
   const Instruction* variable = nullptr;
+  // The type as which the variable is seen: its own, unless an untyped pointer gives it another.
+  const Instruction* type = nullptr;
   // From the variable inwards.
   std::vector<Id> indices;
-  // The member of the variable's outermost struct, unless the place is larger than that.
+  // The member of that type's outermost struct, unless the place may be larger than that.
   std::optional<uint32_t> member;
 };
 
@@ -32,7 +34,7 @@ struct Access {
   Id operand = 0;
   bool writes = false;
   std::vector<Place> places;
-  // Whether the pointer may also lead elsewhere, because it was loaded, made from an integer or given another type.
+  // Whether the pointer may also lead elsewhere, because it was loaded or made from an integer.
   bool strays = false;
 };
 

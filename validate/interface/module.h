@@ -42,6 +42,10 @@ inline bool IsPrivateMemory(const Instruction& variable) {
          variable.As<spv::StorageClass>(0) == spv::StorageClass::Private;
 }
 
+inline std::optional<Id> InitializerOf(const Instruction& variable) {
+  return variable.ids.empty() ? std::nullopt : std::optional(variable.ids.front());
+}
+
 struct Mode {
   spv::ExecutionMode mode;
   std::span<const uint32_t> operands;

@@ -119,7 +119,8 @@ InterfaceChange DescribeLoss(const Module& module, const Use& use, std::string_v
 // The index that picks a descriptor of an array, unless it is constant.
 std::optional<Id> DynamicIndex(const Module& module, const Place& place) {
   const Instruction& type = module.Pointee(*place.variable);
-  if (place.indices.empty() || &module.WithoutArrays(type) == &type) return std::nullopt;
+  const auto is_array = [&](const Instruction& candidate) { return &module.WithoutArrays(candidate) != &candidate; };
+  if (place.indices.empty() || !is_array(type) || !is_array(*place.type)) return std::nullopt;
   if (type.op == spv::Op::OpTypeArray && module.ValueOf(type.operands[1]) == 1) return std::nullopt;
   return module.ValueOf(place.indices[0]) ? std::nullopt : std::optional(place.indices[0]);
 }
@@ -177,7 +178,7 @@ uint32_t OperandMask(const Access& access) {
 // is volatile.
 bool IsQualified(const Module& module, const Use& use, Decoration quality) {
   const Instruction& variable = *use.place->variable;
-  const Instruction& block = module.WithoutArrays(module.Pointee(variable));
+  const Instruction& block = module.WithoutArrays(*use.place->type);
   const Instruction& instruction = *use.access->instruction;
   if (quality == Decoration::Coherent && IsQualified(module, use, Decoration::Volatile)) return true;
   if (module.Has(variable.result, quality) || IsAtomic(instruction.op)) return true;
@@ -195,11 +196,20 @@ bool IsQualified(const Module& module, const Use& use, Decoration quality) {
   return mask & std::to_underlying(quality == Decoration::Volatile ? Volatile : NonPrivatePointer);
 }
 
-// Where the member lies, in a block that has others beside it.
+// Where the member lies, in a block that has others beside it. Members of another type need not match the block's own.
 std::optional<uint32_t> MemberOffset(const Module& module, const Place& place) {
-  const Instruction& block = module.WithoutArrays(module.Pointee(*place.variable));
-  if (!place.member || block.operands.size() < 2) return std::nullopt;
+  const Instruction& block = module.WithoutArrays(*place.type);
+  if (!place.member || block.operands.size() < 2 || place.type != &module.Pointee(*place.variable)) return std::nullopt;
   return module.Find(block.result, Decoration::Offset, place.member);
+}
+
+// The place, or each of its members if it is a whole block.
+std::vector<Place> SplitIntoMembers(const Module& module, const Place& place) {
+  const Instruction& block = module.WithoutArrays(*place.type);
+  if (place.member || block.op != spv::Op::OpTypeStruct) return {place};
+  std::vector<Place> members(block.operands.size(), place);
+  for (uint32_t i = 0; i < members.size(); ++i) members[i].member = i;
+  return members;
 }
 
 // An access lacks the quality, though all reads, or all writes, of that memory had it.
@@ -210,8 +220,10 @@ Change CompareQuality(Side& before, Side& after, Decoration quality) {
     std::map<std::pair<bool, std::optional<uint32_t>>, bool> qualified;
     for (const Use& use : old_uses[binding]) {
       if (IsAtomic(use.access->instruction->op)) continue;
-      qualified.try_emplace({use.access->writes, MemberOffset(before, *use.place)}, true).first->second &=
-          IsQualified(before, use, quality);
+      for (const Place& member : SplitIntoMembers(before, *use.place)) {
+        qualified.try_emplace({use.access->writes, MemberOffset(before, member)}, true).first->second &=
+            IsQualified(before, {use.access, &member}, quality);
+      }
     }
     for (const Use& use : uses) {
       if (IsQualified(after, use, quality) || !after.flow().IsLive(*use.access->instruction)) continue;

@@ -58,12 +58,14 @@ Job GlslJob(std::string_view statements) {
 }
 
 // The signature of the finding, if the written assembly has `right` replaced by `wrong`.
-std::string SignatureWith(std::string_view statements, std::string_view right, std::string_view wrong) {
+std::string SignatureWith(std::string_view statements, const char* right, const char* wrong) {
   const Job job = GlslJob(statements);
   EXPECT_EQ(Check(job).verdict, Verdict::kPass);
   const auto faulty = [&](SpirvProgram& program) {
-    std::string text = DisassembleSpirv(program.words);
-    program.words = AssembleSpirv(text.replace(text.find(right), right.size(), wrong)).value();
+    const std::string text = DisassembleSpirv(program.words);
+    program.words =
+        AssembleSpirv(std::regex_replace(text, std::regex(right), wrong, std::regex_constants::format_first_only))
+            .value();
   };
   const Report report = Check(job, {.after_writing = faulty});
   return report.finding ? fmt::format("{} {}", report.finding->step, report.finding->cause) : "none";
@@ -75,15 +77,9 @@ TEST(PlantedWriterFault, AWrongOpcode) {
 
 // No run shows this: the operations give the same numbers either way.
 TEST(PlantedWriterFault, ALostDecoration) {
-  const auto faulty = [](SpirvProgram& program) {
-    const std::regex decoration("OpDecorate \\S+ NoContraction");
-    program.words = AssembleSpirv(std::regex_replace(DisassembleSpirv(program.words), decoration, "")).value();
-  };
-  const Job job = GlslJob("precise float x = float(lane) * 2.0 + 1.0; words[lane] = uint(x);");
-  EXPECT_EQ(Check(job).verdict, Verdict::kPass);
-  const Report report = Check(job, {.after_writing = faulty});
-  ASSERT_TRUE(report.finding);
-  EXPECT_EQ(report.finding->cause, "NoContraction lost");
+  EXPECT_EQ(SignatureWith("precise float x = float(lane) * 2.0 + 1.0; words[lane] = uint(x);",
+                          R"((OpDecorate \S+ NoContraction\s+)+)", ""),
+            "spirv_writer NoContraction lost");
 }
 
 TEST(PlantedWriterFault, AnInvalidModule) {

@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <ranges>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -92,8 +93,15 @@ std::optional<Diagnostic> RunValidator(std::span<const uint32_t> words, spv_targ
     spvValidatorOptionsSetFriendlyNames(options.get(), friendly_names);
     spv_const_binary_t binary = {words.data(), words.size()};
     spv_diagnostic raw = nullptr;
-    const spv_result_t result = spvValidateWithOptions(context.get(), options.get(), &binary, &raw);
+    std::optional<spv_result_t> result;
+    try {
+      result = spvValidateWithOptions(context.get(), options.get(), &binary, &raw);
+    } catch (const std::out_of_range&) {
+      // The validator reads the parts of some operands before it has checked their kinds.
+      result = std::nullopt;
+    }
     Diagnostic diagnostic = TakeDiagnostic(raw);
+    if (!result) return Diagnostic{.message = "an operand is of the wrong kind, and spirv-val cannot say which"};
     if (result == SPV_SUCCESS) break;
     if (friendly_names) return diagnostic;
   }

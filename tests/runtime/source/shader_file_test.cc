@@ -109,6 +109,30 @@ TEST(ShaderFile, ErrorsGivePlaceAndCause) {
   }
 }
 
+TEST(ShaderFile, AModuleOnWhichTheValidatorThrowsIsInvalid) {
+  const std::string text = R"(
+; Version: 1.4
+OpCapability Shader
+OpCapability VariablePointers
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+%void = OpTypeVoid
+%function = OpTypeFunction %void
+%bool = OpTypeBool
+%true = OpConstantTrue %bool
+%main = OpFunction %void None %function
+%start = OpLabel
+%same = OpPtrEqual %bool %true %true
+OpReturn
+OpFunctionEnd
+)";
+  const auto programs = LoadShaderFile("a.spvasm", AsBytes(text));
+  ASSERT_FALSE(programs);
+  EXPECT_EQ(programs.error().kind, Error::Kind::kInvalid);
+  EXPECT_THAT(programs.error().message, HasSubstr("an operand is of the wrong kind"));
+}
+
 TEST(ShaderFile, AssemblyWithoutAVersionTakesTheLowestValidOne) {
   const auto version = [](const std::string& text) {
     return LoadShaderFile("a.spvasm", AsBytes(text))->at(0).words[1];

@@ -55,11 +55,12 @@ WriteSet WritesOf(const flat::Program& program, const Case& launch) {
   return writes;
 }
 
-ProgramTraits TraitsOf(const flat::Program& program, const Case& launch) {
+ProgramTraits TraitsOf(const flat::Program& program, const Case& launch, const std::set<MemoryId>& spared) {
   ProgramTraits traits = {.workgroup_size = program.workgroup_size,
                           .workgroup_bytes = program.shared_bytes,
                           .private_bytes = (program.local_bytes + 7) / 8 * 8,
                           .writes = WritesOf(program, launch)};
+  traits.writes.spared = spared;
   for (const flat::Declared& scalar : program.declared) {
     const ByteRange range = {scalar.offset, scalar.bytes};
     if (scalar.mode == Mode::kPrimitiveOutput) {
@@ -75,7 +76,8 @@ ProgramTraits TraitsOf(const flat::Program& program, const Case& launch) {
 
 }  // namespace
 
-FirstRun TrackIr(const ir::Shader& shader, const Case& launch, const RunOptions& options) {
+FirstRun TrackIr(const ir::Shader& shader, const Case& launch, const RunOptions& options,
+                 const std::set<MemoryId>& spared) {
   const uint64_t group_size = ShapeOf(launch, shader.info.workgroup_size).value_or(LaunchShape()).group_size;
   const auto row_size = static_cast<uint32_t>(std::min<uint64_t>(group_size, launch.subgroup_size));
   const Result<flat::Program> program = flat::Decode(shader);
@@ -83,13 +85,28 @@ FirstRun TrackIr(const ir::Shader& shader, const Case& launch, const RunOptions&
                          2 * group_size * program->local_bytes <=
                      kMaxTrackedBytes) {
     std::vector<bool> ran(program->block_count);
-    FirstRun run = TrackLaunch(launch, TraitsOf(*program, launch), options,
+    FirstRun run = TrackLaunch(launch, TraitsOf(*program, launch, spared), options,
                                [&] { return std::make_unique<flat::TrackedSubgroup>(*program, row_size, ran); });
     run.blocks = std::move(ran);
     return run;
   }
   const ProgramTraits traits = {.workgroup_size = shader.info.workgroup_size, .writes = {.addresses = true}};
   return TrackLaunch(launch, traits, options, [] { return std::make_unique<Refusal>(); });
+}
+
+std::set<MemoryId> UnwrittenMemories(const ir::Shader& shader, const Case& launch) {
+  const Result<flat::Program> program = flat::Decode(shader);
+  if (!program) return {};
+  const WriteSet writes = WritesOf(*program, launch);
+  std::set<MemoryId> unwritten;
+  for (const Descriptor& descriptor : launch.descriptors) {
+    if (descriptor.memory) unwritten.insert(*descriptor.memory);
+  }
+  for (const Descriptor& descriptor : launch.descriptors) {
+    if (descriptor.memory && writes.bindings.contains({descriptor.set, descriptor.binding}))
+      unwritten.erase(*descriptor.memory);
+  }
+  return unwritten;
 }
 
 }  // namespace shrike::oracle

@@ -83,6 +83,7 @@ void Memory::ForEachRegion(const WriteSet& writes, const Visit& visit) const {
   for (const WriteSet::BindingPart& part : writes.bindings) {
     for (uint32_t element = 0; const auto index = launch_.FindDescriptor(part.set, part.binding, element); ++element) {
       const Region whole = OfDescriptor(*index, MemoryClass::kBuffer);
+      if (writes.spared.contains(whole.memory)) continue;
       const bool placed = part.size != 0 && whole.Holds(part.offset, part.size);
       visit(placed ? Region{whole.memory, whole.offset + part.offset, part.size}
                    : Clip(whole.memory, 0, UINT32_MAX, whole.kind));

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "oracle/envelope/tracked_bytes.h"
+#include "runtime/device/case.h"
 
 namespace shrike::oracle {
 
@@ -25,6 +26,8 @@ struct WriteSet {
   };
 
   std::set<BindingPart> bindings;
+  // Memories that `bindings` do not mean, since the code is known to write only other descriptors of theirs.
+  std::set<MemoryId> spared;
   // Any buffer, through its device address.
   bool addresses = false;
   bool workgroup = false;

@@ -2,6 +2,7 @@
 // device that applies the state, the one after it on the mapped case.
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "compiler/ir/text.h"
 #include "oracle/ir/track.h"
@@ -143,7 +144,10 @@ Judge Judge::Across(const passes::Pass& pass, const ir::Shader& before, const ir
     if (trial.hung()) continue;
     const oracle::RunOptions options = {.fuel = LaterFuel(trial)};
     const oracle::FirstRun old_run = oracle::TrackIr(before, trial.launch, options);
-    moved.first = oracle::TrackIr(after, moved.launch, options);
+    // A pass may put a written binding and another in one array. Only the given memories have one number on both sides.
+    std::set<MemoryId> spared = oracle::UnwrittenMemories(before, trial.launch);
+    spared.erase(spared.lower_bound(trial.given().contents.size()), spared.end());
+    moved.first = oracle::TrackIr(after, moved.launch, options, spared);
     const oracle::Envelope& envelope = moved.first.envelope;
     if (moved.first.fault && moved.first.fault->check == "too large to interpret")
       Unsupported("the shader is too large to interpret");

@@ -14,6 +14,7 @@
 #include "runtime/base/file.h"
 #include "runtime/source/shader_file.h"
 #include "runtime/source/spirv.h"
+#include "validate/isolate/blame.h"
 #include "validate/job/load.h"
 #include "validate/judge/job_state.h"
 #include "validate/judge/machine.h"

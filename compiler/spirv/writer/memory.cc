@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "compiler/ir/query.h"
+#include "compiler/ir/walk.h"
 #include "runtime/base/error.h"
 #include "runtime/device/case.h"
 

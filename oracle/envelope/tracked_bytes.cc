@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
+
+#include "oracle/value/detour.h"
 
 namespace shrike::oracle {
 namespace {
@@ -57,6 +60,15 @@ const Value* TrackedBytes::FindWhole(uint32_t offset) const {
   return sizes == (InEachByte(size) & WidthMask(8 * size)) ? &wholes_.at(start) : nullptr;
 }
 
+// A load of another width than the stores' is a bitcast.
+void TrackedBytes::FollowWholes(Value& loaded, uint32_t offset) const {
+  std::vector<Value> parts;
+  for (uint32_t byte = offset; byte < offset + loaded.width / 8; ++byte) {
+    if (const Value* whole = FindWhole(byte)) parts.push_back(*whole);
+  }
+  FollowBits(loaded, parts);
+}
+
 bool TrackedBytes::stored(uint32_t offset) const { return !untouched() && (states_[offset] & kStored) != 0; }
 
 Value TrackedBytes::Load(uint32_t offset, unsigned width) const {
@@ -66,7 +78,11 @@ Value TrackedBytes::Load(uint32_t offset, unsigned width) const {
   if ((states & kWholeSize) == size && offset % size == 0) {
     if (const Value* whole = FindWhole(offset)) return *whole;
   }
-  if ((states & InEachByte(kInexact)) == 0) return Value::Exact(bits, width);
+  if ((states & InEachByte(kInexact)) == 0) {
+    Value value = Value::Exact(bits, width);
+    if ((states & InEachByte(kWholeSize)) != 0 && (states & kWholeSize) != kPlainLong) FollowWholes(value, offset);
+    return value;
+  }
   if ((~states & InEachByte(kArbitrary) & WidthMask(width)) == 0) return Value::Arbitrary(bits, width);
   return (states & InEachByte(kUndefined)) != 0 ? Value::Undefined(bits, width) : Value::Unknown(bits, width);
 }
@@ -76,7 +92,7 @@ void TrackedBytes::Store(uint32_t offset, const Value& value) {
   const uint32_t size = value.width / 8;
   uint8_t state = kStored | (value.exact() ? 0 : kInexact) | (value.undefined ? kUndefined : 0) |
                   (value.arbitrary ? kArbitrary : 0);
-  if (!value.plain() && !value.unknown() && offset % size == 0) {
+  if (!value.only_bits() && !value.unknown() && offset % size == 0) {
     state |= size;
     wholes_.insert_or_assign(offset, value);
   } else if (size == 8 && value.exact()) {

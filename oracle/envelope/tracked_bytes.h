@@ -68,6 +68,7 @@ class TrackedBytes {
   void Touch();
   // The whole value that the byte is a part of, if there is one.
   const Value* FindWhole(uint32_t offset) const;
+  void FollowWholes(Value& loaded, uint32_t offset) const;
   // The widest exact value around an exact byte: up to a word, or all of a 64-bit value that was stored there.
   Cell ExactAround(uint32_t offset) const;
   // What is known around a byte, if anything.

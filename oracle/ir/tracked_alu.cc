@@ -6,6 +6,7 @@
 
 #include "oracle/ir/alu.h"
 #include "oracle/value/conversion.h"
+#include "oracle/value/detour.h"
 #include "oracle/value/float.h"
 #include "oracle/value/integer.h"
 
@@ -50,12 +51,6 @@ Value BoundIntegers(ir::Op op, unsigned width, const Value& a, const Value& b) {
   }
 }
 
-// A conversion to the operand's own size may be dropped, so it does not keep a sum or a product from being regrouped.
-Value Resize(const FloatContext& context, const Value& a, unsigned width) {
-  const Value converted = FConvert(context, a, width);
-  return a.width == width && a.polynomial != Polynomial{} && converted.bits == a.bits ? a : converted;
-}
-
 Value BoundFloats(ir::Op op, const FloatContext& context, unsigned width, const Value& a, const Value& b, const Value& c) {
   switch (op) {
     case kFeq: return FOrdEqual(context, a, b);
@@ -90,7 +85,7 @@ Value BoundFloats(ir::Op op, const FloatContext& context, unsigned width, const 
     case kB2f: return ConvertUToF(context, UConvert(a, 32), width);
     case kI2f: case kI2fRtz: return ConvertSToF(context, a, width);
     case kU2f: case kU2fRtz: return ConvertUToF(context, a, width);
-    case kF2f: case kF2fRtz: return Resize(context, a, width);
+    case kF2f: case kF2fRtz: return FConvert(context, a, width);
     case kF2i: return ConvertFToS(context, a, width);
     case kF2u: return ConvertFToU(context, a, width);
     default: return Value::Unknown(0, width);
@@ -133,6 +128,7 @@ Value TrackAlu(const Step& step, const FloatContext& context, unsigned result_wi
   if (fixed && settled(a, 0) && settled(b, 1) && settled(c, 2) && d.exact()) {
     Value result = Value::Exact(nominal, result_width);
     if (info.result.is_float() && std::isnan(result.AsFloat())) result.kind = Value::Kind::kNan;
+    if (!floats || step.op == kFneg || step.op == kFabs) FollowBitsOf(result, a, b, c, d);
     return result;
   }
   Value result =

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include "oracle/value/detour.h"
 #include "oracle/value/float.h"
 #include "oracle/value/integer.h"
 #include "runtime/base/error.h"
@@ -65,7 +66,9 @@ Value Combine(const FloatContext& context, Reduction reduction, const Value& a, 
   static constexpr std::array kIntegerOps = {IAdd, IMul, SMin, UMin, SMax, UMax, BitwiseAnd, BitwiseOr, BitwiseXor};
   if (reduction == Reduction::kFMin) return NMin(context, a, b);
   if (reduction == Reduction::kFMax) return NMax(context, a, b);
-  return kIntegerOps.at(static_cast<size_t>(reduction))(a, b);
+  Value result = kIntegerOps.at(static_cast<size_t>(reduction))(a, b);
+  FollowBitsOf(result, a, b);
+  return result;
 }
 
 // The reduction of `terms`, given that of all but the last.

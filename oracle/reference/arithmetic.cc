@@ -10,6 +10,7 @@
 #include "oracle/spirv/integer_ops.h"
 #include "oracle/spirv/table.h"
 #include "oracle/value/conversion.h"
+#include "oracle/value/detour.h"
 #include "oracle/value/float.h"
 #include "oracle/value/integer.h"
 #include "oracle/value/linear.h"
@@ -98,6 +99,7 @@ void EmitInteger(Decoder& decoder, const Instruction& instruction, IntegerBinary
       for (const uint32_t lane : in.lanes()) {
         // Made in place: the copy of a value that was just written field by field stalls the processor.
         new (&result[lane]) Value(function(left[lane], right[lane]));
+        FollowBitsOf(result[lane], left[lane], right[lane]);
         if (result[lane].undefined && left[lane].exact() && right[lane].exact()) {
           result[lane] = in.subgroup().Undefined(result[lane].width, result[lane].bits);
         }
@@ -189,6 +191,7 @@ void DecodeBitFieldInsert(Decoder& decoder, const Instruction& instruction) {
                       [](Context, Values in, Out out) {
                         for (size_t i = 0; i < out.size(); ++i) {
                           out[i] = BitFieldInsert(in[i], in[out.size() + i], in[in.size() - 2], in.back());
+                          FollowBitsOf(out[i], in[i], in[out.size() + i]);
                         }
                       });
 }

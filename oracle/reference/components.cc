@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "oracle/reference/interpreter.h"
+#include "oracle/value/detour.h"
 #include "oracle/value/latitude.h"
 
 namespace shrike::oracle::reference {
@@ -37,8 +38,10 @@ void EmitComponents(Decoder& decoder, const Instruction& instruction, std::span<
   for (size_t i = 0; i < sources.size(); ++i) {
     sources[i] = i < operands.size() ? decoder.Broadcast(operands[i], results.size()) : sources[i - 1];
   }
-  decoder.Emit([context = decoder.ContextOf(instruction), sources = std::move(sources), results = std::move(results),
-                function = std::move(function)](Interpreter& in) {
+  const bool on_bits = decoder.module().TypeOf(operands[0]).Scalar().kind == SpirvType::Kind::kInt &&
+                       decoder.ResultType(instruction).Scalar().kind == SpirvType::Kind::kInt;
+  decoder.Emit([context = decoder.ContextOf(instruction), on_bits, sources = std::move(sources),
+                results = std::move(results), function = std::move(function)](Interpreter& in) {
     const FloatContext complete = in.Complete(context);
     const bool flushes = MustFlush(complete);
     for (size_t i = 0; i < results.size(); ++i) {
@@ -51,6 +54,7 @@ void EmitComponents(Decoder& decoder, const Instruction& instruction, std::span<
       for (const uint32_t lane : in.lanes()) {
         const bool same = lane != last && a[lane] == a[last] && b[lane] == b[last] && c[lane] == c[last];
         result[lane] = same ? result[last] : function(complete, a[lane], b[lane], c[lane]);
+        if (on_bits) FollowBitsOf(result[lane], a[lane], b[lane], c[lane]);
         if (flushes) result[lane] = AfterFlush(complete, result[lane], std::array{a[lane], b[lane], c[lane]});
         if (result[lane].undefined && a[lane].exact() && b[lane].exact() && c[lane].exact()) {
           result[lane] = in.subgroup().Undefined(result[lane].width, result[lane].bits);

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "oracle/value/detour.h"
 #include "oracle/value/float.h"
 #include "oracle/value/integer.h"
 #include "oracle/value/rules.h"
@@ -109,7 +110,7 @@ Value FConvert(const FloatContext& context, const Value& x, unsigned width) {
     return Value::Exact(nominal, width);
   }
   const std::optional<Interval> bounds = from.Bounds(x);
-  return bounds ? Rounded(to, nominal, *bounds) : UnknownFrom(nominal, width, x);
+  return bounds ? FollowNumber(Rounded(to, nominal, *bounds), x) : UnknownFrom(nominal, width, x);
 }
 
 Value ConvertSToF(const FloatContext& context, const Value& x, unsigned width) {

@@ -93,6 +93,7 @@ Estimate operator+(const Estimate& a, const Estimate& b) {
            .terms = SaturateTerms(p.terms + q.terms),
            .accuracy = CoarserAccuracy(p.accuracy, q.accuracy),
            .flushes = p.flushes || q.flushes,
+           .widened = p.widened || q.widened,
            .signs = static_cast<uint8_t>(p.signs | q.signs)}};
 }
 
@@ -115,6 +116,7 @@ Estimate operator*(const Estimate& a, const Estimate& b) {
        .terms = SaturateTerms(p.terms * q.terms),
        .accuracy = CoarserAccuracy(p.accuracy, q.accuracy),
        .flushes = p.flushes || q.flushes,
+       .widened = p.widened || q.widened,
        .signs = static_cast<uint8_t>(((p.signs & kPositive) != 0 ? q.signs : 0) |
                                      ((p.signs & kNegative) != 0 ? Flip(q.signs) : 0))}};
 }
@@ -135,6 +137,7 @@ Estimate Either(const Estimate& a, const Estimate& b, Interval bounds) {
     merged.roundings = std::max(merged.roundings, side.roundings);
     merged.quantum = std::min(merged.quantum, side.quantum);
     merged.terms = std::max(merged.terms, side.terms);
+    merged.widened = merged.widened || side.widened;
   }
   return either;
 }

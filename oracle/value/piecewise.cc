@@ -2,6 +2,7 @@
 // max(x, 0) for a positive x, the operand keeps its polynomial: a compiler may see the same, and regroup across.
 #include <cmath>
 
+#include "oracle/value/detour.h"
 #include "oracle/value/float.h"
 #include "oracle/value/rules.h"
 
@@ -21,7 +22,7 @@ Value Staircase(const FloatContext& context, const Value& x, Function nominal, F
   const uint64_t bits = rules.Encode(nominal(rules.Number(x)));
   const std::optional<Interval> bounds = rules.Bounds(x);
   if (!bounds) return UnknownFrom(bits, x.width, x);
-  return rules.Within(bits, {lowest(bounds->low), highest(bounds->high)});
+  return FollowNumber(rules.Within(bits, {lowest(bounds->low), highest(bounds->high)}), x);
 }
 
 Value Staircase(const FloatContext& context, const Value& x, Function function) {
@@ -30,7 +31,7 @@ Value Staircase(const FloatContext& context, const Value& x, Function function) 
 
 // x - whole, where `whole` is x rounded to an integer. If that is undecided, anything in `range`.
 Value Fraction(const FloatContext& context, const Value& x, const Value& whole, Interval range) {
-  const Value difference = Settle(FSub(Formula(context).inside(), Settle(x), whole));
+  const Value difference = Settle(FSub(Formula(context).inside(), Settle(x), Settle(whole)));
   if (whole.unknown()) return Forget(difference);
   const Interval bounds = IsPoint(whole.FloatBounds()) ? difference.FloatBounds() : range;
   return Value::BoundedFloat(difference.bits, x.width,
@@ -42,7 +43,7 @@ Value Remainder(const FloatContext& context, const Value& x, const Value& y, dou
                 Value (*whole)(const FloatContext&, const Value&)) {
   const Formula formula(context);
   const FloatContext& inside = formula.inside();
-  const Value count = whole(inside, FDiv(context, x, y));
+  const Value count = Settle(whole(inside, FDiv(context, x, y)));
   const Value multiple = FMul(inside, formula.Edge(y), count);
   const Value rest = Renominate(FSub(inside, formula.Edge(x), multiple), Rules(context, x.width).Encode(nominal));
   return formula.Edge(IsPoint(count.FloatBounds()) ? rest : Centre(context, rest));
@@ -181,7 +182,7 @@ Value Ldexp(const FloatContext& context, const Value& x, const Value& exponent) 
   if (Magnitude(*bounds) != 0 && Mignitude(range) < rules.format.min_normal) {
     range = Widen(range, rules.format.min_denormal);
   }
-  return rules.Within(nominal, shift < rules.format.min_exponent ? Join(range, {}) : range);
+  return FollowNumber(rules.Within(nominal, shift < rules.format.min_exponent ? Join(range, {}) : range), x);
 }
 
 Value FrexpSignificand(const FloatContext& context, const Value& x) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "oracle/value/detour.h"
 #include "oracle/value/estimate.h"
 
 namespace shrike::oracle {
@@ -160,6 +161,7 @@ void Bitcast(Values from, unsigned to_width, std::span<Value> to) {
       result.bits |= (part.bits >> (first_bit % from_width) << done) & WidthMask(to_width);
       if (!part.exact()) result = UnknownFrom(result.bits, to_width, result, part);
     }
+    FollowBits(result, from.subspan(first_bit / from_width, std::max(to_width / from_width, 1U)));
     to[index] = result;
   }
 }

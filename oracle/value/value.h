@@ -36,7 +36,9 @@ struct Polynomial {
   uint8_t terms = 0;
   // Each rounding costs magnitude * 2^-accuracy, beyond Value::range. 0 if the range already holds every result.
   uint8_t accuracy = 0;
-  bool flushes = false;
+  bool flushes : 1 = false;
+  // Some of the arithmetic was done in a narrower format, to which a compiler may return it.
+  bool widened : 1 = false;
   // Bit 0: a term may be positive. Bit 1: a term may be negative.
   uint8_t signs = 0;
 
@@ -64,6 +66,9 @@ struct Value {
   bool arbitrary = false;
   // Is no denormal, even where its range holds some.
   bool flushed = false;
+  // If not 0, `polynomial` is not this value's own, but is carried through operations on bits (see detour.h). This is
+  // then its count of terms, and `range` holds the magnitudes at which it applies again.
+  uint8_t latent_terms = 0;
   Interval range;
   Polynomial polynomial;
 
@@ -85,9 +90,13 @@ struct Value {
 
   bool exact() const { return kind == Kind::kExact; }
   bool unknown() const { return kind == Kind::kUnknown; }
-  // The bits say all there is, so that Exact(bits, width) restores the value. Memory must keep any other value whole:
-  // a compiler can regroup even an exact sum across a store and a load.
+  // Exact, and no sum or product that later arithmetic may be regrouped with.
   bool plain() const { return exact() && polynomial.terms == 0; }
+  // Has a polynomial, or carries one.
+  bool from_arithmetic() const { return polynomial.roundings != 0; }
+  // Exact(bits, width) restores the value. Memory must keep any other value whole: a compiler can regroup even an exact
+  // sum across a store and a load.
+  bool only_bits() const { return exact() && !from_arithmetic(); }
 
   int64_t AsSigned() const { return SignExtend(bits, width); }
   double AsFloat() const { return DecodeFloat(bits, width); }

@@ -4,6 +4,8 @@
 
 #include <bit>
 
+#include "oracle/value/float.h"
+
 namespace shrike::oracle {
 namespace {
 
@@ -30,6 +32,14 @@ TEST(TrackedBytes, JoinsExactBytesAndSpreadsUndefinedOnes) {
   bytes.Undefine({3, 1});
   EXPECT_TRUE(bytes.Load(0, 32).undefined);
   EXPECT_EQ(bytes.Load(1, 16), Value::Exact(0xaa02, 16));
+}
+
+TEST(TrackedBytes, AProductCopiedInHalvesMayStillBeRegrouped) {
+  TrackedBytes bytes(Bytes(8));
+  bytes.Store(0, FMul({}, Value::Float(3, 32), Value::Float(3, 32)));
+  for (const uint32_t half : {0, 2}) bytes.Store(4 + half, bytes.Load(half, 16));
+  EXPECT_EQ(bytes.Load(4, 32).bits, Bits(9));
+  EXPECT_FALSE(bytes.Load(4, 32).plain());
 }
 
 TEST(TrackedBytes, CopiesWhatIsKnown) {

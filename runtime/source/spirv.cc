@@ -9,6 +9,7 @@
 #include <memory>
 #include <ranges>
 #include <stdexcept>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -80,6 +81,37 @@ std::optional<Diagnostic> FindMalformation(std::span<const uint32_t> words) {
   return has_entry_point ? std::nullopt : std::optional(Diagnostic{.message = "the module has no entry point"});
 }
 
+// The validator lets a string or an instruction set stand for a value, and may then crash in looking for its type.
+std::optional<Diagnostic> FindTypelessOperand(std::span<const uint32_t> words) {
+  struct Search {
+    size_t instruction = 0;
+    bool in_functions = false;
+    std::unordered_set<uint32_t> typeless;
+    std::optional<Diagnostic> found;
+  } search;
+  const auto read = [](void* data, const spv_parsed_instruction_t* parsed) {
+    using enum spv::Op;
+    auto& [instruction, in_functions, typeless, found] = *static_cast<Search*>(data);
+    const auto op = static_cast<spv::Op>(parsed->opcode);
+    ++instruction;
+    in_functions |= op == OpFunction;
+    if (op == OpString || op == OpExtInstImport || op == OpDecorationGroup) typeless.insert(parsed->result_id);
+    const bool may_name_them = op == OpLine || op == OpExtInst || op == OpExtInstWithForwardRefsKHR;
+    if (may_name_them || (!in_functions && parsed->type_id == 0)) return SPV_SUCCESS;
+    for (const spv_parsed_operand_t& operand : std::span(parsed->operands, parsed->num_operands)) {
+      const uint32_t id = parsed->words[operand.offset];
+      if (operand.type != SPV_OPERAND_TYPE_ID || !typeless.contains(id)) continue;
+      found = {{.index = instruction},
+               fmt::format("operand %{} of Op{} is not a value", id, spvOpcodeString(parsed->opcode))};
+      return SPV_REQUESTED_TERMINATION;
+    }
+    return SPV_SUCCESS;
+  };
+  // What cannot be parsed is left to the validator.
+  spvBinaryParse(MakeContext(SPV_ENV_UNIVERSAL_1_6).get(), &search, words.data(), words.size(), nullptr, read, nullptr);
+  return search.found;
+}
+
 std::optional<Diagnostic> RunValidator(std::span<const uint32_t> words, spv_target_env environment, bool relaxed) {
   const Owned<spv_validator_options_t> options(spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
   spvValidatorOptionsSetScalarBlockLayout(options.get(), true);
@@ -119,6 +151,7 @@ std::optional<Diagnostic> ValidateWithoutSurplusLayouts(std::span<const uint32_t
 // The validator's complaint, if any. Its position's index counts instructions from 1, and is 0 for the whole module.
 std::optional<Diagnostic> FindViolation(std::span<const uint32_t> words, Validation validation) {
   if (validation == Validation::kOff) return FindMalformation(words);
+  if (std::optional<Diagnostic> violation = FindTypelessOperand(words)) return violation;
   const bool relaxed = validation == Validation::kRelaxed;
   if (!relaxed) {
     std::optional<Diagnostic> violation = RunValidator(words, SPV_ENV_VULKAN_1_3, relaxed);

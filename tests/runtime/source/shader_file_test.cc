@@ -133,6 +133,37 @@ OpFunctionEnd
   EXPECT_THAT(programs.error().message, HasSubstr("an operand is of the wrong kind"));
 }
 
+TEST(ShaderFile, AStringOrAnInstructionSetInPlaceOfAValueIsInvalid) {
+  const std::string text = R"(; Version: 1.4
+OpCapability Shader
+OpCapability VariablePointers
+%1 = OpExtInstImport "GLSL.std.450"
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+%file = OpString "a.comp"
+%void = OpTypeVoid
+%function = OpTypeFunction %void
+%bool = OpTypeBool
+%float = OpTypeFloat 32
+%image = OpTypeImage %float 2D 0 0 0 1 Unknown
+%main = OpFunction %void None %function
+%start = OpLabel
+OpLine %file 1 1
+OpNop
+OpReturn
+OpFunctionEnd
+)";
+  EXPECT_TRUE(LoadShaderFile("a.spvasm", AsBytes(text)));
+  for (const char* instruction : {"%x = OpImage %image %1", "%x = OpPtrEqual %bool %file %file"}) {
+    const auto programs = LoadShaderFile("a.spvasm", AsBytes(Replace(text, "OpNop", instruction)));
+    ASSERT_FALSE(programs);
+    EXPECT_EQ(programs.error().kind, Error::Kind::kInvalid);
+    EXPECT_THAT(programs.error().message, HasSubstr("line 17: operand %"));
+    EXPECT_THAT(programs.error().message, HasSubstr("is not a value"));
+  }
+}
+
 TEST(ShaderFile, AssemblyWithoutAVersionTakesTheLowestValidOne) {
   const auto version = [](const std::string& text) {
     return LoadShaderFile("a.spvasm", AsBytes(text))->at(0).words[1];

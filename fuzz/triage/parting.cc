@@ -24,6 +24,7 @@ namespace {
 
 using enum spv::Op;
 
+constexpr oracle::RunOptions kFirstRun = {.fuel = oracle::kScriptFuel, .precision = oracle::Precision::kVulkan};
 constexpr size_t kMaxEvents = 1 << 20;
 // Addresses from here on are not those of own variables.
 constexpr uint64_t kOwnAddresses = uint64_t{1} << 32;
@@ -46,8 +47,12 @@ std::optional<size_t> FirstDifference(const Event& a, const Event& b) {
 // What one invocation of one module did.
 class History {
  public:
-  History(const SpirvProgram& program, const Case& launch, const validate::WrongMemory& wrong, uint64_t garbage_seed)
-      : program_(program), launch_(launch), instrs_(EditableModule::Parse(program.words).value().instrs) {
+  History(const SpirvProgram& program, const Case& launch, const validate::WrongMemory& wrong,
+          const oracle::RunOptions& options)
+      : program_(program),
+        launch_(launch),
+        instrs_(EditableModule::Parse(program.words).value().instrs),
+        options_(options) {
     for (const SpirvInstruction& instr : SplitInstructions(program.words))
       indices_.emplace(instr.operands.data() - 1 - program.words.data(), indices_.size());
     wrote_ = [this, &wrong](uint32_t invocation, MemoryId memory, uint32_t offset, uint32_t bytes) {
@@ -55,7 +60,6 @@ class History {
       writer_ = invocation;
       if (invocation == followed_) store_ = events_.size();
     };
-    options_ = {.fuel = oracle::kScriptFuel, .garbage_seed = garbage_seed, .precision = oracle::Precision::kVulkan};
     options_.wrote = &wrote_;
     Unwrap(oracle::ReferenceProgram::Load(program)).RunNominally(launch, options_);
   }
@@ -186,12 +190,32 @@ std::pair<size_t, size_t> WalkBack(const History& before, size_t a, const Histor
   }
 }
 
+// The later run in which the wrong word shows.
+oracle::RunOptions ShowingRun(const SpirvProgram& before, const SpirvProgram& after, const Case& launch,
+                              const validate::WrongMemory& wrong, uint64_t seed) {
+  const auto word = [&](const oracle::ReferenceProgram& program, const oracle::RunOptions& options) {
+    const Contents contents = program.RunNominally(launch, options).nominal;
+    const ByteSpan bytes = wrong.memory < contents.size() ? ByteSpan(contents[wrong.memory]) : ByteSpan();
+    return wrong.offset < bytes.size() ? LoadBits(bytes, wrong.offset, std::min<size_t>(4, bytes.size() - wrong.offset))
+                                       : 0;
+  };
+  const uint64_t expected = word(Unwrap(oracle::ReferenceProgram::Load(before)), kFirstRun);
+  const oracle::ReferenceProgram later = Unwrap(oracle::ReferenceProgram::Load(after));
+  oracle::RunOptions usual = kFirstRun;
+  usual.garbage_seed = seed + 1;
+  if (word(later, usual) != expected) return usual;
+  for (const oracle::RunOptions& other : oracle::WithOtherGarbage(usual)) {
+    if (word(later, other) != expected) return other;
+  }
+  return usual;
+}
+
 }  // namespace
 
 std::string DescribeParting(const SpirvProgram& before, const SpirvProgram& after, const Case& launch,
                             const validate::WrongMemory& wrong, uint64_t seed) {
-  History first(before, launch, wrong, 0);
-  History second(after, launch, wrong, seed + 1);
+  History first(before, launch, wrong, kFirstRun);
+  History second(after, launch, wrong, ShowingRun(before, after, launch, wrong, seed));
   std::optional<size_t> a = first.Follow();
   std::optional<size_t> b = second.Follow();
   if (!a && !b) return "";

@@ -37,6 +37,8 @@ struct RunOptions {
   // Gives undefined values their nominal bits. With 0 they are zero. Any other seed marks a later run, which under
   // Precision::kVulkan also cuts RelaxedPrecision results to 16 bits.
   uint64_t garbage_seed = 0;
+  // In a later run, the bits of every undefined value, in place of random ones.
+  std::optional<uint64_t> garbage_fill;
   Precision precision = Precision::kOurs;
   DeviceTraits device;
   // Holds another compiler to IEEE infinities where ours always is, though the shader has no float controls.

@@ -24,7 +24,7 @@ class LaunchRound {
                .traits = traits,
                .options = options,
                .memory = Memory(launch, traits, shape_.value_or(LaunchShape()).group_size, hazards),
-               .garbage = Random(options.garbage_seed)},
+               .garbage = Garbage(options)},
         make_executor_(make_executor) {}
 
   void Run() {

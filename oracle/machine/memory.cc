@@ -168,7 +168,7 @@ void Memory::NoteLoss(std::string_view cause) {
   if (hazards_->cause.empty() || (IsImprecision(hazards_->cause) && !IsImprecision(cause))) hazards_->cause = cause;
 }
 
-void Memory::StartWorkgroup(Random* garbage) {
+void Memory::StartWorkgroup(Garbage* garbage) {
   Tracked& tracked = memories_[workgroup_];
   tracked.history.Clear();
   Bytes bytes(traits_.workgroup_bytes);

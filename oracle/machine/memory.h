@@ -11,9 +11,9 @@
 
 #include "oracle/envelope/first_run.h"
 #include "oracle/envelope/tracked_bytes.h"
+#include "oracle/machine/garbage.h"
 #include "oracle/machine/history.h"
 #include "oracle/machine/program_traits.h"
-#include "runtime/base/random.h"
 #include "runtime/device/case.h"
 
 namespace shrike::oracle {
@@ -87,7 +87,7 @@ class Memory {
   std::string_view loss() const { return hazards_ == nullptr ? std::string_view() : hazards_->cause; }
 
   // Gives workgroup memory its first state. Without `garbage`, its undefined bytes are nominally zero.
-  void StartWorkgroup(Random* garbage);
+  void StartWorkgroup(Garbage* garbage);
   // Whether a read has been trusted that the hazards now forbid.
   bool stale() const { return stale_; }
   // The nominal contents and the envelope.

@@ -14,11 +14,11 @@
 
 #include "oracle/envelope/first_run.h"
 #include "oracle/machine/aliases.h"
+#include "oracle/machine/garbage.h"
 #include "oracle/machine/lanes.h"
 #include "oracle/machine/memory.h"
 #include "oracle/machine/program_traits.h"
 #include "oracle/machine/rays.h"
-#include "runtime/base/random.h"
 #include "runtime/device/case.h"
 
 namespace shrike::oracle {
@@ -60,7 +60,7 @@ struct LaunchState {
   const ProgramTraits& traits;
   const RunOptions& options;
   Memory memory;
-  Random garbage;
+  Garbage garbage;
   AliasLedger aliases;
   uint64_t fuel_used = 0;
   std::optional<Fault> fault;

@@ -11,7 +11,7 @@
 namespace shrike::oracle {
 namespace {
 
-constexpr int kGarbageRounds = 8;
+constexpr int kGarbageRounds = 10;
 
 MakeExecutor Interpreters(const reference::Program& program, const Case& launch, std::vector<bool>& ran,
                           Observer* observer = nullptr) {
@@ -88,15 +88,22 @@ std::optional<Mismatch> ReferenceProgram::FindMismatch(const Case& launch, const
   };
   std::optional<Mismatch> mismatch = check(later.nominal, options);
   if (mismatch || !allowed.KnowsMoreThan(launch, later.envelope)) return mismatch;
-  // An undefined value that reaches a word through a comparison, a mask or a maximum shows only with some garbage.
-  Random seeds(options.garbage_seed);
-  for (int round = 0; round < kGarbageRounds && !mismatch; ++round) {
-    RunOptions other = options;
-    other.garbage_seed = seeds.Next() | 1;
+  for (const RunOptions& other : WithOtherGarbage(options)) {
     const FirstRun run = RunNominally(launch, other);
     if (!run.fault) mismatch = check(run.nominal, other);
+    if (mismatch) break;
   }
   return mismatch;
+}
+
+std::vector<RunOptions> WithOtherGarbage(const RunOptions& options) {
+  std::vector<RunOptions> rounds(kGarbageRounds, options);
+  Random seeds(options.garbage_seed);
+  for (RunOptions& round : rounds) round.garbage_seed = seeds.Next() | 1;
+  // Random bits are hardly ever zero or less than a small count, nor as large as a count that wrapped.
+  rounds[0].garbage_fill = 0;
+  rounds[1].garbage_fill = ~uint64_t{0};
+  return rounds;
 }
 
 Result<void> TraceReference(const SpirvProgram& program, const Case& launch, const RunOptions& options,

@@ -53,4 +53,8 @@ inline constexpr uint64_t kScriptFuel = 10'000'000;
 // Gives nominal values only. Each launch gets kScriptFuel.
 std::unique_ptr<Engine> MakeReferenceEngine();
 
+// More later runs to try, as an undefined value that reaches a word through a comparison, a mask or a maximum shows
+// only with some garbage.
+std::vector<RunOptions> WithOtherGarbage(const RunOptions& options);
+
 }  // namespace shrike::oracle

@@ -92,6 +92,20 @@ OpFunctionEnd)",
               AllOf(ContainsRegex("before: a.hlsl:7: [^\n]*OpIAdd"), ContainsRegex("after:  b.hlsl:7: [^\n]*OpISub")));
 }
 
+TEST_F(DiffTest, AFindingThatNeedsParticularGarbageIsExplainedWithIt) {
+  for (const auto& [name, start] : {std::pair("set.comp", " = 1u"), std::pair("unset.comp", "")}) {
+    Put(name, fmt::format(R"(#version 450
+layout(binding = 0) buffer Data {{ uint word; }};
+void main() {{
+  uint enabled{};
+  word = enabled != 0u ? 5u : 6u;
+}})",
+                          start));
+  }
+  EXPECT_THAT(Shrike("diff set.comp unset.comp").out,
+              AllOf(HasSubstr("expected 0x5 (5), got 0x6 (6)"), ContainsRegex("after:  [^\n]*gives 0x0")));
+}
+
 TEST_F(DiffTest, FoldersAreMatchedByNameAndKindsMayDiffer) {
   for (const char* name : {"old/kept.comp", "old/deep/broken.comp", "old/gone.comp"}) Put(name, Get("a.comp"));
   Put("new/kept.comp", Get("same.comp"));

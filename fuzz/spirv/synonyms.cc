@@ -58,11 +58,12 @@ void Rename(Instr& instr, const std::map<Id, Id>& names) {
 
 bool IsRemovable(const Editor& editor, const Instr& instr) {
   // GLSL.std.450 writes through pointers, and other sets give void.
-  const bool has_effect = instr.op == OpExtInst && std::ranges::any_of(instr.id_positions, [&](uint32_t position) {
-                            return editor.Is(editor.TypeOf(instr.operands[position]), OpTypePointer);
-                          });
-  return instr.result != 0 && !IsAtomic(instr.op) && !has_effect && instr.op != OpFunctionCall &&
-         !editor.Is(instr.type, OpTypeVoid);
+  const auto is_pointer = [&](uint32_t position) {
+    const Id type = editor.TypeOf(instr.operands[position]);
+    return editor.Is(type, OpTypePointer) || editor.Is(type, OpTypeUntypedPointerKHR);
+  };
+  const bool writes = instr.op == OpExtInst && std::ranges::any_of(instr.id_positions, is_pointer);
+  return instr.result != 0 && !HasSideEffect(instr.op) && !writes && !editor.Is(instr.type, OpTypeVoid);
 }
 
 }  // namespace

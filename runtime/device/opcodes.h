@@ -35,6 +35,10 @@ inline bool IsTerminator(spv::Op op) { return ClassOf(op) == OpClass::kTerminato
 inline bool IsSubgroupOperation(spv::Op op) {
   return ClassOf(op) == OpClass::kSubgroup || ClassOf(op) == OpClass::kSubgroupReduction;
 }
+// Whether an instruction that has a result may do more than give it. An extended instruction depends on its operands.
+inline bool HasSideEffect(spv::Op op) {
+  return op == spv::Op::OpFunctionCall || IsAtomic(op) || ClassOf(op) == OpClass::kRay;
+}
 // Whether the first operand of a subgroup operation is its scope.
 bool HasScope(spv::Op op);
 

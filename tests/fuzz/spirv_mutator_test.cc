@@ -126,6 +126,26 @@ TEST(SpirvMutatorTest, LongChainsStopGrowingAndStayConclusive) {
   EXPECT_GT(conclusive * 100, 85 * kChains);
 }
 
+TEST(SpirvMutatorTest, RayInstructionsStayThoughTheirResultsAreUnused) {
+  const std::string source = R"(#version 460
+#extension GL_EXT_ray_tracing : require
+#extension GL_EXT_ray_query : require
+layout(binding = 0) uniform accelerationStructureEXT scene;
+void main() {
+  rayQueryEXT query;
+  rayQueryInitializeEXT(query, scene, 0, 0xff, vec3(0), 0.0, vec3(0, 0, 1), 9.0);
+  rayQueryProceedEXT(query);
+  reportIntersectionEXT(1.0, 2u);
+})";
+  validate::Job job = validate::LoadJobs("unused.rint", AsBytes(source))->front();
+  auto& program = std::get<SpirvProgram>(job.program);
+  Random random(1);
+  for (int i = 0; i < 150; ++i) MutateSpirv(program, job.cases, Meaning::kKept, random);
+  const std::vector<EditableInstr> instrs = EditableModule::Parse(program.words).value().instrs;
+  for (const spv::Op op : {spv::Op::OpRayQueryProceedKHR, spv::Op::OpReportIntersectionKHR})
+    EXPECT_NE(std::ranges::count(instrs, op, &EditableInstr::op), 0) << spv::OpToString(op);
+}
+
 TEST(SpirvMutatorTest, AMutantThatLostItsMeaningIsCaughtFromItsFile) {
   Random random(1);
   validate::Job job = {.program = BlankSpirv(random)};

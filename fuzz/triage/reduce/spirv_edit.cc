@@ -106,7 +106,7 @@ bool SpirvEdit::IsData(uint32_t type) const {
 }
 
 bool SpirvEdit::IsRoot(const EditableInstr& instr) const {
-  return instr.result == 0 || instr.op == OpFunctionCall || IsAtomic(instr.op) || unused_.contains(instr.result);
+  return instr.result == 0 || HasSideEffect(instr.op) || unused_.contains(instr.result);
 }
 
 uint32_t SpirvEdit::NullOf(uint32_t type) {

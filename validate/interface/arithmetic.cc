@@ -107,19 +107,29 @@ struct Census {
   std::set<uint64_t> expressions;
 };
 
-Census TakeCensus(Side& side, const Fingerprints& prints, bool precise) {
+Census TakeCensus(const Module& module, const Flow& flow, const Fingerprints& prints, bool precise) {
   Census census;
-  for (const Step& step : side.flow().steps()) {
+  for (const Step& step : flow.steps()) {
     const Instruction& instruction = *step.instruction;
-    const Arithmetic kind = Classify(side, instruction);
+    const Arithmetic kind = Classify(module, instruction);
     // Nothing says that a precise formula must expand into precise operations.
-    if (kind == Arithmetic::kNone || (kind != Arithmetic::kFormula && IsPrecise(side, instruction)) != precise)
+    if (kind == Arithmetic::kNone || (kind != Arithmetic::kFormula && IsPrecise(module, instruction)) != precise)
       continue;
-    const Sinks sinks = side.flow().SinksOf(instruction);
+    const Sinks sinks = flow.SinksOf(instruction);
     // Loose code that seems dead here may seem live in the other module.
     census.sinks |= sinks == 0 && !precise ? kAllSinks : sinks;
     census.expressions.insert(prints[instruction.result]);
   }
+  return census;
+}
+
+// With the loose code behind branches on constants, since the other module may not show that they are constants.
+Census TakeLooseCensus(Side& side, const Fingerprints& prints) {
+  Census census = TakeCensus(side, side.flow(), prints, false);
+  const Flow every_way(side, ConstantBranches::kBothWays);
+  Census more = TakeCensus(side, every_way, Fingerprints(side, every_way), false);
+  census.sinks |= more.sinks;
+  census.expressions.merge(more.expressions);
   return census;
 }
 
@@ -131,9 +141,9 @@ Change CompareContraction(Side& before, Side& after) {
   if (fusable.empty()) return std::nullopt;
   const Fingerprints old_prints(before, before.flow());
   const Fingerprints new_prints(after, after.flow());
-  const Census was_precise = TakeCensus(before, old_prints, true);
-  const Census was_loose = TakeCensus(before, old_prints, false);
-  const Census is_precise = TakeCensus(after, new_prints, true);
+  const Census was_precise = TakeCensus(before, before.flow(), old_prints, true);
+  const Census was_loose = TakeLooseCensus(before, old_prints);
+  const Census is_precise = TakeCensus(after, after.flow(), new_prints, true);
   for (const Instruction* instruction : fusable) {
     const Sinks sinks = after.flow().SinksOf(*instruction);
     const uint64_t print = new_prints[instruction->result];

@@ -139,7 +139,8 @@ bool IsMove(const Instruction& instruction) {
   return MovesOperand(instruction.op, 0) || MovesOperand(instruction.op, 1);
 }
 
-Flow::Flow(const Module& module) : module_(module), reach_(FindReach(module)), nodes_(module.instructions().size()) {
+Flow::Flow(const Module& module, ConstantBranches branches)
+    : module_(module), reach_(FindReach(module, branches)), nodes_(module.instructions().size()) {
   for (const Instruction& declaration : module.declarations()) {
     if (declaration.result != 0) LinkOperands(declaration);
   }

@@ -44,7 +44,7 @@ inline constexpr Sinks kAllSinks = ~Sinks{0};
 
 class Flow {
  public:
-  explicit Flow(const Module& module);
+  explicit Flow(const Module& module, ConstantBranches branches = ConstantBranches::kOneWay);
 
   std::span<const Step> steps() const { return reach_.steps; }
   // An instruction that both reads and writes through one pointer is listed as a write.

@@ -7,10 +7,11 @@ namespace {
 
 bool EndsBlock(const Instruction& next) { return next.op == spv::Op::OpLabel || next.op == spv::Op::OpFunctionEnd; }
 
-std::span<const Id> Successors(const Module& module, const Instruction& branch) {
+std::span<const Id> Successors(const Module& module, const Instruction& branch, ConstantBranches branches) {
   if (branch.op == spv::Op::OpBranch) return branch.ids;
   if (branch.op == spv::Op::OpSwitch) return branch.ids.subspan(1);
   if (branch.op != spv::Op::OpBranchConditional) return {};
+  if (branches == ConstantBranches::kBothWays) return branch.ids.subspan(1);
   const spv::Op condition = module[branch.ids[0]].op;
   if (condition == spv::Op::OpConstantTrue) return branch.ids.subspan(1, 1);
   return branch.ids.subspan(condition == spv::Op::OpConstantFalse ? 2 : 1);
@@ -29,7 +30,7 @@ bool Block::IsIn(const Block& header) const {
   return outer != nullptr;
 }
 
-Reach FindReach(const Module& module) {
+Reach FindReach(const Module& module, ConstantBranches branches) {
   Reach reach;
   // A header is visited before any way to its merge block, which lies in the same selection as the header does.
   std::unordered_map<Id, const Block*> selections_of_merges;
@@ -57,7 +58,7 @@ Reach FindReach(const Module& module) {
         continue;
       }
       if (instruction.op == OpFunctionCall) call(instruction.ids[0]);
-      for (const Id label : Successors(module, instruction)) {
+      for (const Id label : Successors(module, instruction, branches)) {
         visit(label, block.function, block.is_selection_header ? &block : block.selection);
         block.terminator = &instruction;
         block.successors.push_back(&reach.blocks.at(label));

@@ -1,6 +1,7 @@
 // The code that an entry point can execute, and the selections around each block.
 #pragma once
 
+#include <cstdint>
 #include <unordered_map>
 #include <vector>
 
@@ -32,7 +33,9 @@ struct Reach {
   std::vector<Step> steps;
 };
 
-// A branch on a constant goes only one way.
-Reach FindReach(const Module& module);
+// Where a branch on a constant is taken to go.
+enum class ConstantBranches : uint8_t { kOneWay, kBothWays };
+
+Reach FindReach(const Module& module, ConstantBranches branches);
 
 }  // namespace shrike::validate::interface

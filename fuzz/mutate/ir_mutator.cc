@@ -184,10 +184,12 @@ class IrMutator {
     while (end && fits(end) && (end == instr || !random_.OneIn(8))) end = shader_[end].next;
     if (end == instr) return false;
     for (InstrId inside = instr; inside != end; inside = shader_[inside].next) Initialize(inside);
+    InstrId last = instr;
+    while (shader_[last].next != end) last = shader_[last].next;
     Builder b(shader_, Before(shader_, instr));
     const Value never = b.Bool(false);
     const NodeId construct = in_if ? b.PushIf(NewCondition(b)) : b.PushLoop();
-    b.cursor = MoveRange(shader_, {Before(shader_, instr), {shader_[instr].block, end}}, b.cursor);
+    b.cursor = MoveRange(shader_, {Before(shader_, instr), After(shader_, last)}, b.cursor);
     if (in_if) return true;
     if (!EnclosingLoop(shader_, shader_[construct].previous) && random_.OneIn(2)) {
       const Value done = shader_.Create(Op::kPhi, {1, 1}, 0);

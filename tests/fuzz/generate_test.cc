@@ -17,6 +17,7 @@
 #include "runtime/source/spirv.h"
 #include "runtime/state/device.h"
 #include "validate/ir/validator.h"
+#include "validate/job/load.h"
 #include "validate/pipeline/check.h"
 #include "validate/subjects/shrike/compile.h"
 
@@ -218,6 +219,30 @@ TEST(IrMutatorTest, SplicesBringCodeAndStayConclusive) {
   }
   EXPECT_GT(grown, kSplices / 2);
   EXPECT_GT(conclusive, kSplices * 85 / 100);
+}
+
+// A declaration stays in the first block when that is split, so it cannot mark a place in what follows.
+TEST(IrMutatorTest, TakesRegistersThatAreDeclaredAmongOtherInstructions) {
+  const std::string_view text = R"(shrike-ir 1
+shader
+var @out: u32
+entry function @main {
+  %one:32 = const 1
+  %two:32 = iadd %one, %one
+  %register:32 = decl_reg type=u32
+  store_reg %register, _, %two
+  %same:32 = load_reg %register
+  %out = deref_var var=@out
+  store_deref %out, %same
+})";
+  int valid = 0;
+  for (int seed = 0; seed < 300; ++seed) {
+    Random random(seed);
+    ir::Shader shader = validate::LoadIr(AsBytes(text)).value();
+    MutateIr(shader, random);
+    valid += !validate::ValidateIr(shader);
+  }
+  EXPECT_GT(valid, 270);
 }
 
 }  // namespace

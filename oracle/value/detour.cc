@@ -1,5 +1,6 @@
 #include "oracle/value/detour.h"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <utility>
@@ -16,17 +17,40 @@ void Adopt(Value& result, const Estimate& origin) {
   result.polynomial.signs |= origin.polynomial.signs;
 }
 
-// The polynomial that an exact value has or carries, with the magnitudes of the floats that it came with.
+// The polynomial that an exact value has or carries, with the magnitudes of the floats that it came with. Its magnitude
+// and reach are multiples of the float's own, so that a small float loses nothing by being packed with a large one.
 Estimate OriginOf(const Value& value) {
   Estimate origin = {{Mignitude(value.range), Magnitude(value.range)}, value.polynomial};
-  if (value.latent_terms != 0) origin.polynomial.terms = value.latent_terms;
+  if (value.latent_terms != 0) {
+    origin.polynomial.terms = value.latent_terms;
+  } else {
+    origin.polynomial.magnitude /= origin.range.high;
+    origin.polynomial.reach /= std::max(origin.range.high, 1.0);
+  }
   return origin;
 }
 
 }  // namespace
 
-Value FollowNumber(Value result, const Value& operand) {
-  if (operand.polynomial.terms == 0 || result.AsFloat() != operand.AsFloat()) return result;
+Value AsFloatOperand(const Value& value) {
+  if (value.latent_terms == 0) return value;
+  Value number = Value::Exact(value.bits, value.width);
+  Estimate origin = OriginOf(value);
+  const double size = std::abs(value.AsFloat());
+  if (!origin.range.Contains(size)) return number;
+  // The margin covers the rounding of the quotients.
+  origin.polynomial.magnitude *= size * (1 + 0x1p-50);
+  origin.polynomial.reach *= std::max(size, 1.0) * (1 + 0x1p-50);
+  // The bits may have changed the sign, and with it those of the terms.
+  origin.polynomial.signs = Estimate::Atom({-1, 1}).polynomial.signs;
+  Adopt(number, origin);
+  return number;
+}
+
+Value FollowNumber(Value result, const Value& source) {
+  if (!source.from_arithmetic() || result.AsFloat() != source.AsFloat()) return result;
+  const Value operand = AsFloatOperand(source);
+  if (operand.polynomial.terms == 0) return result;
   if (!std::isfinite(Magnitude(result.FloatBounds()))) return result;
   // Arithmetic that was wide from the start may not be moved into a narrower format.
   if (result.width < operand.width && !operand.polynomial.widened) return result;
@@ -45,11 +69,6 @@ void FollowBits(Value& result, Values operands) {
   }
   if (!origin) return;
   result = Value::Exact(result.bits, result.width);
-  if (result.width >= 16 && origin->range.Contains(std::abs(result.AsFloat()))) {
-    // The bits may have changed the sign, and with it those of the terms.
-    origin->polynomial.signs = Estimate::Atom({-1, 1}).polynomial.signs;
-    return Adopt(result, *origin);
-  }
   result.range = origin->range;
   result.polynomial = origin->polynomial;
   result.latent_terms = std::exchange(result.polynomial.terms, 0);

@@ -10,11 +10,11 @@
 
 namespace shrike::oracle {
 
-// `result`, which a float operation made of `operand`. If it is the same number, it takes the operand's polynomial.
-Value FollowNumber(Value result, const Value& operand);
+// `result`, which a float operation made of `source`. If it is the same number, it takes the source's polynomial.
+Value FollowNumber(Value result, const Value& source);
 
 // For an operation on bits. Only exact floats get through one, as any other is unknown to it. The result carries the
-// operands' polynomials unseen, until some later result has the magnitude of the floats that they came with.
+// operands' polynomials unseen.
 void FollowBits(Value& result, Values operands);
 
 // The same, at no cost where no operand comes from float arithmetic.
@@ -22,5 +22,9 @@ template <typename... Operands>
 void FollowBitsOf(Value& result, const Operands&... operands) {
   if ((operands.from_arithmetic() || ...)) FollowBits(result, std::array{operands...});
 }
+
+// What float arithmetic sees of a value. A carried polynomial applies again if the value has the magnitude of the
+// floats that it came with.
+Value AsFloatOperand(const Value& value);
 
 }  // namespace shrike::oracle

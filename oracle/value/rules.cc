@@ -1,5 +1,7 @@
 #include "oracle/value/rules.h"
 
+#include "oracle/value/detour.h"
+
 namespace shrike::oracle {
 namespace {
 
@@ -47,6 +49,7 @@ std::optional<Interval> Rules::Bounds(const Value& operand) const {
 }
 
 std::optional<Estimate> Rules::Read(const Value& operand) const {
+  if (operand.latent_terms != 0) return Read(AsFloatOperand(operand));
   if (operand.polynomial.accuracy != 0 && !narrowed) return Estimate{operand.range, operand.polynomial};
   const std::optional<Interval> bounds = Bounds(operand);
   if (!bounds) return std::nullopt;
@@ -87,7 +90,7 @@ Value Rules::Regroupable(uint64_t nominal, Estimate estimate, bool single_operat
 }
 
 Value Settle(const Value& value) {
-  if (value.polynomial.terms == 0) return value;
+  if (!value.from_arithmetic()) return value;
   if (value.exact()) return Value::Exact(value.bits, value.width);
   return Value::BoundedFloat(value.bits, value.width, value.FloatBounds());
 }

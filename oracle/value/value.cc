@@ -23,7 +23,7 @@ Value FloatHull(const Value& taken, const Value& other) {
   if (IsNan(taken) && IsNan(other)) return {.bits = taken.bits, .width = taken.width, .kind = Kind::kNan};
   const Interval bounds = Join(taken.FloatBounds(), other.FloatBounds());
   if (!std::isfinite(Magnitude(bounds))) return Forget(taken);
-  Estimate either = Either(Estimate::Of(taken), Estimate::Of(other), bounds);
+  Estimate either = Either(Estimate::Of(AsFloatOperand(taken)), Estimate::Of(AsFloatOperand(other)), bounds);
   either.polynomial.signs |= taken.polynomial.signs | other.polynomial.signs;
   return either.ToValue(taken.bits, taken.width);
 }

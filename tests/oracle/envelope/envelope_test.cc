@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "oracle/value/detour.h"
 #include "oracle/value/float.h"
 
 namespace shrike::oracle {
@@ -39,7 +40,7 @@ TEST(TrackedBytes, AProductCopiedInHalvesMayStillBeRegrouped) {
   bytes.Store(0, FMul({}, Value::Float(3, 32), Value::Float(3, 32)));
   for (const uint32_t half : {0, 2}) bytes.Store(4 + half, bytes.Load(half, 16));
   EXPECT_EQ(bytes.Load(4, 32).bits, Bits(9));
-  EXPECT_FALSE(bytes.Load(4, 32).plain());
+  EXPECT_FALSE(AsFloatOperand(bytes.Load(4, 32)).plain());
 }
 
 TEST(TrackedBytes, CopiesWhatIsKnown) {

@@ -48,6 +48,12 @@ TEST(Detour, CancellationSurvivesWideningAHalf) {
   EXPECT_TRUE(FAdd(kOurs, back, F(1, 16)).Admits(0));
 }
 
+TEST(Detour, CancellationSurvivesOperationsOnBits) {
+  const Value key = Value::Exact(0x12345678, 32);
+  const Value eight = FSub(kOurs, F(0x1p26 + 8), F(0x1p26));
+  EXPECT_TRUE(FAdd(kOurs, Xor(Xor(eight, key), key), F(1)).Admits(F(8).bits));
+}
+
 TEST(Detour, OperationsThatDoSomethingStopRegrouping) {
   const Value nines[] = {
       F(9),
@@ -75,12 +81,17 @@ TEST(Detour, BitsThatComeBackRegainTheirPolynomial) {
   EXPECT_FALSE(hidden.only_bits());
   EXPECT_TRUE(MayRegroup(Xor(hidden, key)));
 
-  const std::array pair = {FMul(kOurs, F(5), F(-7)), Nine()};
-  Value packed;
-  Bitcast(pair, 64, {&packed, 1});
-  std::array<Value, 2> unpacked;
-  Bitcast({&packed, 1}, 32, unpacked);
-  EXPECT_TRUE(MayRegroup(unpacked[1]));
+  // With the second, the pair read as a double lies between the two floats, and so looks like one of them.
+  for (const double factor : {-7.0, -0x1p97}) {
+    const std::array pair = {FMul(kOurs, F(5), F(factor)), Nine()};
+    Value packed;
+    Bitcast(pair, 64, {&packed, 1});
+    std::array<Value, 2> unpacked;
+    Bitcast({&packed, 1}, 32, unpacked);
+    EXPECT_TRUE(MayRegroup(unpacked[1])) << factor;
+    const Interval bounds = FMul(kOurs, unpacked[1], F(0.1)).FloatBounds();
+    EXPECT_LT(bounds.high - bounds.low, 0x1p-21) << factor;
+  }
 }
 
 }  // namespace

@@ -108,8 +108,11 @@ TEST_F(OthersTest, EachListedBugStillShowsTheSignatureThatItsFileStates) {
       continue;
     }
     const nlohmann::json& stated = header["finding"];
-    EXPECT_EQ(line.value("signature", ""),
-              fmt::format("{}/{}/{}", stated.value("kind", ""), stated.value("step", ""), stated.value("cause", "")))
+    // Which instruction of a library trips over a wild pointer can depend on where the heap lies.
+    const auto without_offset = [](const std::string& signature) { return signature.substr(0, signature.find("+0x")); };
+    EXPECT_EQ(without_offset(line.value("signature", "")),
+              without_offset(fmt::format("{}/{}/{}", stated.value("kind", ""), stated.value("step", ""),
+                                         stated.value("cause", ""))))
         << line;
   }
 }

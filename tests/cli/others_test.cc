@@ -108,11 +108,12 @@ TEST_F(OthersTest, EachListedBugStillShowsTheSignatureThatItsFileStates) {
       continue;
     }
     const nlohmann::json& stated = header["finding"];
-    // Which instruction of a library trips over a wild pointer can depend on where the heap lies.
-    const auto without_offset = [](const std::string& signature) { return signature.substr(0, signature.find("+0x")); };
-    EXPECT_EQ(without_offset(line.value("signature", "")),
-              without_offset(fmt::format("{}/{}/{}", stated.value("kind", ""), stated.value("step", ""),
-                                         stated.value("cause", ""))))
+    // Glslang's crash has been seen at two neighbouring instructions.
+    const bool may_move = line["file"].get<std::string>().ends_with("/glslang_precise_crash.case");
+    const auto steady = [&](const std::string& text) { return may_move ? text.substr(0, text.find("+0x")) : text; };
+    EXPECT_EQ(
+        steady(line.value("signature", "")),
+        steady(fmt::format("{}/{}/{}", stated.value("kind", ""), stated.value("step", ""), stated.value("cause", ""))))
         << line;
   }
 }

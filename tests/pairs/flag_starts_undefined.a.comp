@@ -1,8 +1,15 @@
 #version 450
 layout(local_size_x = 32) in;
-layout(binding = 0) buffer Items { uint items[]; };
+struct Item {
+  uint x, y, z, r;
+  uint tag;
+};
+layout(binding = 0) buffer Items { Item items[]; };
 void main() {
   uint i = gl_GlobalInvocationID.x;
-  uint enabled = 1u;
-  items[i] = enabled != 0u ? items[i] + 1u : 0u;
+  uint x = items[i].x, y = items[i].y, z = items[i].z;
+  bool large = false;
+  if (x > 3u) large = true;
+  items[i].r = large ? y + 1u : y;
+  items[i].tag = i;
 }

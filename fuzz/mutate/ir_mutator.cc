@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "compiler/analysis/repair_ssa.h"
@@ -181,11 +182,10 @@ class IrMutator {
                           (!IsRemovable(shader_, next) && !IsSpareStore(next));
       return IsMovable(next) && !(in_if && needed);
     };
-    while (end && fits(end) && (end == instr || !random_.OneIn(8))) end = shader_[end].next;
+    InstrId last = instr;
+    while (end && fits(end) && (end == instr || !random_.OneIn(8))) last = std::exchange(end, shader_[end].next);
     if (end == instr) return false;
     for (InstrId inside = instr; inside != end; inside = shader_[inside].next) Initialize(inside);
-    InstrId last = instr;
-    while (shader_[last].next != end) last = shader_[last].next;
     Builder b(shader_, Before(shader_, instr));
     const Value never = b.Bool(false);
     const NodeId construct = in_if ? b.PushIf(NewCondition(b)) : b.PushLoop();

@@ -126,6 +126,7 @@ Census TakeCensus(const Module& module, const Flow& flow, const Fingerprints& pr
 // With the loose code behind branches on constants, since the other module may not show that they are constants.
 Census TakeLooseCensus(Side& side, const Fingerprints& prints) {
   Census census = TakeCensus(side, side.flow(), prints, false);
+  if (!side.flow().pruned()) return census;
   const Flow every_way(side, ConstantBranches::kBothWays);
   Census more = TakeCensus(side, every_way, Fingerprints(side, every_way), false);
   census.sinks |= more.sinks;

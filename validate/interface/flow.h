@@ -47,6 +47,7 @@ class Flow {
   explicit Flow(const Module& module, ConstantBranches branches = ConstantBranches::kOneWay);
 
   std::span<const Step> steps() const { return reach_.steps; }
+  bool pruned() const { return reach_.pruned; }
   // An instruction that both reads and writes through one pointer is listed as a write.
   std::span<const Access> accesses() const { return accesses_; }
 

@@ -63,6 +63,7 @@ Reach FindReach(const Module& module, ConstantBranches branches) {
         block.terminator = &instruction;
         block.successors.push_back(&reach.blocks.at(label));
       }
+      reach.pruned |= instruction.op == OpBranchConditional && block.successors.size() == 1;
       reach.steps.push_back({&instruction, &block});
     }
   }

@@ -31,6 +31,8 @@ struct Reach {
   std::unordered_map<Id, Block> blocks;
   // The instructions of those blocks, in the module's order.
   std::vector<Step> steps;
+  // Whether one way of a branch on a constant was left out.
+  bool pruned = false;
 };
 
 // Where a branch on a constant is taken to go.

@@ -20,6 +20,7 @@ shrike_library(
         "//fuzz/steer",
         "//fuzz/targets",
         "//fuzz/triage",
+        "//oracle/search",
         "//validate/isolate",
         "//validate/pipeline",
     ],

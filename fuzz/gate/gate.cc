@@ -11,6 +11,7 @@
 #include "fuzz/mutate/job_mutator.h"
 #include "fuzz/steer/feature_sets.h"
 #include "fuzz/targets/other_compilers.h"
+#include "oracle/search/search.h"
 #include "runtime/base/file.h"
 #include "runtime/source/spirv.h"
 #include "validate/isolate/service.h"
@@ -109,9 +110,14 @@ class Gate {
     Random random(input.seed);
     const auto load = [&] {
       const Bytes contents = Unwrap(ReadFile(input.path));
-      return Unwrap(options_.source.validation == Validation::kStrict
-                        ? validate::LoadValidJobs(input.path, contents, options_.source)
-                        : validate::LoadJobs(input.path, contents, nullptr, options_.source));
+      std::vector<Job> jobs = Unwrap(options_.source.validation == Validation::kStrict
+                                         ? validate::LoadValidJobs(input.path, contents, options_.source)
+                                         : validate::LoadJobs(input.path, contents, nullptr, options_.source));
+      for (Job& job : jobs) {
+        auto* module = std::get_if<SpirvProgram>(&job.program);
+        if (module != nullptr && job.cases.empty()) module->specialization = oracle::StartingSpecialization(*module);
+      }
+      return jobs;
     };
     if (!ours_ && input.path.empty())
       return std::vector{GenerateFor(*options_.subjects, candidates_.front().uses, random)};

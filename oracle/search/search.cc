@@ -583,6 +583,11 @@ bool NeedsSpecialization(const SpirvProgram& program) {
   return !module && module.error().kind == Error::Kind::kInvalid;
 }
 
+Specialization StartingSpecialization(const SpirvProgram& program) {
+  if (!NeedsSpecialization(program)) return program.specialization;
+  return Guard([&] { return search::Space(program, {}, 0).program().specialization; }).value_or(program.specialization);
+}
+
 Result<std::optional<Loss>> FindLoss(const SpirvProgram& program, const Case& launch, const RunOptions& options) {
   return Guard([&]() -> std::optional<Loss> {
     const SpirvModule module = Unwrap(SpirvModule::Parse(program));

@@ -70,6 +70,9 @@ Result<SearchResult> SearchForInputs(const SpirvProgram& program, const SearchOp
 // Whether the module is no program as it stands, but has specialization constants that may make it one.
 bool NeedsSpecialization(const SpirvProgram& program);
 
+// The values that the search starts from: the module's own, unless it needs others and some are found.
+Specialization StartingSpecialization(const SpirvProgram& program);
+
 // The first loss of work in a run of the case, if there is one.
 Result<std::optional<Loss>> FindLoss(const SpirvProgram& program, const Case& launch, const RunOptions& options);
 

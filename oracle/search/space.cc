@@ -1,10 +1,12 @@
 #include "oracle/search/space.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "oracle/inputs/reflect.h"
 #include "oracle/spirv/constant.h"
+#include "oracle/value/bits.h"
 
 namespace shrike::oracle::search {
 namespace {
@@ -17,6 +19,7 @@ constexpr uint32_t kPortableDescriptors = 16;
 // The scalars in a private array or a uniform block.
 constexpr uint64_t kModestScalars = 1024;
 constexpr size_t kMostSeededCasesKept = 24;
+constexpr size_t kMostSizesRaisedAlone = 16;
 
 // The largest of each thing that a specialization can grow.
 struct Needs {
@@ -41,6 +44,26 @@ Needs NeedsOf(const SpirvModule& module) {
   return needs;
 }
 
+// What to try where the defaults give no program: raising all the least sizes together, and then one size at a time.
+std::vector<Specialization> StartingChanges(std::span<const SpecConstant> constants) {
+  auto sizes = constants | std::views::filter([](const SpecConstant& one) { return one.sizes_array || one.axis; });
+  std::vector<Specialization> changes;
+  for (const uint64_t least : {0, 1}) {
+    for (const uint64_t value : {1, 4, 32, 128}) {
+      Specialization& change = changes.emplace_back();
+      for (const SpecConstant& size : sizes) {
+        if (size.initial <= least) change[size.id] = value;
+      }
+    }
+  }
+  for (const uint64_t factor : {2, 8, 32}) {
+    for (const SpecConstant& size : sizes | std::views::take(kMostSizesRaisedAlone)) {
+      if (!size.delicate) changes.push_back({{size.id, size.initial * factor & WidthMask(size.type.width)}});
+    }
+  }
+  return changes;
+}
+
 }  // namespace
 
 Space::Space(SpirvProgram program, const Steering& steering, uint64_t seed)
@@ -63,23 +86,19 @@ Space::Space(SpirvProgram program, const Steering& steering, uint64_t seed)
   }
 }
 
-// A length or a size may default to 0, for the application to set.
+// A length or a size may default to 0, or to a quotient that is 0, for the application to set.
 SpirvModule Space::ParseAnyhow() {
   pinned_.insert(program_.specialization.begin(), program_.specialization.end());
   program_.specialization = pinned_;
   Result<SpirvModule> module = SpirvModule::Parse(program_);
-  for (const bool only_zeros : {true, false}) {
-    for (const uint64_t value : {1, 4, 32, 128}) {
-      if (module) break;
-      SpirvProgram other = program_;
-      for (const SpecConstant& constant : constants_) {
-        if ((constant.sizes_array || constant.axis) && constant.initial <= (only_zeros ? 0 : 1))
-          other.specialization.emplace(constant.id, value);
-      }
-      if (Result<SpirvModule> parsed = SpirvModule::Parse(other)) {
-        module = std::move(parsed);
-        program_ = std::move(other);
-      }
+  if (module) return *std::move(module);
+  for (const Specialization& change : StartingChanges(constants_)) {
+    SpirvProgram other = program_;
+    other.specialization.insert(change.begin(), change.end());
+    if (other.specialization == pinned_) continue;
+    if (Result<SpirvModule> parsed = SpirvModule::Parse(other)) {
+      program_ = std::move(other);
+      return *std::move(parsed);
     }
   }
   return Unwrap(std::move(module));

@@ -292,6 +292,21 @@ TEST_F(SearchTest, SpecializesAnArrayWhoseDefaultLengthIsZero) {
   EXPECT_EQ(Json("check --spec 0=0 empty.spvasm")["verdict"], "invalid");
 }
 
+TEST_F(SearchTest, SpecializesAnArrayWhoseDefaultLengthIsAQuotientOfZero) {
+  const std::string tiles = Compute(
+      "layout(constant_id = 0) const uint WIDTH = 32;\nlayout(constant_id = 1) const uint SPLIT = 16;\n"
+      "void main() { uint part[WIDTH / SPLIT / 4]; uint i = gl_LocalInvocationIndex;\n"
+      "  part[0] = words[i] + WIDTH; words[i] = part[0] * 3; }");
+  Put("tiles.comp", tiles);
+  Put("wrong.comp", Replaced(tiles, "* 3", "* 5"));
+  EXPECT_EQ(Json("check tiles.comp")["verdict"], "pass");
+  EXPECT_EQ(Json("diff tiles.comp wrong.comp")["verdict"], "finding");
+  EXPECT_EQ(Json("check --spec WIDTH=32 tiles.comp")["verdict"], "invalid");
+  const Call gate = Shrike("gate --spirv-opt=-O tiles.comp");
+  EXPECT_EQ(gate.status, 0) << gate.err;
+  EXPECT_THAT(gate.out, HasSubstr("accepted"));
+}
+
 TEST_F(SearchTest, TheWalkthroughHolds) { EXPECT_EQ(FollowWalkthrough("docs/check-your-kernel.md", "rows.comp"), 6); }
 
 }  // namespace

@@ -29,6 +29,7 @@ Semantics SumOfDifferences() {
   };
   constexpr auto kSaturating = [](uint32_t a, uint32_t b, uint32_t c) { return Saturate<uint32_t>(kExact(a, b, c)); };
   return {.execute = ExecuteVectorAlu,
+          .spread = {.addends = kSrc2},
           .kernel = MapLanes<decltype(kExact), uint32_t, uint32_t, uint32_t, uint32_t>,
           .saturating = MapLanes<decltype(kSaturating), uint32_t, uint32_t, uint32_t, uint32_t>};
 }
@@ -55,10 +56,11 @@ void FourWordSums(const Step& step, Wave& wave) {
     const Value reference = read(second, 1);
     for (uint32_t i = 0; i < 4; ++i) {
       const Value addend = wave.vgprs.ReadLane(addends.reg + i, lane);
-      const bool poisoned = static_cast<uint32_t>(bytes.poison >> 8 * i | reference.poison | addend.poison) != 0;
+      const bool poisoned = static_cast<uint32_t>(bytes.poison >> 8 * i | reference.poison) != 0;
+      const uint32_t carried = addend.poison | -addend.poison;
       wave.vgprs.WriteLane(
           step.instruction.dst.reg + i, lane,
-          {Differences<8, true>(bytes.bits >> 8 * i, reference.bits) + addend.bits, poisoned ? ~0U : 0});
+          {Differences<8, true>(bytes.bits >> 8 * i, reference.bits) + addend.bits, poisoned ? ~0U : carried});
     }
   }
 }

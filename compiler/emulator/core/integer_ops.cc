@@ -182,7 +182,7 @@ void DefineBitFields(const IntegerDefiner& define) {
   define(kVAlignbyteB32, [](U32 a, U32 b, U32 c) -> U32 { return (U64{a} << 32 | b) >> 8 * (c & 3); }, Bitwise(kSrc2));
   define(kVPermB32, [](U32 a, U32 b, U32 c) { return PermuteBytes(a, b, c); }, Bitwise());
   define(kVBfrevB32, [](U32 a) { return ReverseBits(a); }, Bitwise());
-  define(kVBcntU32B32, [](U32 a, U32 b) { return std::popcount(a) + b; }, kMonotone);
+  define(kVBcntU32B32, [](U32 a, U32 b) { return std::popcount(a) + b; }, kCountAndAdd);
   define(kVFfblB32, [](U32 a) { return FirstOneFromBottom(a); }, kMonotone);
   define(kVFfbhU32, [](U32 a) { return FirstOneFromTop(a); }, kMonotone);
   define(kVFfbhI32, [](I32 a) { return FirstUnlikeSign(a); });
@@ -203,8 +203,8 @@ void DefineIntegerOps(SemanticsTable& table) {
   for (const auto family : {DefineSums, DefineProducts, DefineOrder, DefineLogic, DefineBitFields}) {
     family(IntegerDefiner(table));
   }
-  table[kVMbcntLoU32B32] = VectorRow(Widest<CountLowerLanes<0>>(), 0, kMonotone);
-  table[kVMbcntHiU32B32] = VectorRow(Widest<CountLowerLanes<kLanes>>(), 0, kMonotone);
+  table[kVMbcntLoU32B32] = VectorRow(Widest<CountLowerLanes<0>>(), 0, kCountAndAdd);
+  table[kVMbcntHiU32B32] = VectorRow(Widest<CountLowerLanes<kLanes>>(), 0, kCountAndAdd);
 }
 
 }  // namespace shrike::emulator

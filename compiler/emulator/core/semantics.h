@@ -46,8 +46,11 @@ struct Spread {
   Kind kind = Kind::kWhole;
   // Bit I: source I is a shift count or a field's place, whose poison takes the whole result.
   uint8_t amounts = 0;
+  // Bit I: source I is added last to a result of one word, so its poison goes only upward, whatever the kind.
+  uint8_t addends = 0;
 
   bool IsAmount(uint32_t source) const { return (amounts >> source & 1) != 0; }
+  bool IsAddend(uint32_t source) const { return (addends >> source & 1) != 0; }
 };
 
 inline constexpr Spread kMonotone = {Spread::Kind::kMonotone};
@@ -57,6 +60,7 @@ inline constexpr Spread kLookUp = {Spread::Kind::kLookUp};
 constexpr Spread Bitwise(uint8_t amounts = 0) { return {Spread::Kind::kBitwise, amounts}; }
 constexpr Spread Upward(uint8_t amounts = 0) { return {Spread::Kind::kUpward, amounts}; }
 inline constexpr uint8_t kSrc0 = 1, kSrc1 = 2, kSrc2 = 4;
+inline constexpr Spread kCountAndAdd = {.kind = Spread::Kind::kMonotone, .addends = kSrc1};
 
 enum FloatQuirk : uint8_t {
   kRounds = 1,         // It obeys the rounding mode.

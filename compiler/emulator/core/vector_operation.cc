@@ -87,17 +87,20 @@ class PoisonFinder {
 
   void Find(const std::array<VectorSource, kMaxSources>& sources) {
     LaneMask whole = 0;
+    uint32_t addends = 0;
     for (uint32_t i = 0; i < operation_.source_count; ++i) {
       const LaneMask lanes = TakePoison(i, sources[i].poison());
-      if (spread_.kind == Spread::Kind::kWhole || spread_.kind == Spread::Kind::kEquality ||
-          spread_.kind == Spread::Kind::kByHalves || spread_.IsAmount(i) ||
-          (spread_.kind == Spread::Kind::kLookUp && i == 0)) {
+      if (spread_.IsAddend(i)) {
+        if (lanes != 0) addends |= 1 << i;
+      } else if (spread_.kind == Spread::Kind::kWhole || spread_.kind == Spread::Kind::kEquality ||
+                 spread_.kind == Spread::Kind::kByHalves || spread_.IsAmount(i) ||
+                 (spread_.kind == Spread::Kind::kLookUp && i == 0)) {
         whole |= lanes;
       } else if (lanes != 0) {
         probed_ |= 1 << i;
       }
     }
-    outcome_.poisoned = (whole | probed_) != 0;
+    outcome_.poisoned = (whole | probed_ | addends) != 0;
     if (!outcome_.poisoned) return;
     if (spread_.kind == Spread::Kind::kByHalves) return SpreadByHalves();
     twins_ = operation_.twins && poison_[0] == poison_[1] && *sources_.source[0] == *sources_.source[1];
@@ -109,6 +112,10 @@ class PoisonFinder {
     if (spread_.kind == Spread::Kind::kUpward) SpreadUpward();
     if (spread_.kind == Spread::Kind::kMonotone || spread_.kind == Spread::Kind::kLookUp)
       whole |= NonZeroLanes(outcome_.poison[0]) | NonZeroLanes(outcome_.poison[1]);
+    for (const uint32_t i : EachLane(addends)) {
+      for (uint32_t lane = 0; lane < kLanes; ++lane)
+        outcome_.poison[0][lane] |= poison_[i][0][lane] | -poison_[i][0][lane];
+    }
     for (const uint32_t lane : EachLane(whole)) {
       for (Lanes& word : outcome_.poison) word[lane] = ~0U;
     }

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "compiler/analysis/value_ranges.h"
 #include "compiler/spirv/writer/access.h"
 #include "compiler/spirv/writer/flat_memory.h"
 #include "compiler/spirv/writer/memory_survey.h"
@@ -50,6 +51,7 @@ class Memory {
   Records& records_;
   const MemorySurvey survey_;
   FlatMemory flat_;
+  analysis::ValueRanges ranges_{shader_};
   ir::IdMap<ir::VarId, Id> variables_;
   ir::IdMap<ir::VarId, Id> blocks_;
   // For call data, the op that passes it.

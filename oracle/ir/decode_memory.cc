@@ -22,11 +22,13 @@ uint32_t Reserve(uint32_t& total, uint32_t size) {
   return start;
 }
 
-void AppendScalars(const ir::Shader& shader, ir::Member part, std::vector<ByteRange>& scalars) {
+// `visit` is given each scalar's offset and width.
+template <typename Visit>
+void ForEachScalar(const ir::Shader& shader, ir::Member part, const Visit& visit) {
   const ir::Type& type = shader[part.type];
-  if (type.kind == ir::Type::Kind::kScalar) return scalars.push_back({part.offset, ir::MemoryBytes(type.bits)});
+  if (type.kind == ir::Type::Kind::kScalar) return visit(part.offset, type.bits);
   for (uint32_t index = 0; type.scalars != 0 && index < type.num_children(); ++index) {
-    AppendScalars(shader, {part.offset + type.child(index).offset, type.child(index).type}, scalars);
+    ForEachScalar(shader, {part.offset + type.child(index).offset, type.child(index).type}, visit);
   }
 }
 
@@ -52,7 +54,8 @@ Mode StorageOf(Mode mode) { return ir::IsLocal(mode) || KeepsDerefs(mode) ? Mode
 
 std::vector<ByteRange> ListScalars(const ir::Shader& shader, ir::TypeId type) {
   std::vector<ByteRange> scalars;
-  AppendScalars(shader, {0, type}, scalars);
+  ForEachScalar(shader, {0, type},
+                [&](uint32_t offset, uint32_t bits) { scalars.push_back({offset, ir::MemoryBytes(bits)}); });
   return scalars;
 }
 
@@ -234,9 +237,30 @@ Register Decoder::LoadScalar(const Pointer& pointer, const ir::Attributes& attri
   return width == 1 ? Compute(Op::kIne, {loaded, 0}, 1) : loaded;
 }
 
+// A Boolean is stored as 0 or 1. A lowered store of another word may leave that word, or the 1 that it stands for.
+Register Decoder::WordLeftAt(const Pointer& pointer, Register data) {
+  if (pointer.type || program_.widths[data] != 32) return data;
+  if (!ir::IsStageOutput(pointer.mode) && pointer.mode != Mode::kPayload) return data;
+  const auto [entry, is_new] = booleans_.try_emplace(pointer.mode);
+  std::vector<uint32_t>& places = entry->second;
+  for (const ir::VarId id : is_new ? shader_.variables.ids() : std::vector<ir::VarId>()) {
+    if (shader_[id].mode != pointer.mode) continue;
+    ForEachScalar(shader_, {variable_offsets_[id], shader_[id].type}, [&](uint32_t offset, uint32_t bits) {
+      if (bits == 1) places.push_back(offset);
+    });
+  }
+  if (places.empty()) return data;
+  const Register offset = OffsetOf(pointer);
+  Register is_boolean = Literal(0, 1);
+  for (const uint32_t place : places)
+    is_boolean = Compute(Op::kIor, {is_boolean, Compute(Op::kIeq, {offset, Literal(place)}, 1)});
+  const Register is_other = Compute(Op::kIand, {is_boolean, Compute(Op::kUlt, {Literal(1), data}, 1)});
+  return Compute(Op::kBcsel, {is_other, Undefined(32), data});
+}
+
 void Decoder::StoreScalar(const Pointer& pointer, const ir::Attributes& attributes, Register data) {
   if (program_.widths[data] == 1) data = Compute(Op::kB2i, {data}, 32);
-  EmitAccess(Op::kStore, pointer, AccessAt(pointer, attributes), program_.widths[data], data);
+  EmitAccess(Op::kStore, pointer, AccessAt(pointer, attributes), program_.widths[data], WordLeftAt(pointer, data));
 }
 
 Register Decoder::Interpolate(const Pointer& pointer, ir::InstrId id) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -95,6 +96,7 @@ class Decoder {
   Register EmitAccess(ir::Op op, const Pointer& pointer, const Access& access, unsigned width, Register data = 0,
                       Register comparand = 0);
   Register LoadScalar(const Pointer& pointer, const ir::Attributes& attributes, unsigned width);
+  Register WordLeftAt(const Pointer& pointer, Register data);
   void StoreScalar(const Pointer& pointer, const ir::Attributes& attributes, Register data);
   Register Interpolate(const Pointer& pointer, ir::InstrId id);
   // The pointer to one component of what an access moves.
@@ -120,6 +122,8 @@ class Decoder {
   // By register.
   std::vector<Origin> origins_;
   ir::IdMap<ir::VarId, uint32_t> variable_offsets_;
+  // The offsets of the Booleans in each kind of record that has had a lowered store.
+  std::map<ir::Mode, std::vector<uint32_t>> booleans_;
   ir::IdMap<ir::FunctionId, std::vector<ir::VarId>> locals_;
   ir::IdMap<ir::FunctionId, Callee> callees_;
   std::vector<ir::FunctionId> called_;

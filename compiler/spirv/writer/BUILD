@@ -13,7 +13,6 @@ shrike_library(
     guides_fuzzer = True,
     visibility = ["//:ir_users"],
     deps = [
-        "//compiler/analysis",
         "//compiler/ir",
         "//compiler/ir:builder",
         "//compiler/passes",

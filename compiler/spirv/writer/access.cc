@@ -101,8 +101,8 @@ Term Interpolate(Context& context, const Cell& cell, const Term& offset) {
 
 Term Perform(Context& context, const Cell& cell, const Access& access) {
   if (access.kind == Access::Kind::kInterpolate) return Interpolate(context, cell, access.data);
-  if (access.may_exceed_one && cell.form.kind == ir::ScalarKind::kBool)
-    Unsupported("a write that may leave a word other than 0 and 1 in a Boolean");
+  if (access.kind == Access::Kind::kAtomic && cell.form.kind == ir::ScalarKind::kBool)
+    Unsupported("an atomic on a Boolean");
   const Term data = access.data ? Convert(context.code, access.data, cell.form) : Term{};
   const Term result = access.is_atomic() && HasAtomics(cell) ? PerformAtomically(context, cell, access, data)
                                                              : PerformPlainly(context, cell, access, data);

@@ -16,8 +16,6 @@ struct Access {
   // For an interpolation, the offset in pixels.
   Term data;
   Term comparand;
-  // Whether it may write a word other than 0 and 1. The IR's memory keeps such a word, but SPIR-V's Booleans cannot.
-  bool may_exceed_one = false;
 
   bool is_atomic() const { return kind == Kind::kAtomic || attrs.access == ir::Access::kAtomic; }
 };

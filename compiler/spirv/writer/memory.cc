@@ -229,9 +229,6 @@ Term Memory::AccessLowered(InstrId id, Access::Kind kind) {
   if (kind != Access::Kind::kLoad) access.data = context_.Read(id, interpolates ? 1 : 2);
   if (kind == Access::Kind::kStore) access.shape = access.data.shape;
   if (kind == Access::Kind::kAtomic) access.comparand = context_.Read(id, 3);
-  access.may_exceed_one = kind == Access::Kind::kAtomic;
-  for (uint32_t i = 0; kind == Access::Kind::kStore && IsInRecord(mode) && i < access.shape.components; ++i)
-    access.may_exceed_one |= ranges_.Of(shader_.operand(id, 2), i).integer.high > 1;
   return AccessBytes(place, access.shape.bits / 8, access);
 }
 

@@ -3,7 +3,6 @@
 
 #include <vector>
 
-#include "compiler/analysis/value_ranges.h"
 #include "compiler/spirv/writer/access.h"
 #include "compiler/spirv/writer/flat_memory.h"
 #include "compiler/spirv/writer/memory_survey.h"
@@ -51,7 +50,6 @@ class Memory {
   Records& records_;
   const MemorySurvey survey_;
   FlatMemory flat_;
-  analysis::ValueRanges ranges_{shader_};
   ir::IdMap<ir::VarId, Id> variables_;
   ir::IdMap<ir::VarId, Id> blocks_;
   // For call data, the op that passes it.

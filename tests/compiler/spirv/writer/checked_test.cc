@@ -103,5 +103,35 @@ TEST(WrittenJob, IsStoredInACaseFile) {
   EXPECT_EQ(job.subjects, Writing({}));
 }
 
+TEST(Written, OnlyAnotherWordThanZeroOrOneInABooleanIsNotCompared) {
+  const auto check = [](uint32_t word, std::string_view offset) {
+    constexpr std::string_view kText = R"(shrike-ir 1
+        shader stage=miss
+        type $0 = {{0: u32, 4: u32, 8: bool}}
+        var @0: $0 mode=payload
+        entry function @f0 "" () {{
+          b0:
+            %zero:32 = const 0
+            %four:32 = const 4
+            %eight:32 = const 8
+            %computed_four:32 = iadd %zero, %four
+            %computed_eight:32 = iadd %four, %four
+            %word:32 = const {}
+            store %zero, _, %four mode=payload
+            store %{}, _, %word mode=payload
+        }})";
+    Job job = LoadJobs("payload.sir", AsBytes(fmt::format(kText, word, offset))).value().at(0);
+    job.subjects = {{"spirv_writer"}};
+    const Report report = Check(job, {});
+    EXPECT_EQ(report.verdict, Verdict::kPass) << report.message;
+    return report.unknown;
+  };
+  for (const std::string_view offset : {"four", "computed_four"}) EXPECT_EQ(check(2, offset), 0) << offset;
+  for (const std::string_view offset : {"eight", "computed_eight"}) {
+    EXPECT_EQ(check(1, offset), 0) << offset;
+    EXPECT_GT(check(2, offset), 0) << offset;
+  }
+}
+
 }  // namespace
 }  // namespace shrike::validate

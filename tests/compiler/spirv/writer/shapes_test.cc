@@ -220,30 +220,6 @@ TEST(Writer, AsksForReconvergenceAfterABranchOfItsOwn) {
   EXPECT_THAT(assembly, HasSubstr("MaximallyReconvergesKHR"));
 }
 
-TEST(Writer, StoresOnlyZeroOrOneInABoolean) {
-  const auto write = [](std::string_view value, uint32_t offset) {
-    constexpr std::string_view kText = R"(shrike-ir 1
-        shader stage=miss
-        type $0 = {{0: u32, 4: bool}}
-        var @0: $0 mode=payload
-        entry function @f0 "" () {{
-          b0:
-            %zero:32 = const 0
-            %word:32 = load %zero, _ mode=payload
-            %odd:1 = ine %word, %zero
-            %bit:32 = b2i %odd
-            store %zero, _, {} base={} mode=payload
-        }})";
-    return spirv::Write(Unwrap(ir::Parse(fmt::format(kText, value, offset))));
-  };
-  EXPECT_TRUE(write("%word", 0));
-  EXPECT_TRUE(write("%bit", 4));
-  const Result<SpirvProgram> refused = write("%word", 4);
-  ASSERT_FALSE(refused);
-  EXPECT_EQ(refused.error().kind, Error::Kind::kUnsupported);
-  EXPECT_THAT(refused.error().message, HasSubstr("in a Boolean"));
-}
-
 TEST(Writer, NamesWhatItCannotWrite) {
   constexpr auto kRefusals = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"%a:64 = deref_address %out\n%b:32 = u2u %a", "the device address of a buffer"},

@@ -220,6 +220,27 @@ TEST(Writer, AsksForReconvergenceAfterABranchOfItsOwn) {
   EXPECT_THAT(assembly, HasSubstr("MaximallyReconvergesKHR"));
 }
 
+TEST(Writer, RefusesAnAtomicOnABooleanButNotBesideIt) {
+  const auto write = [](uint32_t offset) {
+    constexpr std::string_view kText = R"(shrike-ir 1
+        shader stage=miss
+        type $0 = {{0: u32, 4: bool}}
+        var @0: $0 mode=payload
+        entry function @f0 "" () {{
+          b0:
+            %zero:32 = const 0
+            %one:32 = const 1
+            %old:32 = atomic %zero, _, %one, _ base={} mode=payload
+        }})";
+    return spirv::Write(Unwrap(ir::Parse(fmt::format(kText, offset))));
+  };
+  EXPECT_TRUE(write(0));
+  const Result<SpirvProgram> refused = write(4);
+  ASSERT_FALSE(refused);
+  EXPECT_EQ(refused.error().kind, Error::Kind::kUnsupported);
+  EXPECT_THAT(refused.error().message, HasSubstr("an atomic on a Boolean"));
+}
+
 TEST(Writer, NamesWhatItCannotWrite) {
   constexpr auto kRefusals = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"%a:64 = deref_address %out\n%b:32 = u2u %a", "the device address of a buffer"},

@@ -60,6 +60,11 @@ const Value* TrackedBytes::FindWhole(uint32_t offset) const {
   return sizes == (InEachByte(size) & WidthMask(8 * size)) ? &wholes_.at(start) : nullptr;
 }
 
+const Value* TrackedBytes::FindKnownWhole(uint32_t offset) const {
+  const Value* whole = FindWhole(offset);
+  return whole != nullptr && !whole->unknown() ? whole : nullptr;
+}
+
 // A load of another width than the stores' is a bitcast.
 void TrackedBytes::FollowWholes(Value& loaded, uint32_t offset) const {
   std::vector<Value> parts;
@@ -92,7 +97,7 @@ void TrackedBytes::Store(uint32_t offset, const Value& value) {
   const uint32_t size = value.width / 8;
   uint8_t state = kStored | (value.exact() ? 0 : kInexact) | (value.undefined ? kUndefined : 0) |
                   (value.arbitrary ? kArbitrary : 0);
-  if (!value.only_bits() && !value.unknown() && offset % size == 0) {
+  if (!value.only_bits() && (!value.unknown() || value.poison) && offset % size == 0) {
     state |= size;
     wholes_.insert_or_assign(offset, value);
   } else if (size == 8 && value.exact()) {
@@ -143,7 +148,7 @@ TrackedBytes::Cell TrackedBytes::ExactAround(uint32_t offset) const {
 
 std::optional<TrackedBytes::Cell> TrackedBytes::KnownAround(uint32_t offset) const {
   if (untouched() || (states_[offset] & kInexact) == 0) return ExactAround(offset);
-  const Value* whole = FindWhole(offset);
+  const Value* whole = FindKnownWhole(offset);
   if (whole == nullptr) return std::nullopt;
   return Cell{offset - offset % (whole->width / 8), *whole};
 }
@@ -165,7 +170,7 @@ std::optional<TrackedBytes::Cell> TrackedBytes::FindDeparture(ByteSpan later,
 std::optional<TrackedBytes::Cell> TrackedBytes::FindLoss(const TrackedBytes& later, bool certain) const {
   for (uint32_t offset = 0; offset < later.states_.size(); ++offset) {
     const uint8_t state = later.states_[offset];
-    if ((state & (certain ? kArbitrary : kInexact)) == 0 || later.FindWhole(offset) != nullptr) continue;
+    if ((state & (certain ? kArbitrary : kInexact)) == 0 || later.FindKnownWhole(offset) != nullptr) continue;
     // An output that only the later program declares, and that it never writes, is no result.
     if (!stored(offset) && (state & (kStored | kUndefined)) == kUndefined) continue;
     if (const std::optional<Cell> cell = KnownAround(offset)) return cell;

@@ -1,7 +1,8 @@
 // Bytes, with what is known of each.
 //
-// A byte is exact, unknown, undefined or arbitrary. A value that says more than its bits (a bounded float, say) is also
-// kept whole, and comes back from a load of the same place and width for as long as none of its bytes is overwritten.
+// A byte is exact, unknown, undefined or arbitrary. A value that says more than its bits (a bounded float, or poison)
+// is also kept whole, and comes back from a load of the same place and width for as long as none of its bytes is
+// overwritten.
 #pragma once
 
 #include <cstdint>
@@ -68,6 +69,8 @@ class TrackedBytes {
   void Touch();
   // The whole value that the byte is a part of, if there is one.
   const Value* FindWhole(uint32_t offset) const;
+  // The same, unless that value is unknown, as poison is.
+  const Value* FindKnownWhole(uint32_t offset) const;
   void FollowWholes(Value& loaded, uint32_t offset) const;
   // The widest exact value around an exact byte: up to a word, or all of a 64-bit value that was stored there.
   Cell ExactAround(uint32_t offset) const;

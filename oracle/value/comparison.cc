@@ -22,6 +22,13 @@ std::optional<Interval> ExtendedBounds(const Rules& rules, const Value& a) {
   return rules.Bounds(a);
 }
 
+// The result of a test on operands of which one may be a NaN or an infinity.
+Value OfSpecial(const Rules& rules, bool nominal, const Value& a, const Value& b) {
+  Value result = UnknownFrom(nominal, 1, a, b);
+  result.poison |= !rules.ours && !rules.preserve_specials;
+  return result;
+}
+
 unsigned Outcomes(Interval x, Interval y) {
   if (std::isnan(x.low) || std::isnan(y.low)) return kUnordered;
   return (x.low < y.high ? kLess : 0) | (x.low <= y.high && y.low <= x.high ? kEqual : 0) |
@@ -35,12 +42,14 @@ Value Compare(const FloatContext& context, unsigned truths, const Value& a, cons
   const bool nominal = (Outcomes({left, left}, {right, right}) & truths) != 0;
   const std::optional<Interval> x = ExtendedBounds(rules, a);
   const std::optional<Interval> y = ExtendedBounds(rules, b);
-  if (x && y && (Outcomes(*x, *y) & (nominal ? ~truths : truths)) == 0) return Value::Bool(nominal);
+  if (!x || !y) return OfSpecial(rules, nominal, a, b);
+  if ((Outcomes(*x, *y) & (nominal ? ~truths : truths)) == 0) return Value::Bool(nominal);
   return UnknownFrom(nominal, 1, a, b);
 }
 
 Value Classify(const FloatContext& context, bool nominal, const Value& a) {
-  return ExtendedBounds(Rules(context, a.width), a) ? Value::Bool(nominal) : UnknownFrom(nominal, 1, a);
+  const Rules rules(context, a.width);
+  return ExtendedBounds(rules, a) ? Value::Bool(nominal) : OfSpecial(rules, nominal, a, a);
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ Value FromInteger(const FloatContext& context, const Value& x, bool is_signed, u
     return Rounded(rules, nominal,
                    {DecodeFloat(convert(rules.lowest()), width), DecodeFloat(convert(rules.highest()), width)});
   }
-  if (x.undefined) return Value::Undefined(nominal, width);
+  if (x.spreads()) return UnknownFrom(nominal, width, x);
   const Interval bounds = x.IntegerBounds();
   return Rounded(rules, nominal, is_signed || bounds.low >= 0 ? bounds : Interval{0, PowerOfTwo(x.width)});
 }

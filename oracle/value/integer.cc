@@ -38,7 +38,7 @@ bool MayBe(const Value& a, Wide number) { return SignedRange(a).low <= number &&
 // A result whose value before wrapping lies in `range`.
 template <typename... Operands>
 Value Ranged(uint64_t nominal, unsigned width, Range range, const Operands&... operands) {
-  if ((operands.undefined || ...)) return Value::Undefined(nominal, width);
+  if ((operands.spreads() || ...)) return UnknownFrom(nominal, width, operands...);
   if (range.low == range.high) return Value::Exact(nominal, width);
   if (range.low <= INT64_MIN || range.high >= INT64_MAX) return Value::Unknown(nominal, width);
   return Value::BoundedInteger(nominal, width, static_cast<int64_t>(range.low), static_cast<int64_t>(range.high));
@@ -52,8 +52,13 @@ Value Opaque(uint64_t nominal, unsigned width, const Operands&... operands) {
 
 bool IsExactly(const Value& a, uint64_t bits) { return a.exact() && a.bits == (bits & WidthMask(a.width)); }
 
+// Whether one operand is `bits`, which decides an and or an or whatever the other one is.
+bool Absorbs(uint64_t bits, const Value& a, const Value& b) {
+  return (IsExactly(a, bits) && !b.poison) || (IsExactly(b, bits) && !a.poison);
+}
+
 Value Less(bool nominal, Range x, Range y, const Value& a, const Value& b) {
-  if (a.undefined || b.undefined || (x.high >= y.low && x.low < y.high)) return UnknownFrom(nominal, 1, a, b);
+  if (a.spreads() || b.spreads() || (x.high >= y.low && x.low < y.high)) return UnknownFrom(nominal, 1, a, b);
   return Value::Bool(nominal);
 }
 
@@ -218,12 +223,12 @@ Value SClamp(const Value& x, const Value& low, const Value& high) {
 
 Value BitwiseAnd(const Value& a, const Value& b) {
   const uint64_t nominal = a.bits & b.bits;
-  if ((a.exact() && b.exact()) || IsExactly(a, 0) || IsExactly(b, 0)) return Value::Exact(nominal, a.width);
+  if ((a.exact() && b.exact()) || Absorbs(0, a, b)) return Value::Exact(nominal, a.width);
   return Ranged(nominal, a.width, {0, std::min(UnsignedRange(a).high, UnsignedRange(b).high)}, a, b);
 }
 
 Value BitwiseOr(const Value& a, const Value& b) {
-  if (IsExactly(a, -1) || IsExactly(b, -1)) return Value::Exact(-1, a.width);
+  if (Absorbs(-1, a, b)) return Value::Exact(-1, a.width);
   return BitwiseUnion(a.bits | b.bits, a, b);
 }
 

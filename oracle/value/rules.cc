@@ -96,7 +96,7 @@ Value Settle(const Value& value) {
 }
 
 Value WithNominal(const Value& value, uint64_t nominal) {
-  if (value.undefined) return Value::Undefined(nominal, value.width);
+  if (value.spreads()) return UnknownFrom(nominal, value.width, value);
   return Value::BoundedFloat(nominal, value.width, value.FloatBounds());
 }
 

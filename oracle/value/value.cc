@@ -143,7 +143,7 @@ Value Hull(const Value& taken, const Value& other, Reading reading) {
 Value Select(const Value& condition, const Value& if_true, const Value& if_false, Reading reading) {
   const Value& taken = condition.bits != 0 ? if_true : if_false;
   if (condition.exact()) return taken;
-  if (condition.undefined) return Value::Undefined(taken.bits, taken.width);
+  if (condition.spreads()) return UnknownFrom(taken.bits, taken.width, condition, if_true, if_false);
   return Hull(taken, condition.bits != 0 ? if_false : if_true, reading);
 }
 

@@ -64,6 +64,9 @@ struct Value {
   // Is undefined for certain, and so freely that no bounds hold it. Implies `undefined`. Moves keep this, and of the
   // operations only those that cannot hide an operand, such as adding a defined number.
   bool arbitrary = false;
+  // May come from testing a NaN or an infinity that the compiler may assume away. SPIR-V calls such a result poison: it
+  // need not act as either true or false, so even `poison || true` is unknown. Implies kUnknown.
+  bool poison = false;
   // Is no denormal, even where its range holds some.
   bool flushed = false;
   // If not 0, `polynomial` is not this value's own, but is carried through operations on bits (see detour.h). This is
@@ -90,6 +93,8 @@ struct Value {
 
   bool exact() const { return kind == Kind::kExact; }
   bool unknown() const { return kind == Kind::kUnknown; }
+  // Leaves a result without bounds, even where every value of its type would give the result some.
+  bool spreads() const { return undefined || poison; }
   // Exact, and no sum or product that later arithmetic may be regrouped with.
   bool plain() const { return exact() && polynomial.terms == 0; }
   // Has a polynomial, or carries one.
@@ -124,13 +129,15 @@ struct Value {
 
 using Values = std::span<const Value>;
 
-// An unknown result, which is undefined if an operand is.
+// An unknown result, which is undefined or poison if an operand is.
 template <typename... Operands>
 Value UnknownFrom(uint64_t nominal, unsigned width, const Operands&... operands) {
-  return (operands.undefined || ...) ? Value::Undefined(nominal, width) : Value::Unknown(nominal, width);
+  Value value = (operands.undefined || ...) ? Value::Undefined(nominal, width) : Value::Unknown(nominal, width);
+  value.poison = (operands.poison || ...);
+  return value;
 }
 
-// The same nominal value, with nothing else known. It stays undefined if it was.
+// The same nominal value, with nothing else known. It stays undefined or poison if it was.
 inline Value Forget(const Value& value) { return UnknownFrom(value.bits, value.width, value); }
 
 // Whether exactly one operand is undefined, and that one arbitrary. Two undefined operands may cancel.

@@ -26,6 +26,20 @@ TEST(TrackedBytes, KeepsBoundsUntilAByteIsOverwritten) {
   EXPECT_EQ(bytes.Load(5, 8), Value::Exact(7, 8));
 }
 
+TEST(TrackedBytes, KeepsPoisonAndCountsItAsUnknown) {
+  Value poison = Value::Unknown(1, 32);
+  poison.poison = true;
+  const auto holding = [](const Value& value) {
+    TrackedBytes bytes(Bytes(4));
+    bytes.Store(0, value);
+    return bytes;
+  };
+  EXPECT_EQ(holding(poison).Load(0, 32), poison);
+  EXPECT_EQ(holding(poison).Count().unknown, 1);
+  EXPECT_TRUE(holding(Value::Exact(1, 32)).FindLoss(holding(poison), false));
+  EXPECT_FALSE(holding(poison).FindLoss(holding(Value::Arbitrary(1, 32)), true));
+}
+
 TEST(TrackedBytes, JoinsExactBytesAndSpreadsUndefinedOnes) {
   TrackedBytes bytes(Bytes{1, 2, 3, 4});
   bytes.Store(2, Value::Exact(0xbbaa, 16));

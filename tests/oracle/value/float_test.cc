@@ -2,10 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cmath>
 #include <vector>
 
 #include "oracle/value/conversion.h"
+#include "oracle/value/integer.h"
 #include "oracle/value/linear.h"
 
 namespace shrike::oracle {
@@ -80,6 +82,27 @@ TEST(Float, ComparisonsAreDecidedOnlyByTheBounds) {
   EXPECT_EQ(Select(undecided, F(5), F(3), Reading::kFloat).FloatBounds(), (Interval{3, 5}));
   EXPECT_EQ(ConvertFToS(kOurs, NearTwo(), 32).IntegerBounds(), (Interval{1, 2}));
   EXPECT_EQ(Fract(kOurs, NearTwo()).FloatBounds(), (Interval{0, 1}));
+}
+
+TEST(Float, ATestOfANanThatMayBeAssumedAwayIsPoison) {
+  const Value zero = Value::Exact(0, 32);
+  const auto uses = [&](const Value& test) {
+    const Value bit = Select(test, Value::Exact(1, 32), zero, Reading::kInteger);
+    return std::array{BitwiseOr(test, Value::Bool(true)), BitwiseAnd(Value::Bool(false), Not(test)), IMul(bit, zero),
+                      Select(test, F(1), F(1), Reading::kFloat), ULessThan(bit, zero)};
+  };
+  for (const Value& test : {FOrdLessThan(kVulkan, F(1), F(NAN)), IsInf(kVulkan, F(INFINITY))}) {
+    for (const Value& use : uses(test)) EXPECT_TRUE(use.unknown() && !use.undefined);
+  }
+
+  FloatContext preserving = kVulkan;
+  preserving.ControlsFor(32).preserve_specials = true;
+  const Value unknown = Value::Unknown(0, 32);
+  for (const Value& test : {FOrdLessThan(kOurs, F(1), F(NAN)), FOrdLessThan(preserving, F(1), unknown),
+                            FOrdLessThan(kVulkan, NearTwo(), F(2))}) {
+    EXPECT_TRUE(test.unknown());
+    for (const Value& use : uses(test)) EXPECT_TRUE(use.exact());
+  }
 }
 
 TEST(Float, OnlyOurSineIsBoundedBeyondPi) {
